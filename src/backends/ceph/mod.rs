@@ -1,0 +1,1 @@
+//! Ceph, through its `ceph` program.

@@ -1,0 +1,3 @@
+//! The state file as the source of truth.
+
+pub(crate) mod storage;

@@ -1,0 +1,8 @@
+//! The real systems, and the state file standing in for them. All I/O against a cluster is here.
+
+pub(crate) mod ceph;
+pub(crate) mod kubernetes;
+pub(crate) mod local;
+pub(crate) mod pki;
+pub(crate) mod runtime;
+pub(crate) mod swarm;

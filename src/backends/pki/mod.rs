@@ -1,0 +1,1 @@
+//! A PKI directory and the servers that use it.

@@ -1,0 +1,3 @@
+//! Certificates: the kubeadm layout, inspection and issuing.
+
+pub(crate) mod api;

@@ -1,0 +1,92 @@
+//! The command line: parse, call an operation, print its report.
+
+mod args;
+mod certs;
+mod connect;
+mod ha;
+mod osd;
+mod output;
+mod session;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use self::output::{Exit, Format, Output};
+use self::session::{GlobalArgs, Session};
+use crate::{Error, Result};
+
+/// Runs the `daytwo` program on `arguments`, the first of which is its name.
+///
+/// Unlike the rest of the library, this prints and reads the environment.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let parsed = Cli::command()
+        .try_get_matches_from(&arguments)
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_metrics(&matches))));
+    let (cli, has_metrics) = match parsed {
+        Ok(parsed) => parsed,
+        Err(error) => return Output::new(Format::asked_for_in(&arguments), false).usage(&error).into(),
+    };
+    let output = Output::new(cli.global.output, cli.global.quiet);
+    let result = if cli.global.output == Format::Prometheus && !has_metrics {
+        Err(Error::usage("only `certs check-expiration`, `certs scan` and `status` have -o prometheus")
+            .with_hint("use -o json or -o yaml"))
+    } else {
+        Session::start(&cli.global, output).and_then(|session| cli.command.run(&session))
+    };
+    result.unwrap_or_else(|error| output.failure(&error)).into()
+}
+
+/// Safe day-two operations for a self-hosted cluster
+///
+/// Checks and renews kubeadm certificates, changes nodes, grows the control plane and rolls Ceph OSD
+/// upgrades. It shows what it will do, refuses what would take the cluster down, checks the result, and
+/// survives being killed at any moment.
+#[derive(Parser)]
+#[command(name = "daytwo", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(flatten)]
+    global: GlobalArgs,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  daytwo demo
+  daytwo certs check-expiration
+  daytwo --cluster prod status
+
+Exit codes:
+  0 done or healthy, 1 failed, 2 bad usage, 3 not found, 4 refused by a guard,
+  5 conflict, 6 incomplete, 10 a check found a warning, 11 something critical";
+
+#[derive(Subcommand)]
+enum Command {
+    Certs(certs::CertsArgs),
+    Ha(ha::HaArgs),
+    Osd(osd::OsdArgs),
+    Connect(connect::ConnectArgs),
+}
+
+impl Command {
+    fn run(self, session: &Session) -> Result<Exit> {
+        match self {
+            Self::Certs(args) => args.run(session),
+            Self::Ha(args) => args.run(session),
+            Self::Osd(args) => args.run(session),
+            Self::Connect(args) => args.run(session),
+        }
+    }
+}
+
+/// Known before the command runs, so that a wrong format never follows a change.
+fn has_metrics(matches: &ArgMatches) -> bool {
+    match matches.subcommand() {
+        Some(("certs", certs)) => matches!(certs.subcommand_name(), Some("check-expiration" | "scan")),
+        Some((name, _)) => name == "status",
+        None => false,
+    }
+}

@@ -1,0 +1,88 @@
+//! The operator at the other end of stderr.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::text::colour;
+use crate::Error;
+use crate::support::operator::Operator;
+use crate::support::severity::Severity;
+use crate::support::text::printable;
+
+pub(in crate::cli) struct Console {
+    quiet: bool,
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl Console {
+    pub(in crate::cli) fn new(quiet: bool) -> Self {
+        Self { quiet, bar: Mutex::new(None) }
+    }
+
+    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn above_bar(&self, print: impl FnOnce()) {
+        match &*self.bar() {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}
+
+impl Operator for Console {
+    fn step(&self, message: &str) {
+        if !self.quiet {
+            self.above_bar(|| say(Severity::Ok, "", message));
+        }
+    }
+
+    fn warn(&self, message: &str) {
+        self.above_bar(|| say(Severity::Warning, "warning: ", message));
+    }
+
+    /// Off a terminal the steps tell the story, so nothing is drawn.
+    fn advance(&self, done: u64, total: u64, label: &str) {
+        let mut slot = self.bar();
+        if done >= total || self.quiet || !io::stderr().is_terminal() {
+            slot.take().inspect(|bar| bar.finish_and_clear());
+            return;
+        }
+        let bar = slot.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("[{bar:20}] {pos}/{len} {wide_msg}");
+            ProgressBar::new(total)
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+        });
+        bar.set_length(total);
+        bar.set_position(done);
+        bar.set_message(printable(label).into_owned());
+    }
+
+    fn confirm(&self, plan: &[String], question: &str) -> Option<bool> {
+        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            return None;
+        }
+        plan.iter().for_each(|line| say(Severity::Ok, "", line));
+        write!(io::stderr(), "{} [y/N] ", printable(question)).ok()?;
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).ok()?;
+        Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    }
+}
+
+pub(super) fn error(error: &Error) {
+    say(Severity::Critical, "error: ", error.message());
+    if let Some(hint) = error.hint() {
+        say(Severity::Ok, "hint: ", hint);
+    }
+}
+
+/// One write for each line. A failure is ignored: there is nowhere left to report it.
+fn say(severity: Severity, prefix: &str, message: &str) {
+    let coloured = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
+    let style = colour(if coloured { severity } else { Severity::Ok });
+    let _ = io::stderr().write_all(format!("{style}{prefix}{style:#}{}\n", printable(message)).as_bytes());
+}

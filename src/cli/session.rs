@@ -1,0 +1,73 @@
+//! What every command is given: the cluster that the global flags choose, and the output.
+
+use std::path::PathBuf;
+
+use super::output::{Console, Format, Output};
+use crate::ops::{Cluster, Environment};
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(super) struct GlobalArgs {
+    /// The cluster to work on [env: DAYTWO_CLUSTER] [default: default]
+    #[arg(long, global = true, value_name = "NAME", conflicts_with = "state")]
+    cluster: Option<String>,
+    /// The state file, in place of a cluster's name [env: DAYTWO_STATE]
+    #[arg(long, global = true, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// The output format; only checks have prometheus
+    #[arg(short, long, visible_alias = "format", global = true, value_name = "FORMAT", default_value = "text")]
+    pub(super) output: Format,
+    /// Print nothing when all is well
+    #[arg(long, global = true)]
+    pub(super) quiet: bool,
+}
+
+pub(super) struct Session {
+    pub(super) cluster: Cluster,
+    pub(super) output: Output,
+    /// Where clusters that are chosen by name keep their state files.
+    pub(super) state_directory: PathBuf,
+}
+
+impl Session {
+    pub(super) fn start(global: &GlobalArgs, output: Output) -> Result<Self> {
+        let environment: Environment = std::env::vars_os().collect();
+        let state_directory = state_directory(&environment);
+        let file = global.state.clone().or_else(|| environment.path("DAYTWO_STATE"));
+        let name = global.cluster.clone().or_else(|| environment.text("DAYTWO_CLUSTER"));
+        let state_was_named = file.is_some() || name.is_some();
+        let by_name = |name: &str| Ok(state_directory.join(format!("{}.json", cluster_name(name)?)));
+        let path = match (file, &global.cluster) {
+            // Either guess could change a cluster that the operator did not mean.
+            (Some(file), Some(name)) if file != by_name(name)? => {
+                let given_by = if global.state.is_some() { "--state" } else { "DAYTWO_STATE" };
+                return Err(Error::usage(format!("--cluster names {name}, but {given_by} names {}", file.display()))
+                    .with_hint(format!("drop --cluster or {given_by}")));
+            }
+            (Some(file), _) => file,
+            (None, _) => by_name(name.as_deref().unwrap_or("default"))?,
+        };
+        let cluster = Cluster::at(path).with_operator(Console::new(global.quiet));
+        Ok(Self { cluster: Cluster { state_was_named, environment, ..cluster }, output, state_directory })
+    }
+}
+
+fn state_directory(environment: &Environment) -> PathBuf {
+    // `home_dir` asks the user database when HOME is unset, as it is under systemd.
+    environment
+        .path("XDG_STATE_HOME")
+        .filter(|path| path.is_absolute())
+        .or_else(|| Some(std::env::home_dir()?.join(".local/state")))
+        .unwrap_or_else(|| "/var/lib".into())
+        .join("daytwo")
+}
+
+fn cluster_name(name: &str) -> Result<&str> {
+    let allowed = |c: char| c.is_alphanumeric() || "-_.@".contains(c);
+    if name.starts_with(char::is_alphanumeric) && name.chars().all(allowed) {
+        return Ok(name);
+    }
+    Err(Error::usage(format!("{name:?} is not a cluster name: use letters, digits, '-', '_', '.' and '@'"))
+        .with_hint("for a path, use --state FILE"))
+}

@@ -1,0 +1,1 @@
+//! This domain's part of the public API.

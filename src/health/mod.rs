@@ -1,0 +1,4 @@
+//! The whole cluster at a glance, and its history.
+
+pub(crate) mod api;
+pub(crate) mod record;

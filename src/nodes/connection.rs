@@ -1,0 +1,4 @@
+//! Connections.
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct NodeConnection {}

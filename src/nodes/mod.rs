@@ -1,0 +1,5 @@
+//! Nodes.
+
+pub(crate) mod api;
+pub(crate) mod connection;
+pub(crate) mod record;

@@ -1,0 +1,4 @@
+//! The record.
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct NodeRecord {}

@@ -1,0 +1,4 @@
+//! The certs commands.
+
+/// Their part of the public API.
+pub(crate) mod api {}

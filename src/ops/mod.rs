@@ -1,0 +1,21 @@
+//! A function for each command, joining the state file, the backends and the domains.
+
+pub(crate) mod certs;
+mod cluster;
+pub(crate) mod ha;
+pub(crate) mod nodes;
+mod origin;
+pub(crate) mod storage;
+
+pub(crate) use self::cluster::{Cluster, Environment};
+pub(crate) use self::origin::{Origin, Source};
+
+/// This layer's part of the public API.
+pub(crate) mod api {
+    pub use super::certs::api::*;
+    pub use super::cluster::Cluster;
+    pub use super::ha::api::*;
+    pub use super::nodes::api::*;
+    pub use super::origin::{Origin, Source};
+    pub use super::storage::api::*;
+}

@@ -1,0 +1,130 @@
+//! Reading and changing a state file on disk. Readers never wait; writers take turns.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{State, format};
+use crate::support::files::{self, Access, MIB};
+use crate::support::lock::Lock;
+use crate::support::text::shell_word;
+use crate::{Error, Result};
+
+const MAX_SIZE: u64 = 512 * MIB;
+const LOCK_PATIENCE: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Debug)]
+pub(crate) struct StateFile {
+    path: PathBuf,
+}
+
+impl StateFile {
+    pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A cluster is named after its file.
+    pub(crate) fn cluster_name(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn read(&self) -> Result<State> {
+        self.read_if_present()?.ok_or_else(|| self.absent())
+    }
+
+    pub(crate) fn read_if_present(&self) -> Result<Option<State>> {
+        let bytes = match files::read(&self.path, MAX_SIZE) {
+            Ok(bytes) => bytes,
+            // A link to nowhere is a lost file, such as one on a disk that is not mounted.
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && !self.path.is_symlink() => return Ok(None),
+            Err(cause) => return Err(Error::io("read the state file", &self.path, &cause)),
+        };
+        format::decode(&bytes).map(Some).map_err(|error| self.unusable(error))
+    }
+
+    /// Locks the file and reads it. Never hold the result across a hook or a wait.
+    pub(crate) fn edit(&self) -> Result<Edit> {
+        if self.path.symlink_metadata().is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound) {
+            return Err(self.absent());
+        }
+        let edit = self.edit_or_create()?;
+        if edit.is_new { Err(self.absent()) } else { Ok(edit) }
+    }
+
+    /// Like `edit`, but starts from an empty state when there is no file yet.
+    pub(crate) fn edit_or_create(&self) -> Result<Edit> {
+        let path = self.real_path();
+        let folder = files::parent(&path);
+        files::create_private_directory(folder).map_err(|cause| Error::io("create", folder, &cause))?;
+        let lock = Lock::acquire(&files::hidden_sibling(&path, "lock"), LOCK_PATIENCE)?;
+        let state = self.read_if_present()?;
+        Ok(Edit { is_new: state.is_none(), state: state.unwrap_or_default(), path, _lock: lock })
+    }
+
+    /// Every name for one file must share its lock, and a link must stay a link.
+    fn real_path(&self) -> PathBuf {
+        self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
+    }
+
+    fn absent(&self) -> Error {
+        Error::not_found(format!("cluster {} has no state file at {}", self.cluster_name(), self.path.display()))
+            .with_hint("make one with `daytwo connect`, `daytwo import FILE` or `daytwo init`; `daytwo clusters` lists the others")
+    }
+
+    fn unusable(&self, error: Error) -> Error {
+        let error = error.about(format_args!("cannot use the state file {}", self.path.display()));
+        let backup = backup_path(&self.real_path());
+        let word = |path: &Path| shell_word(&path.to_string_lossy());
+        match error.hint() {
+            Some(_) => error,
+            None if backup.is_file() => error.with_hint(format!(
+                "it was left as it is; to go back to the copy from before the last change: cp {} {}",
+                word(&backup),
+                word(&self.path)
+            )),
+            None => error.with_hint("it was left as it is; mend it, or move it away and run `daytwo init`"),
+        }
+    }
+}
+
+/// The state under its lock. Dropping it without `commit` changes nothing.
+pub(crate) struct Edit {
+    pub(crate) state: State,
+    pub(crate) is_new: bool,
+    path: PathBuf,
+    _lock: Lock,
+}
+
+impl Edit {
+    pub(crate) fn commit(self) -> Result<()> {
+        let bytes = format::encode(&self.state)?;
+        if bytes.len() as u64 > MAX_SIZE {
+            return Err(Error::failed(format!("the state would outgrow its limit of {} MiB", MAX_SIZE / MIB)));
+        }
+        self.write(&bytes).map_err(|cause| Error::io("write the state file", &self.path, &cause))
+    }
+
+    fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        if self.is_new {
+            return files::replace(&self.path, bytes, Access::PRIVATE);
+        }
+        let access = Access::of(&self.path.metadata()?);
+        // The file parsed a moment ago and is never written in place, so a second name for it is a good copy.
+        let (backup, link) = (backup_path(&self.path), files::hidden_sibling(&self.path, "daytwo-bak"));
+        files::remove_if_present(&link)?;
+        match fs::hard_link(&self.path, &link) {
+            Ok(()) => fs::rename(&link, &backup)?,
+            Err(_) => files::replace(&backup, &files::read(&self.path, MAX_SIZE)?, access)?,
+        }
+        files::replace(&self.path, bytes, access)
+    }
+}
+
+fn backup_path(path: &Path) -> PathBuf {
+    path.with_added_extension("bak")
+}

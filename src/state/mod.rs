@@ -1,0 +1,58 @@
+//! The state file: one versioned JSON document for each cluster.
+
+pub(crate) mod block;
+pub(crate) mod file;
+mod format;
+pub(crate) mod history;
+pub(crate) mod settings;
+
+use serde::{Deserialize, Serialize};
+
+use self::block::Blocks;
+use self::history::History;
+use self::settings::Settings;
+use crate::health::record::HealthRecord;
+use crate::nodes::connection::NodeConnection;
+use crate::nodes::record::NodeRecord;
+use crate::storage::{CephConnection, StorageRecord};
+use crate::support::timestamp::Timestamp;
+
+/// Unknown keys are errors, because writing the file back would drop them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct State {
+    format_version: format::Version,
+    /// Set on a copy made for rehearsals: no hook runs, and no default PKI directory is used.
+    #[serde(default)]
+    pub(crate) snapshot: Option<Snapshot>,
+    #[serde(default)]
+    pub(crate) settings: Settings,
+    #[serde(default)]
+    pub(crate) connections: Connections,
+    #[serde(default)]
+    pub(crate) blocks: Blocks,
+    #[serde(default)]
+    pub(crate) fleet: NodeRecord,
+    #[serde(default)]
+    pub(crate) storage: StorageRecord,
+    #[serde(default)]
+    pub(crate) health: HealthRecord,
+    #[serde(default)]
+    pub(crate) history: History,
+}
+
+/// Paths and endpoints, never secrets.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Connections {
+    pub(crate) nodes: Option<NodeConnection>,
+    pub(crate) storage: Option<CephConnection>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Snapshot {
+    /// The cluster that was copied.
+    pub(crate) of: String,
+    pub(crate) taken: Timestamp,
+}

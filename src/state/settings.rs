@@ -1,0 +1,134 @@
+//! What `daytwo config` reads and writes.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+
+use crate::support::{duration, text};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(crate) cert_dir: Option<PathBuf>,
+    pub(crate) ha_space: Option<String>,
+    pub(crate) mgmt_space: Option<String>,
+    pub(crate) spaces: BTreeMap<String, Vec<IpNet>>,
+    /// Text, so that a bad value written by hand costs a warning and not the whole file.
+    pub(crate) status_interval: Option<String>,
+}
+
+impl Settings {
+    pub(crate) fn get(&self, key: &Key) -> Option<String> {
+        match key {
+            Key::CertDir => self.cert_dir.as_ref().map(|path| path.display().to_string()),
+            Key::HaSpace => self.ha_space.clone(),
+            Key::MgmtSpace => self.mgmt_space.clone(),
+            Key::Space(name) => self.spaces.get(name).map(|networks| text::list(networks).replace(' ', "")),
+            Key::StatusInterval => self.status_interval.clone(),
+        }
+    }
+
+    /// Every key that has a value.
+    pub(crate) fn entries(&self) -> BTreeMap<String, String> {
+        [Key::CertDir, Key::HaSpace, Key::MgmtSpace, Key::StatusInterval]
+            .into_iter()
+            .chain(self.spaces.keys().cloned().map(Key::Space))
+            .filter_map(|key| Some((key.to_string(), self.get(&key)?)))
+            .collect()
+    }
+
+    pub(crate) fn set(&mut self, key: &Key, value: &str) -> Result<()> {
+        if value.trim().is_empty() {
+            return Err(Error::usage(format!("{key} needs a value"))
+                .with_hint(format!("to clear it, run `daytwo config unset {key}`")));
+        }
+        match key {
+            Key::CertDir => self.cert_dir = Some(value.into()),
+            Key::HaSpace => self.ha_space = Some(space_name(value)?),
+            Key::MgmtSpace => self.mgmt_space = Some(space_name(value)?),
+            Key::Space(name) => drop(self.spaces.insert(name.clone(), networks(value)?)),
+            Key::StatusInterval => self.status_interval = Some(duration::exact(parse_interval(value)?)),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn unset(&mut self, key: &Key) {
+        match key {
+            Key::CertDir => self.cert_dir = None,
+            Key::HaSpace => self.ha_space = None,
+            Key::MgmtSpace => self.mgmt_space = None,
+            Key::Space(name) => drop(self.spaces.remove(name)),
+            Key::StatusInterval => self.status_interval = None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Key {
+    CertDir,
+    HaSpace,
+    MgmtSpace,
+    Space(String),
+    StatusInterval,
+}
+
+impl FromStr for Key {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(match (text, text.strip_prefix("space.")) {
+            ("cert-dir", _) => Self::CertDir,
+            ("ha-space", _) => Self::HaSpace,
+            ("mgmt-space", _) => Self::MgmtSpace,
+            ("status-interval", _) => Self::StatusInterval,
+            (_, Some(name)) => Self::Space(space_name(name)?),
+            _ => {
+                return Err(Error::usage(
+                    "the settings are cert-dir, ha-space, mgmt-space, space.NAME and status-interval",
+                ));
+            }
+        })
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CertDir => f.write_str("cert-dir"),
+            Self::HaSpace => f.write_str("ha-space"),
+            Self::MgmtSpace => f.write_str("mgmt-space"),
+            Self::Space(name) => write!(f, "space.{name}"),
+            Self::StatusInterval => f.write_str("status-interval"),
+        }
+    }
+}
+
+/// The time between two checks. Zero would spin.
+pub(crate) fn parse_interval(text: &str) -> Result<Duration> {
+    Some(duration::parse(text)?)
+        .filter(|interval| !interval.is_zero())
+        .ok_or_else(|| Error::usage("the interval must be longer than zero"))
+}
+
+fn space_name(name: &str) -> Result<String> {
+    if crate::ha::is_space_name(name) {
+        return Ok(name.into());
+    }
+    Err(Error::usage(format!(
+        "{name:?} is not a space name: use lower-case letters and digits, joined by single hyphens"
+    )))
+}
+
+fn networks(value: &str) -> Result<Vec<IpNet>> {
+    let network = |item: &str| {
+        let item = item.trim();
+        item.parse().map_err(|_| Error::usage(format!("{item:?} is not a network like 10.0.0.0/24 or fd00::/64")))
+    };
+    value.split(',').map(network).collect()
+}

@@ -1,0 +1,73 @@
+//! Text and YAML as people save them.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+
+use crate::{Error, Result};
+
+/// UTF-8, or the UTF-16 that PowerShell's `>` writes, without the byte order mark.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd) = bytes.as_chunks();
+        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
+        text.ok().filter(|_| odd.is_empty()).map(Cow::Owned).ok_or_else(|| Error::failed("it is damaged UTF-16 text"))
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(Cow::Borrowed).map_err(|cause| {
+            let line = 1 + rest.iter().take(cause.valid_up_to()).filter(|byte| **byte == b'\n').count();
+            Error::failed(format!("line {line} is not UTF-8 text")).with_hint("save the file as UTF-8")
+        }),
+    }
+}
+
+/// Reads one YAML (or JSON) document.
+pub(crate) fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_saphyr::from_str_with_options(text, yaml_options()).map_err(yaml_error)
+}
+
+/// Reads every document of a YAML stream.
+pub(crate) fn all_from_yaml<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
+    serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(yaml_error)
+}
+
+/// The library's limits on nesting and aliases, without its quoting of nearby lines, which may hold a key.
+pub(crate) fn yaml_options() -> serde_saphyr::Options {
+    serde_saphyr::options! { with_snippet: false, strict_booleans: true }
+}
+
+fn yaml_error(cause: serde_saphyr::Error) -> Error {
+    Error::failed(cause.to_string())
+}
+
+/// `Deserialize` for a type that is stored as the text its `FromStr` reads.
+pub(crate) fn parse_string<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: FromStr<Err: Display>,
+{
+    String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_order_marks_choose_the_encoding() {
+        for bytes in [&b"a\xc3\xa9"[..], b"\xef\xbb\xbfa\xc3\xa9", b"\xff\xfea\0\xe9\0", b"\xfe\xff\0a\0\xe9"] {
+            assert_eq!(decode(bytes).unwrap(), "aé");
+        }
+        assert_eq!(decode(b"a\n\xe9").unwrap_err().message(), "line 2 is not UTF-8 text");
+    }
+
+    #[test]
+    fn a_syntax_error_does_not_quote_its_neighbours() {
+        let error = from_yaml::<serde_json::Value>("key: SECRET\nbad: [\n").unwrap_err();
+        assert!(!error.message().contains("SECRET"), "{error}");
+    }
+}

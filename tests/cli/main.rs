@@ -1,0 +1,10 @@
+//! Tests of the whole program that need no root and no cluster.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod certs;
+mod ha;
+mod kubernetes;
+mod storage;
+mod swarm;

@@ -1,0 +1,10 @@
+//! Tests against real systems. `tests/live/run` installs those and runs these.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod certs;
+mod faults;
+mod kubernetes;
+mod storage;
+mod swarm;
