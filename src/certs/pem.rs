@@ -1,0 +1,104 @@
+//! PEM blocks and their places, so that one can be replaced and the rest of its file kept.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::support::document;
+use crate::{Error, Result};
+
+pub(crate) const CERTIFICATE: &str = "CERTIFICATE";
+const BEGIN: &str = "-----BEGIN ";
+const DASHES: &str = "-----";
+
+pub(crate) struct Block<'a> {
+    pub(crate) label: &'a str,
+    /// From the first dash to the last.
+    pub(crate) place: Range<usize>,
+    /// `None` when the END line is missing.
+    body: Option<&'a str>,
+}
+
+impl Block<'_> {
+    pub(crate) fn is_certificate(&self) -> bool {
+        self.label == CERTIFICATE
+    }
+
+    pub(crate) fn is_private_key(&self) -> bool {
+        self.label.ends_with("PRIVATE KEY")
+    }
+
+    pub(crate) fn is_encrypted(&self) -> bool {
+        self.label.starts_with("ENCRYPTED") || self.body.is_some_and(|body| body.contains("Proc-Type:"))
+    }
+
+    pub(crate) fn decode(&self) -> Result<Vec<u8>> {
+        let body = self.body.ok_or_else(|| Error::failed("a PEM block is cut short: it has no END line"))?;
+        decode_base64(body).ok_or_else(|| Error::failed("a PEM block is not valid base64"))
+    }
+}
+
+/// A file's bytes as text. What stands between blocks may be in any encoding.
+pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
+    document::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes))
+}
+
+pub(crate) fn blocks(text: &str) -> impl Iterator<Item = Block<'_>> {
+    let mut starts = text.match_indices(BEGIN).map(|(start, _)| start).peekable();
+    std::iter::from_fn(move || {
+        let start = starts.next()?;
+        let limit = starts.peek().copied().unwrap_or(text.len());
+        let inside = text.get(start + BEGIN.len()..limit)?;
+        let (label, rest) = inside.split_once(DASHES).unwrap_or((inside, ""));
+        let closed = rest
+            .find('-')
+            .and_then(|_| rest.split_once("-----END "))
+            .and_then(|(body, after)| Some((body, limit - after.strip_prefix(label)?.strip_prefix(DASHES)?.len())));
+        Some(Block { label, place: start..closed.map_or(limit, |(_, end)| end), body: closed.map(|(body, _)| body) })
+    })
+}
+
+pub(crate) fn encode(label: &str, der: &[u8]) -> String {
+    let config = pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF);
+    pem::encode_config(&pem::Pem::new(label, der), config)
+}
+
+/// Puts `new` where the first `wanted` block was, and drops the other `wanted` blocks if `all`.
+/// A file that has no other block to keep is replaced whole: any text in it described the old one.
+pub(crate) fn replace(file: &[u8], wanted: impl Fn(&Block<'_>) -> bool, all: bool, new: &str) -> Vec<u8> {
+    let old = text(file);
+    let (mut replaced, kept): (Vec<_>, Vec<_>) = blocks(&old).partition(wanted);
+    let keeps_others = !kept.is_empty() || (!all && replaced.len() > 1);
+    replaced.truncate(if all { usize::MAX } else { 1 });
+    if !keeps_others {
+        return new.into();
+    }
+    let mut result = old.to_string();
+    if replaced.is_empty() {
+        return append(result.as_bytes(), new);
+    }
+    for (position, block) in replaced.into_iter().enumerate().rev() {
+        let after = old.get(block.place.end..).unwrap_or_default();
+        let line_end = ["\r\n", "\n"].into_iter().find(|end| after.starts_with(end)).map_or(0, str::len);
+        result.replace_range(block.place.start..block.place.end + line_end, if position == 0 { new } else { "" });
+    }
+    result.into()
+}
+
+pub(crate) fn append(file: &[u8], new: &str) -> Vec<u8> {
+    let separator: &[u8] = if file.is_empty() || file.ends_with(b"\n") { b"" } else { b"\n" };
+    [file, separator, new.as_bytes()].concat()
+}
+
+/// White space anywhere is passed over.
+pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    let mut packed = Vec::with_capacity(text.len());
+    text.split('\n').for_each(|line| packed.extend_from_slice(line.as_bytes().trim_ascii()));
+    STANDARD.decode(&packed).ok().or_else(|| STANDARD.decode(text.split_whitespace().collect::<String>()).ok())
+}
+
+pub(super) fn encode_base64(bytes: &[u8]) -> String {
+    STANDARD.encode(bytes)
+}
