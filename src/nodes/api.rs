@@ -1,1 +1,4 @@
 //! This domain's part of the public API.
+
+pub use super::node::{Address, Availability, Manager, Membership, Node, NodeStatus, Reachability, Role};
+pub use super::quorum::Quorum;

@@ -1,5 +1,21 @@
-//! Nodes.
+//! Nodes, their raft group, and the guards that every change passes. Nothing here does I/O.
 
 pub(crate) mod api;
 pub(crate) mod connection;
+mod fleet;
+pub(crate) mod guard;
+pub(crate) mod machine;
+mod node;
+mod quorum;
 pub(crate) mod record;
+mod source;
+pub(crate) mod steady;
+mod task;
+
+pub(crate) use self::fleet::{Fleet, Raft, System};
+pub(crate) use self::node::{
+    Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Reachability, Role, Spec,
+};
+pub(crate) use self::quorum::Quorum;
+pub(crate) use self::source::{AfterDemotion, NodeSource};
+pub(crate) use self::task::{Placement, Task, TaskState, Workload};

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::nodes::connection::NodeConnection;
+
 /// The cluster that a report is about, and where its facts came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -35,6 +37,15 @@ pub enum Source {
     Ceph,
     /// A Ceph cluster whose OSDs are Rook's Deployments.
     Rook,
+}
+
+impl Source {
+    pub(crate) fn of_nodes(connection: &NodeConnection) -> Self {
+        match connection {
+            NodeConnection::Swarm(_) => Self::Swarm,
+            NodeConnection::Kubernetes(_) => Self::Kubernetes,
+        }
+    }
 }
 
 impl fmt::Display for Source {

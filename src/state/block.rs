@@ -1,10 +1,10 @@
 //! Freezes that stop changes to nodes and storage. Certificates are never blocked: they would expire.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::text::display_as_serialized;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
@@ -16,11 +16,7 @@ pub(crate) enum BlockKind {
     Remove,
 }
 
-impl fmt::Display for BlockKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_serialized!(BlockKind);
 
 /// The blocks in force, each with its message, which may be empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -101,6 +101,11 @@ pub(crate) struct Edit {
 }
 
 impl Edit {
+    /// Lets go of the lock, and keeps what was read.
+    pub(crate) fn unlock(self) -> State {
+        self.state
+    }
+
     pub(crate) fn commit(self) -> Result<()> {
         let bytes = format::encode(&self.state)?;
         if bytes.len() as u64 > MAX_SIZE {

@@ -1,10 +1,10 @@
 //! Who changed what, when, and how it ended.
 
 use std::collections::VecDeque;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::text::display_as_serialized;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind};
 
@@ -61,11 +61,7 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_serialized!(Outcome);
 
 #[cfg(test)]
 mod tests {

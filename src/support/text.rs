@@ -17,6 +17,18 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
+/// Shows each of these field-less enums as the word that its JSON uses.
+macro_rules! display_as_serialized {
+    ($($name:ty),+) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )+};
+}
+pub(crate) use display_as_serialized;
+
 /// One shell word, for a command that a hint offers to be pasted.
 pub(crate) fn shell_word(text: &str) -> String {
     let text = printable(text);

@@ -1,1 +1,9 @@
-//! Docker Swarm.
+//! A Swarm cluster as the source of nodes.
+
+use crate::nodes::NodeSource;
+use crate::nodes::connection::swarm::SwarmConnection;
+use crate::{Error, Result};
+
+pub(crate) fn open(_connection: &SwarmConnection) -> Result<Box<dyn NodeSource>> {
+    Err(Error::usage("the Swarm backend is not built yet"))
+}

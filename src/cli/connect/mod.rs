@@ -4,9 +4,11 @@ mod ceph;
 mod kubernetes;
 mod swarm;
 
-use super::output::Exit;
+use super::output::{Exit, Report, Text};
 use super::session::Session;
 use crate::Result;
+use crate::ops::nodes::Connected;
+use crate::support::text::count;
 
 /// Make a real cluster the source of nodes or of storage
 #[derive(clap::Args)]
@@ -29,6 +31,17 @@ impl ConnectArgs {
             System::Swarm(args) => args.run(session),
             System::Kubernetes(args) => args.run(session),
             System::Ceph(args) => args.run(session),
+        }
+    }
+}
+
+impl Report for Connected {
+    fn text(&self, out: &mut Text) {
+        let verb = if self.dry_run { "Would connect" } else { "Connected" };
+        let (cluster, source) = (&self.origin.cluster, self.origin.source);
+        out.line(format_args!("{verb} cluster {cluster} to {source}, with {}.", count(self.nodes, "node")));
+        if let Some(quorum) = self.quorum {
+            out.line(format_args!("Quorum: {quorum}"));
         }
     }
 }

@@ -1,0 +1,33 @@
+//! The record in the state file as the source of nodes. Whoever holds the state writes it back.
+
+use crate::Result;
+use crate::nodes::record::NodeRecord;
+use crate::nodes::{Fleet, Node, NodeSource, Spec, Task, Workload};
+use crate::support::timestamp::Timestamp;
+
+impl NodeSource for NodeRecord {
+    fn observe(&mut self) -> Result<Fleet> {
+        Ok(self.fleet())
+    }
+
+    fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>> {
+        Ok(self.tasks.iter().filter(|task| task.is_on(node)).cloned().collect())
+    }
+
+    fn workload(&mut self, _fleet: &Fleet) -> Result<Workload> {
+        Ok(Workload { tasks: self.tasks.clone(), placements: self.placements.clone() })
+    }
+
+    fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
+        self.set_spec(node, spec).map(|()| Vec::new())
+    }
+
+    fn remove(&mut self, node: &Node, now: Timestamp) -> Result<Vec<String>> {
+        self.remove_node(node, now);
+        Ok(Vec::new())
+    }
+
+    fn has_scheduler(&self) -> bool {
+        false
+    }
+}

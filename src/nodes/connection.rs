@@ -1,4 +1,0 @@
-//! Connections.
-
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct NodeConnection {}

@@ -1,0 +1,100 @@
+//! Every node at one moment: what guards and planners decide on.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Node, Quorum, Role};
+use crate::support::text::{list, natural_order};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Fleet {
+    pub(crate) nodes: Vec<Node>,
+    /// The ID of the node that answered, where one did.
+    pub(crate) local: Option<String>,
+    pub(crate) system: System,
+    pub(crate) raft: Raft,
+    /// The IDs and hostnames of removed nodes, where the source keeps them.
+    pub(crate) removed: Vec<String>,
+}
+
+/// Whose rules hold. A snapshot keeps this, so that it gives the cluster's own verdicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum System {
+    #[default]
+    HandRun,
+    Swarm,
+    Kubernetes,
+}
+
+/// What is known of the raft group.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Raft {
+    /// Its members are the nodes that have a `manager`.
+    #[default]
+    Known,
+    /// Its member list could not be read, for this reason.
+    Unreadable(String),
+    /// It runs outside the cluster and is not ours to change.
+    External,
+}
+
+impl Fleet {
+    /// Finds a node by ID, then by hostname, then by the start of its ID. `self` is the node that answered.
+    pub(crate) fn find(&self, name: &str) -> Result<&Node> {
+        if name.trim().is_empty() {
+            return Err(Error::usage("the node's name is empty").with_hint("`daytwo node ls` lists the nodes"));
+        }
+        let tests: [&dyn Fn(&Node) -> bool; 4] = [
+            &|node| node.id == name,
+            &|node| node.hostname == name,
+            &|node| name == "self" && self.is_local(node),
+            // Once node 1 is gone, `1` must not come to mean node 10.
+            &|node| node.id.starts_with(name) && !self.removed.iter().any(|removed| removed == name),
+        ];
+        for test in tests {
+            match self.nodes.iter().filter(|node| test(node)).collect::<Vec<_>>()[..] {
+                [] => {}
+                [node] => return Ok(node),
+                ref several => return Err(ambiguous(name, several)),
+            }
+        }
+        Err(Error::not_found(format!("there is no node {name}")).with_hint("`daytwo node ls` lists the nodes"))
+    }
+
+    pub(crate) fn with_id(&self, id: &str) -> Option<&Node> {
+        self.nodes.iter().find(|node| node.id == id)
+    }
+
+    pub(crate) fn is_local(&self, node: &Node) -> bool {
+        self.local.as_ref() == Some(&node.id)
+    }
+
+    /// `None` when the group cannot be read, or is not ours.
+    pub(crate) fn quorum(&self) -> Option<Quorum> {
+        let voters = self.nodes.iter().filter(|node| node.is_voter());
+        (self.raft == Raft::Known).then(|| Quorum::of(voters.map(Node::is_reachable_voter)))
+    }
+
+    /// The role that a node was asked to take and has not reached, if any.
+    pub(crate) fn unfinished_role(&self, node: &Node) -> Option<Role> {
+        let reached = match node.desired_role {
+            Role::Manager => node.role == Role::Manager && (node.is_voter() || self.raft != Raft::Known),
+            Role::Worker => !node.is_controller(),
+        };
+        (!reached).then_some(node.desired_role)
+    }
+
+    pub(crate) fn sort(&mut self) {
+        self.nodes.sort_by(|a, b| natural_order(&a.hostname, &b.hostname).then_with(|| natural_order(&a.id, &b.id)));
+    }
+}
+
+fn ambiguous(name: &str, candidates: &[&Node]) -> Error {
+    const SHOWN: usize = 10;
+    let shown = candidates.iter().take(SHOWN).map(|node| format!("{} ({}, {})", node.id, node.name(), node.status));
+    let more = if candidates.len() > SHOWN { ", ..." } else { "" };
+    Error::usage(format!("{name} could be any of {} nodes: {}{more}", candidates.len(), list(shown)))
+        .with_hint("give the full ID")
+}

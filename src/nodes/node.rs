@@ -1,0 +1,248 @@
+//! One machine of the cluster, in the same terms for every source.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::net::IpAddr;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::machine::{Constraints, Hardware};
+use crate::support::document;
+use crate::support::text::display_as_serialized;
+use crate::support::timestamp::Timestamp;
+use crate::{Error, Result};
+
+pub(crate) type Labels = BTreeMap<String, String>;
+
+/// One machine of the cluster.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Node {
+    /// Unique in its cluster, and never given to another node.
+    pub id: String,
+    /// Empty for a node that has not described itself yet.
+    pub hostname: String,
+    /// The role that it has now.
+    pub role: Role,
+    /// The role that was asked for. It differs from `role` while a change is under way, or stuck.
+    pub desired_role: Role,
+    /// Whether it takes new tasks.
+    pub availability: Availability,
+    /// Whether it is alive.
+    pub status: NodeStatus,
+    /// Whether the cluster has accepted it.
+    pub membership: Membership,
+    /// The labels that operators set.
+    pub labels: BTreeMap<String, String>,
+    /// The labels that its container engine reports.
+    pub engine_labels: BTreeMap<String, String>,
+    /// Where it can be reached.
+    pub addresses: Vec<Address>,
+    /// Changes whenever the node does.
+    pub version: String,
+    /// Its place in the raft group, if it has one.
+    pub manager: Option<Manager>,
+    /// The version of its container engine or its kubelet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine_version: Option<String>,
+    /// When it joined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub created: Option<Timestamp>,
+    /// Its operating system, such as `debian@12`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    /// An etcd member that has no Kubernetes node. It is listed so that it counts, and can be retired.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub member_only: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) constraints: Option<Constraints>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) hardware: Option<Hardware>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) certificate: Option<NodeCertificate>,
+}
+
+impl Node {
+    /// What messages call it.
+    pub(crate) fn name(&self) -> &str {
+        if self.hostname.is_empty() { &self.id } else { &self.hostname }
+    }
+
+    pub(crate) fn spec(&self) -> Spec {
+        Spec { role: self.desired_role, availability: self.availability, labels: self.labels.clone() }
+    }
+
+    /// A manager in any sense: in fact, by request, or by its place in the raft group.
+    pub(crate) fn is_controller(&self) -> bool {
+        self.role == Role::Manager || self.desired_role == Role::Manager || self.manager.is_some()
+    }
+
+    pub(crate) fn is_voter(&self) -> bool {
+        self.manager.as_ref().is_some_and(|manager| !manager.learner)
+    }
+
+    pub(crate) fn is_reachable_voter(&self) -> bool {
+        self.manager.as_ref().is_some_and(|manager| !manager.learner && manager.reachability == Reachability::Reachable)
+    }
+
+    pub(crate) fn is_leader(&self) -> bool {
+        self.manager.as_ref().is_some_and(|manager| manager.leader)
+    }
+
+    pub(crate) fn takes_tasks(&self) -> bool {
+        self.status == NodeStatus::Ready && self.availability == Availability::Active && !self.member_only
+    }
+}
+
+/// The part of a node that an update sets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Spec {
+    pub(crate) role: Role,
+    pub(crate) availability: Availability,
+    pub(crate) labels: Labels,
+}
+
+/// A node's place in the raft group: Swarm's own, or etcd's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Manager {
+    /// Whether it leads the group.
+    pub leader: bool,
+    /// Whether it answers.
+    pub reachability: Reachability,
+    /// Where its peers reach it. Empty when that is not known.
+    pub address: String,
+    /// It receives the log, but has no vote yet.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub learner: bool,
+}
+
+/// What the blacklist needs to know of a node's certificate.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NodeCertificate {
+    /// SHA-256, in hexadecimal.
+    pub(crate) fingerprint: String,
+    pub(crate) expiry: Timestamp,
+}
+
+/// Whether a node is part of the control plane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Role {
+    /// It only runs tasks.
+    #[default]
+    Worker,
+    /// A Swarm manager, a Kubernetes control-plane node, a controller.
+    Manager,
+}
+
+/// Whether a node takes tasks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Availability {
+    /// It takes new tasks.
+    #[default]
+    Active,
+    /// It keeps its tasks and takes no new ones. Kubernetes calls this cordoned.
+    Pause,
+    /// Its tasks move elsewhere.
+    Drain,
+}
+
+/// Whether a node is alive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum NodeStatus {
+    /// It reports in, and is well.
+    #[default]
+    Ready,
+    /// It has stopped reporting, or reports that it is not well.
+    Down,
+    /// Nothing is known yet.
+    Unknown,
+}
+
+/// Whether the cluster has accepted a node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Membership {
+    /// It has joined.
+    #[default]
+    Accepted,
+    /// It has yet to join.
+    Pending,
+}
+
+/// Whether a member of the raft group answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Reachability {
+    /// It answers.
+    Reachable,
+    /// It does not.
+    Unreachable,
+    /// Nothing is known, which counts as unreachable.
+    #[default]
+    Unknown,
+}
+
+display_as_serialized!(Role, Availability, NodeStatus, Membership, Reachability);
+
+/// Where a node can be reached.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Address {
+    /// An IPv4 or IPv6 address.
+    Ip(IpAddr),
+    /// A DNS name.
+    Name(String),
+}
+
+impl FromStr for Address {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if let Ok(ip) = text.parse() {
+            return Ok(Self::Ip(ip));
+        }
+        let is_label =
+            |label: &str| !label.is_empty() && label.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
+        let name = text.strip_suffix('.').unwrap_or(text);
+        // `10.0.0.256` is a mistyped address, not a name.
+        let ends_in_number = name.rsplit('.').next().is_some_and(|last| last.bytes().all(|b| b.is_ascii_digit()));
+        if name.split('.').all(is_label) && !ends_in_number {
+            return Ok(Self::Name(text.into()));
+        }
+        Err(Error::usage(format!("{text:?} is neither an IP address nor a DNS name")))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ip(ip) => ip.fmt(f),
+            Self::Name(name) => f.write_str(name),
+        }
+    }
+}
+
+impl Serialize for Address {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Address {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        document::parse_string(deserializer)
+    }
+}

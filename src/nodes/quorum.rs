@@ -1,0 +1,94 @@
+//! Majority arithmetic, and nothing else.
+
+use std::fmt;
+
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use crate::support::text::count;
+
+/// How many voters the raft group has, and how many of them answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quorum {
+    members: usize,
+    reachable: usize,
+}
+
+impl Quorum {
+    /// The number of voters.
+    pub fn members(self) -> usize {
+        self.members
+    }
+
+    /// The number of voters that answer.
+    pub fn reachable(self) -> usize {
+        self.reachable
+    }
+
+    /// Whether a majority answers.
+    pub fn holds(self) -> bool {
+        self.reachable >= self.majority()
+    }
+
+    /// How many more voters may fail before the majority is lost.
+    pub fn failures_tolerated(self) -> usize {
+        self.reachable.saturating_sub(self.majority())
+    }
+
+    /// Counts voters, each given as whether it answers.
+    pub(crate) fn of(voters: impl IntoIterator<Item = bool>) -> Self {
+        voters.into_iter().fold(Self { members: 0, reachable: 0 }, Self::with)
+    }
+
+    pub(crate) fn majority(self) -> usize {
+        self.members / 2 + 1
+    }
+
+    /// The group with one more voter.
+    pub(crate) fn with(self, reachable: bool) -> Self {
+        Self { members: self.members + 1, reachable: self.reachable + usize::from(reachable) }
+    }
+}
+
+impl fmt::Display for Quorum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} reachable, ", self.reachable, count(self.members, "manager"))?;
+        match self.failures_tolerated() {
+            _ if !self.holds() => write!(f, "{} needed", self.majority()),
+            0 => f.write_str("no failure tolerated"),
+            spare => write!(f, "{} tolerated", count(spare, "failure")),
+        }
+    }
+}
+
+impl Serialize for Quorum {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Quorum", 3)?;
+        fields.serialize_field("members", &self.members)?;
+        fields.serialize_field("reachable", &self.reachable)?;
+        fields.serialize_field("failuresTolerated", &self.failures_tolerated())?;
+        fields.end()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Raft's own definition: the voters that answer outnumber those that do not.
+    fn outnumbers(alive: u32, members: u32) -> bool {
+        alive.count_ones() > members - alive.count_ones()
+    }
+
+    #[test]
+    fn the_arithmetic_agrees_with_trying_every_set_of_failures() {
+        for members in 0..=9 {
+            for alive in 0..1u32 << members {
+                let quorum = Quorum::of((0..members).map(|voter| alive >> voter & 1 == 1));
+                let fatal = (0..1u32 << members).filter(|failed| !outnumbers(alive & !failed, members));
+                let fewest_fatal = fatal.map(u32::count_ones).min().unwrap() as usize;
+                assert_eq!(quorum.holds(), outnumbers(alive, members), "{quorum:?}");
+                assert_eq!(quorum.failures_tolerated(), fewest_fatal.saturating_sub(1), "{quorum:?}");
+            }
+        }
+    }
+}

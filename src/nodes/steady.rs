@@ -1,0 +1,65 @@
+//! Swarm calls a silent manager reachable for about three seconds, and for longer around an election.
+//! One read therefore proves nothing: the picture has to hold still.
+
+use std::time::Duration;
+
+use super::{Fleet, NodeStatus};
+use crate::Error;
+
+const HOLD: Duration = Duration::from_secs(5);
+const SLOW_READ: Duration = Duration::from_secs(1);
+/// An election takes up to 20 s. Reads that fail for longer than this mean that there is no leader to be had.
+const GIVE_UP: Duration = Duration::from_secs(45);
+
+#[derive(Default)]
+pub(crate) struct Steadiness {
+    since: Option<Duration>,
+    leader: Option<String>,
+    doubt: Option<String>,
+    failing: Option<(Duration, Duration)>,
+}
+
+impl Steadiness {
+    /// A shorter timeout could refuse even a healthy group.
+    pub(crate) const SHORTEST_WAIT: Duration = Duration::from_secs(7);
+
+    /// Takes in one read, and says whether the picture has now held long enough.
+    pub(crate) fn see(&mut self, read: Result<&Fleet, &Error>, asked: Duration, answered: Duration) -> bool {
+        self.failing = read.is_err().then(|| (self.failing.map_or(asked, |(first, _)| first), answered));
+        let doubt = match read {
+            Err(error) => Some(format!("a read failed: {error}")),
+            Ok(fleet) => self.doubt_in(fleet, answered.saturating_sub(asked)),
+        };
+        if doubt.is_some() {
+            (self.since, self.doubt) = (None, doubt);
+            return false;
+        }
+        asked.saturating_sub(*self.since.get_or_insert(answered)) >= HOLD
+    }
+
+    pub(crate) fn is_hopeless(&self) -> bool {
+        self.failing.is_some_and(|(first, last)| last.saturating_sub(first) >= GIVE_UP)
+    }
+
+    /// Why the picture has not held.
+    pub(crate) fn doubt(&self) -> String {
+        let cause = self.doubt.as_deref().unwrap_or("the time ran out");
+        format!("the managers did not stay steady for {} s ({cause})", HOLD.as_secs())
+    }
+
+    fn doubt_in(&mut self, fleet: &Fleet, took: Duration) -> Option<String> {
+        let leader = fleet.nodes.iter().find(|node| node.is_leader()).map(|node| node.id.clone());
+        let former = std::mem::replace(&mut self.leader, leader);
+        if took > SLOW_READ {
+            return Some(format!("a read took {:.1} s", took.as_secs_f32()));
+        }
+        if self.leader.is_none() {
+            return Some("there is no leader".into());
+        }
+        if former.is_some() && former != self.leader {
+            return Some("the leader changed".into());
+        }
+        let unknown = fleet.nodes.iter().find(|node| node.manager.is_some() && node.status == NodeStatus::Unknown);
+        unknown.map(|node| format!("the status of {} is unknown", node.name()))
+    }
+}

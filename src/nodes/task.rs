@@ -1,0 +1,98 @@
+//! What runs on the nodes: Swarm's tasks and Kubernetes's pods.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Node;
+use crate::support::text::display_as_serialized;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Task {
+    pub(crate) id: String,
+    /// The ID of its node, once it has one. It outlives the node.
+    pub(crate) node: Option<String>,
+    pub(crate) service: String,
+    pub(crate) state: TaskState,
+    /// It has been told to stop. On a dead node it stays `running` for all that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) stopping: bool,
+    /// Why it failed, or cannot start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) error: Option<Box<str>>,
+}
+
+impl Task {
+    pub(crate) fn is_on(&self, node: &Node) -> bool {
+        self.node.as_ref() == Some(&node.id)
+    }
+}
+
+/// SwarmKit's states, in the order that a task goes through them. A pod is `Running` once it is ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum TaskState {
+    New,
+    Allocated,
+    Pending,
+    Assigned,
+    Accepted,
+    Preparing,
+    Ready,
+    Starting,
+    Running,
+    Complete,
+    Shutdown,
+    Failed,
+    Rejected,
+    Remove,
+    Orphaned,
+}
+
+impl TaskState {
+    pub(crate) fn is_finished(self) -> bool {
+        self > Self::Running
+    }
+}
+
+display_as_serialized!(TaskState);
+
+/// Every task of the cluster, and where each service may run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Workload {
+    pub(crate) tasks: Vec<Task>,
+    /// By service name. A service that is not here may run anywhere.
+    pub(crate) placements: BTreeMap<String, Placement>,
+}
+
+/// Where a service's tasks may go, whatever those nodes' status and availability.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Placement {
+    /// Only the nodes with these IDs.
+    Only(BTreeSet<String>),
+    /// Any node but these.
+    Except(BTreeSet<String>),
+    /// Its tasks belong to their node and never move: a global service, a DaemonSet, a static pod.
+    PerNode,
+    /// Nothing would recreate its task: a pod with no controller.
+    Unmanaged,
+}
+
+impl Placement {
+    /// Lists whichever side is shorter, so that a snapshot of a large cluster stays small.
+    pub(crate) fn among(nodes: &[Node], fits: impl Fn(&Node) -> bool) -> Self {
+        let (fitting, others): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| fits(node));
+        let ids = |nodes: Vec<&Node>| nodes.into_iter().map(|node| node.id.clone()).collect();
+        if fitting.len() <= others.len() { Self::Only(ids(fitting)) } else { Self::Except(ids(others)) }
+    }
+
+    pub(crate) fn allows(&self, node: &Node) -> bool {
+        match self {
+            Self::Only(ids) => ids.contains(&node.id),
+            Self::Except(ids) => !ids.contains(&node.id),
+            Self::PerNode | Self::Unmanaged => false,
+        }
+    }
+}

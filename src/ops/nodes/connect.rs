@@ -1,0 +1,60 @@
+//! Making a real cluster the source of nodes.
+
+use serde::Serialize;
+
+use super::session;
+use crate::nodes::connection::NodeConnection;
+use crate::nodes::record::NodeRecord;
+use crate::nodes::{Quorum, Raft};
+use crate::ops::{Cluster, Origin, Source};
+use crate::state::State;
+use crate::state::history::Outcome;
+use crate::support::text::count;
+use crate::{Error, Result};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Connected {
+    #[serde(flatten)]
+    pub(crate) origin: Origin,
+    pub(crate) dry_run: bool,
+    pub(crate) nodes: usize,
+    pub(crate) quorum: Option<Quorum>,
+}
+
+impl Cluster {
+    /// Reads the cluster through `connection`, and stores that only if it works.
+    pub(crate) fn connect_nodes(&self, connection: NodeConnection, replace: bool, dry_run: bool) -> Result<Connected> {
+        let may_displace = |state: &State| if replace { Ok(()) } else { self.displaces_nothing(state, &connection) };
+        self.state.read_if_present()?.as_ref().map_or(Ok(()), may_displace)?;
+        let fleet = session::open(&connection)?.observe()?;
+        if let Raft::Unreadable(cause) = &fleet.raft {
+            self.operator.warn(&format!("managers cannot be changed until the raft group can be read: {cause}"));
+        }
+        let origin = self.origin(Source::of_nodes(&connection));
+        if !dry_run {
+            let mut edit = self.state.edit_or_create()?;
+            may_displace(&edit.state)?;
+            edit.state.fleet = NodeRecord::default();
+            edit.state.connections.nodes = Some(connection);
+            edit.state.snapshot = None;
+            let summary = format!("connected to {}, with {}", origin.source, count(fleet.nodes.len(), "node"));
+            self.note(&mut edit.state, "connect", summary, Outcome::Done);
+            edit.commit()?;
+        }
+        Ok(Connected { origin, dry_run, nodes: fleet.nodes.len(), quorum: fleet.quorum() })
+    }
+
+    fn displaces_nothing(&self, state: &State, connection: &NodeConnection) -> Result<()> {
+        let holds = match &state.connections.nodes {
+            Some(present) if present == connection => return Ok(()),
+            Some(present) => format!("is connected to {} already", Source::of_nodes(present)),
+            None if state.snapshot.is_some() => "is a snapshot for rehearsals".into(),
+            None if !state.fleet.is_empty() => format!("has a record of {}", count(state.fleet.nodes.len(), "node")),
+            None if !state.fleet.blacklist.is_empty() => "has a blacklist of removed nodes".into(),
+            None => return Ok(()),
+        };
+        Err(Error::refused(format!("cluster {} {holds}", self.state.cluster_name()))
+            .with_hint("add --replace to displace that, or choose another name with --cluster"))
+    }
+}
