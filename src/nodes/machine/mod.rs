@@ -1,23 +1,15 @@
-//! What a machine has, and what one is asked to have.
+//! What a machine has, and what one is asked to have, both in Juju's `key=value` grammar.
 
-use serde::{Deserialize, Serialize};
+mod constraints;
+mod hardware;
+mod terms;
+#[cfg(test)]
+mod tests;
 
-/// Stored as text, such as `cores=4 mem=8G`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Constraints(String);
+pub(crate) use self::constraints::{Constraints, Selection};
+pub(crate) use self::hardware::{Hardware, canonical_architecture};
 
-/// Stored as text, such as `arch=amd64 cores=8 mem=32G`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Hardware(String);
-
-impl std::fmt::Display for Constraints {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::fmt::Display for Hardware {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
+/// Runs of lower-case letters and digits, joined by single hyphens.
+pub(crate) fn is_space_name(name: &str) -> bool {
+    name.split('-').all(|run| !run.is_empty() && run.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit()))
 }
