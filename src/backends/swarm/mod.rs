@@ -1,5 +1,9 @@
 //! A Swarm cluster as the source of nodes.
 
+mod model;
+mod saved;
+
+pub(crate) use self::saved::{nodes_from_json, tasks_from_json};
 use crate::nodes::NodeSource;
 use crate::nodes::connection::swarm::SwarmConnection;
 use crate::{Error, Result};
