@@ -1,9 +1,19 @@
 //! Ceph OSDs and their rolling upgrade.
 
 pub(crate) mod api;
+mod connection;
+pub(crate) mod health;
+pub(crate) mod inventory;
+pub(crate) mod journal;
+pub(crate) mod layout;
+pub(crate) mod osd;
+pub(crate) mod placement;
+pub(crate) mod record;
+pub(crate) mod removal;
+pub(crate) mod rook;
+pub(crate) mod runner;
+pub(crate) mod source;
+pub(crate) mod version;
 
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct StorageRecord {}
-
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct CephConnection {}
+pub(crate) use self::connection::CephConnection;
+pub(crate) use self::record::StorageRecord;

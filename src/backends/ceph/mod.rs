@@ -1,1 +1,167 @@
-//! Ceph, through its `ceph` program.
+//! A real Ceph cluster, through the `ceph` program. A call costs a third of a second, so few are made.
+
+mod health;
+mod keys;
+mod lease;
+mod ledger;
+mod map;
+mod pgs;
+mod program;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use self::lease::Holder;
+use self::ledger::Ledger;
+use self::map::MapReader;
+use self::program::{Program, both};
+use crate::storage::CephConnection;
+use crate::storage::health::StorageObservation;
+use crate::storage::journal::Journal;
+use crate::storage::osd::{Osd, OsdId, OsdMap};
+use crate::storage::placement::Placement;
+use crate::storage::source::{Storage, Survey};
+use crate::storage::version::Release;
+use crate::support::clock::Clock;
+use crate::{Error, Result};
+
+const EBUSY: i32 = 16;
+
+pub(crate) struct Ceph<'a> {
+    program: Program<'a>,
+    maps: MapReader,
+    clock: &'a dyn Clock,
+    /// Read once: mons only ever get newer.
+    mons: OnceLock<Vec<String>>,
+    /// Set once this run has taken the lease.
+    holder: OnceLock<Holder>,
+}
+
+/// What `connect` learns of a cluster.
+pub(crate) struct Identity {
+    pub(crate) fsid: String,
+    pub(crate) osds: u64,
+    pub(crate) has_mgr: bool,
+}
+
+impl<'a> Ceph<'a> {
+    pub(crate) fn new(connection: &'a CephConnection, clock: &'a dyn Clock) -> Self {
+        let (mons, holder) = Default::default();
+        Self { program: Program::new(connection), maps: MapReader::default(), clock, mons, holder }
+    }
+
+    /// Asks whichever cluster is there.
+    pub(crate) fn identify(&self) -> Result<Identity> {
+        let status: health::Status = self.program.read(&["status"])?;
+        let (fsid, health) = (status.fsid.clone(), status.into_health());
+        Ok(Identity { fsid, osds: health.osds.total, has_mgr: !health.pgs.stale })
+    }
+
+    pub(crate) fn health(&self) -> Result<StorageObservation> {
+        health::observe(&self.program)
+    }
+
+    /// The map with its holds, and the journal. Those two need more than a read-only key, so they fail apart.
+    pub(crate) fn inspect(&self) -> Result<(OsdMap, Result<Journal>)> {
+        let (map, ledger) = both(|| self.map(), || Ledger::read(&self.program));
+        let mut map = map?;
+        let journal = ledger.and_then(|ledger| {
+            ledger.mark_held(&mut map);
+            ledger.journal()
+        });
+        Ok((map, journal))
+    }
+
+    pub(crate) fn held(&self) -> Result<BTreeSet<OsdId>> {
+        Ok(Ledger::read(&self.program)?.held())
+    }
+
+    pub(crate) fn set_held(&self, id: OsdId, held: bool) -> Result<()> {
+        ledger::set_held(&self.program, id, held)
+    }
+
+    /// Runs `work` while no other upgrade can, here or on any other machine.
+    pub(crate) fn exclusively<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        lease::hold(&self.program, self.clock, self.holder.get_or_init(Holder::this_process), work)
+    }
+
+    fn mon_versions(&self) -> Result<Vec<String>> {
+        if let Some(known) = self.mons.get() {
+            return Ok(known.clone());
+        }
+        let mons = health::versions(&self.program)?.remove("mon").unwrap_or_default();
+        Ok(self.mons.get_or_init(|| mons.into_keys().collect()).clone())
+    }
+}
+
+impl Storage for Ceph<'_> {
+    fn is_live(&self) -> bool {
+        true
+    }
+
+    fn survey(&self) -> Result<Survey> {
+        let ((map, ledger), (status, mons)) = both(
+            || both(|| self.map(), || Ledger::read(&self.program)),
+            || both(|| self.program.read::<health::Status>(&["status"]), || self.mon_versions()),
+        );
+        let (mut map, ledger) = (map?, ledger?);
+        lease::check(&ledger, self.holder.get(), self.clock.now())?;
+        ledger.mark_held(&mut map);
+        Ok(Survey { map, mons: mons?, errors: status?.into_health().errors(), journal: ledger.journal()? })
+    }
+
+    fn map(&self) -> Result<OsdMap> {
+        self.maps.read(&self.program)
+    }
+
+    fn placement(&self) -> Result<Rc<Placement>> {
+        self.program.read::<pgs::Listing>(&["pg", "ls"])?.into_placement().map(Rc::new)
+    }
+
+    fn objection(&self, osds: &[OsdId]) -> Result<Option<String>> {
+        #[derive(Deserialize)]
+        struct Verdict {
+            ok_to_stop: bool,
+        }
+
+        let reply = self.program.call(&with_ids(&["osd", "ok-to-stop"], osds), b"")?;
+        if reply.exited(EBUSY) {
+            return Ok(Some(reply.complaint()));
+        }
+        // Before 16.2 the exit code is the whole answer.
+        let refused = serde_json::from_slice(&reply.output()?).is_ok_and(|verdict: Verdict| !verdict.ok_to_stop);
+        Ok(refused.then(|| "it gives no reason".into()))
+    }
+
+    fn save(&self, journal: &Journal) -> Result<()> {
+        ledger::save_journal(&self.program, journal)
+    }
+
+    fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()> {
+        self.program.write(&with_ids(&["osd", if set { "add-noout" } else { "rm-noout" }], osds))
+    }
+
+    fn rotate_key(&self, osd: &Osd) -> Result<()> {
+        keys::rotate(&self.program, &format!("osd.{}", osd.id))?;
+        if !osd.encrypted {
+            return Ok(());
+        }
+        let uuid = self.maps.uuid(osd.id).ok_or_else(|| Error::failed("the OSD map does not give its UUID"))?;
+        keys::rotate(&self.program, &format!("client.osd-lockbox.{uuid}"))
+    }
+
+    fn require_release(&self, release: Release) -> Result<()> {
+        let name = release.name().ok_or_else(|| Error::failed(format!("this daytwo has no name for {release}")))?;
+        self.program.write(&["osd", "require-osd-release", name])
+    }
+}
+
+fn with_ids(words: &[&str], osds: &[OsdId]) -> Vec<String> {
+    words.iter().map(|word| (*word).to_owned()).chain(osds.iter().map(OsdId::to_string)).collect()
+}
+
+#[cfg(test)]
+mod tests;

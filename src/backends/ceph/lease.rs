@@ -1,0 +1,169 @@
+//! One upgrade at a time, across machines.
+//!
+//! The store has no compare-and-set. So each run writes a key of its own and then looks for others:
+//! of two that race, at least one sees the other.
+
+use std::fs;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::ledger::{self, Ledger};
+use super::program::Program;
+use crate::support::clock::{Clock, Deadline};
+use crate::support::timestamp::Timestamp;
+use crate::{Error, Result};
+
+const LEASES: &str = "daytwo/lease/";
+const LAPSE: Duration = Duration::from_secs(60);
+const RENEWAL: Duration = Duration::from_secs(15);
+/// How long the winner of a race waits for the loser to withdraw.
+const RACE: Duration = Duration::from_secs(5);
+
+/// Runs `work` under the lease, which is renewed all the while: a hook may take many minutes.
+pub(super) fn hold<T>(program: &Program<'_>, clock: &dyn Clock, us: &Holder, work: impl FnOnce() -> T) -> Result<T> {
+    let key = us.key();
+    let renew = || ledger::put(program, &key, &Lease { holder: us.clone(), renewed: clock.now() });
+    let result = renew().and_then(|()| outlast_rivals(program, clock, us)).map(|()| {
+        std::thread::scope(|scope| {
+            let (_working, done) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while done.recv_timeout(RENEWAL) == Err(RecvTimeoutError::Timeout) {
+                    // If this keeps failing and another run takes over, the next survey sees that.
+                    let _ = renew();
+                }
+            });
+            work()
+        })
+    });
+    // A key that is left behind lapses by itself.
+    let _ = ledger::remove(program, &key);
+    result
+}
+
+fn outlast_rivals(program: &Program<'_>, clock: &dyn Clock, us: &Holder) -> Result<()> {
+    let deadline = Deadline::after(clock, RACE);
+    loop {
+        let ledger = Ledger::read(program)?;
+        let leases = others(&ledger, Some(us))?;
+        match leases.iter().find(|lease| lease.is_live(clock.now())) {
+            None => return leases.iter().try_for_each(|lapsed| ledger::remove(program, &lapsed.holder.key())),
+            Some(rival) if us.key() < rival.holder.key() && deadline.pause(Duration::from_millis(500)) => {}
+            Some(rival) => return Err(rival.conflict()),
+        }
+    }
+}
+
+/// A conflict while anyone but `us` holds a lease.
+pub(super) fn check(ledger: &Ledger, us: Option<&Holder>, now: Timestamp) -> Result<()> {
+    others(ledger, us)?.iter().find(|lease| lease.is_live(now)).map_or(Ok(()), |rival| Err(rival.conflict()))
+}
+
+fn others(ledger: &Ledger, us: Option<&Holder>) -> Result<Vec<Lease>> {
+    let own = us.map(Holder::key);
+    let entries = ledger.0.iter().filter(|(key, _)| key.starts_with(LEASES) && Some(*key) != own.as_ref());
+    entries.map(|(key, value)| ledger::decode(key, value)).collect()
+}
+
+#[derive(Serialize, Deserialize)]
+struct Lease {
+    holder: Holder,
+    renewed: Timestamp,
+}
+
+impl Lease {
+    fn is_live(&self, now: Timestamp) -> bool {
+        now < self.renewed.after(LAPSE) && !self.holder.is_known_dead()
+    }
+
+    fn conflict(&self) -> Error {
+        let Holder { hostname, pid, .. } = &self.holder;
+        Error::conflict(format!("another upgrade is running: process {pid} on {hostname}"))
+            .with_hint("let it finish; if it is gone, its lease lapses within 60 s")
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Holder {
+    hostname: String,
+    /// The boot and the namespace in which `pid` means something.
+    scope: Option<String>,
+    pid: u32,
+    /// Tells the process from a later one with the same ID.
+    started: Option<u64>,
+    /// Names its key.
+    token: u64,
+}
+
+impl Holder {
+    pub(super) fn this_process() -> Self {
+        use std::hash::BuildHasher;
+
+        let pid = std::process::id();
+        let hostname = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        Self {
+            hostname,
+            scope: scope(),
+            pid,
+            started: start_time(pid),
+            token: std::hash::RandomState::new().hash_one(pid),
+        }
+    }
+
+    fn key(&self) -> String {
+        format!("{LEASES}{:016x}", self.token)
+    }
+
+    fn is_known_dead(&self) -> bool {
+        if self.scope.is_none() || self.scope != scope() {
+            return false;
+        }
+        // /proc may hide other users' processes, but a signal cannot be fooled.
+        let pid = i32::try_from(self.pid).ok().and_then(rustix::process::Pid::from_raw);
+        let gone = pid.is_some_and(|pid| rustix::process::test_kill_process(pid) == Err(rustix::io::Errno::SRCH));
+        gone || fs::exists(format!("/proc/{}/stat", self.pid)).is_ok_and(|shown| shown)
+            && start_time(self.pid) != self.started
+    }
+}
+
+fn scope() -> Option<String> {
+    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
+    Some(format!("{} {}", boot.trim(), fs::read_link("/proc/self/ns/pid").ok()?.display()))
+}
+
+/// `None` for a process that has ended, even if its parent has not collected it yet.
+fn start_time(pid: u32) -> Option<u64> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
+    fields.nth(18)?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+
+    /// Whether a lease that `holder` renewed `age` seconds ago turns another run away.
+    fn turns_away(holder: Holder, age: i64) -> bool {
+        let key = holder.key();
+        let value = ledger::encode(&Lease { holder, renewed: Timestamp::from_unix(0) }).unwrap();
+        let verdict = check(&Ledger([(key, value)].into()), Some(&Holder::this_process()), Timestamp::from_unix(age));
+        verdict.is_err_and(|error| error.kind() == ErrorKind::Conflict)
+    }
+
+    #[test]
+    fn a_lease_from_another_machine_lapses_after_a_minute() {
+        let remote = Holder { scope: Some("elsewhere".into()), started: Some(0), ..Holder::this_process() };
+        assert!(turns_away(remote.clone(), 59));
+        assert!(!turns_away(remote, 60));
+    }
+
+    #[test]
+    fn a_lease_from_this_machine_ends_with_its_process() {
+        assert!(turns_away(Holder::this_process(), 0));
+        assert!(!turns_away(Holder { started: Some(0), ..Holder::this_process() }, 0), "its ID was reused");
+        assert!(!turns_away(Holder { pid: 0x7fff_fff0, ..Holder::this_process() }, 0));
+    }
+}

@@ -1,0 +1,70 @@
+//! What daytwo keeps in the mons' `config-key` store, where every machine sees it.
+//!
+//! Values are JSON in URL-safe Base64: one plain word, which survives a wrapper such as `ssh`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::program::Program;
+use crate::storage::journal::Journal;
+use crate::storage::osd::{OsdId, OsdMap};
+use crate::{Error, Result};
+
+const PREFIX: &str = "daytwo/";
+const JOURNAL: &str = "daytwo/journal";
+/// A key for each OSD, so that two operators never overwrite each other's holds.
+const HOLDS: &str = "daytwo/hold/";
+
+pub(super) struct Ledger(pub(super) BTreeMap<String, String>);
+
+impl Ledger {
+    pub(super) fn read(program: &Program<'_>) -> Result<Self> {
+        program.read(&["config-key", "dump", PREFIX]).map(Self)
+    }
+
+    pub(super) fn held(&self) -> BTreeSet<OsdId> {
+        self.0.keys().filter_map(|key| key.strip_prefix(HOLDS)?.parse().ok()).collect()
+    }
+
+    pub(super) fn mark_held(&self, map: &mut OsdMap) {
+        let held = self.held();
+        map.osds.iter_mut().for_each(|osd| osd.held = held.contains(&osd.id));
+    }
+
+    pub(super) fn journal(&self) -> Result<Journal> {
+        self.0.get(JOURNAL).map_or_else(|| Ok(Journal::default()), |value| decode(JOURNAL, value))
+    }
+}
+
+pub(super) fn save_journal(program: &Program<'_>, journal: &Journal) -> Result<()> {
+    if *journal == Journal::default() { remove(program, JOURNAL) } else { put(program, JOURNAL, journal) }
+}
+
+pub(super) fn set_held(program: &Program<'_>, id: OsdId, held: bool) -> Result<()> {
+    let key = format!("{HOLDS}{id}");
+    if held { put(program, &key, &true) } else { remove(program, &key) }
+}
+
+pub(super) fn put(program: &Program<'_>, key: &str, value: &impl Serialize) -> Result<()> {
+    program.write(&["config-key", "set", key, &encode(value)?])
+}
+
+pub(super) fn remove(program: &Program<'_>, key: &str) -> Result<()> {
+    program.write(&["config-key", "rm", key])
+}
+
+pub(super) fn encode(value: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_vec(value).map_err(|cause| Error::failed(format!("cannot store a record: {cause}")))?;
+    Ok(URL_SAFE_NO_PAD.encode(json))
+}
+
+pub(super) fn decode<T: DeserializeOwned>(key: &str, value: &str) -> Result<T> {
+    URL_SAFE_NO_PAD.decode(value).ok().and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(|| {
+        Error::failed(format!("Ceph's config-key {key} is damaged, or comes from a newer daytwo"))
+            .with_hint(format!("if no upgrade is under way, remove it with `ceph config-key rm {key}`"))
+    })
+}

@@ -1,0 +1,165 @@
+//! One call of the `ceph` program: its deadlines, and what its failures mean.
+
+use std::io;
+use std::process::Command;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use crate::storage::CephConnection;
+use crate::support::process::{self, Ending, Finished};
+use crate::{Error, ErrorKind, Result};
+
+/// The first bounds a missing mon, the second a missing mgr, and neither bounds the other.
+const TIMEOUTS: [&str; 4] = ["--connect-timeout", "10", "--rados-mon-op-timeout", "15"];
+/// For a wrapper that hangs before `ceph` starts.
+const DEADLINE: Duration = Duration::from_secs(45);
+
+const EACCES: i32 = 13;
+const ETIMEDOUT: i32 = 110;
+
+pub(super) struct Program<'a> {
+    connection: &'a CephConnection,
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn new(connection: &'a CephConnection) -> Self {
+        Self { connection }
+    }
+
+    pub(super) fn read<T: DeserializeOwned>(&self, words: &[&str]) -> Result<T> {
+        self.call(words, b"")?.parse()
+    }
+
+    pub(super) fn write(&self, words: &[impl AsRef<str>]) -> Result<()> {
+        self.call(words, b"")?.applied()
+    }
+
+    /// Fails only when the program does not start.
+    pub(super) fn call(&self, words: &[impl AsRef<str>], input: &[u8]) -> Result<Reply> {
+        let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+        let CephConnection { command: wrapper, conf, id, keyring, .. } = self.connection;
+        let program = wrapper.first().map_or("ceph", String::as_str);
+        let mut command = Command::new(program);
+        command.args(wrapper.iter().skip(1)).args(&words).args(["-f", "json"]).args(TIMEOUTS);
+        let id = id.as_ref().map(Into::into);
+        for (flag, value) in [("--conf", conf), ("--id", &id), ("--keyring", keyring)] {
+            if let Some(value) = value {
+                command.arg(flag).arg(value);
+            }
+        }
+        let finished = process::run(&mut command, input, DEADLINE).map_err(|cause| unstarted(program, &cause))?;
+        Ok(Reply { name: words.iter().take(2).copied().collect::<Vec<_>>().join(" "), finished })
+    }
+
+    /// Refuses any cluster but the one that was connected.
+    pub(super) fn expect_fsid(&self, fsid: &str) -> Result<()> {
+        let expected = &self.connection.fsid;
+        if fsid == expected {
+            return Ok(());
+        }
+        Err(Error::refused(format!("Ceph cluster {fsid} answers, but the connection was made to {expected}"))
+            .with_hint("if this is the cluster that you mean, run `daytwo connect ceph --replace`"))
+    }
+}
+
+fn unstarted(program: &str, cause: &io::Error) -> Error {
+    if cause.kind() != io::ErrorKind::NotFound {
+        return Error::failed(format!("cannot run {program}: {cause}"));
+    }
+    Error::failed(format!("the {program} program was not found"))
+        .with_hint("install ceph-common, or connect with a wrapper such as --command 'cephadm shell -- ceph'")
+}
+
+pub(super) struct Reply {
+    /// The command's first words.
+    pub(super) name: String,
+    pub(super) finished: Finished,
+}
+
+impl Reply {
+    pub(super) fn exited(&self, code: i32) -> bool {
+        self.finished.ending == Ending::Exited(code)
+    }
+
+    pub(super) fn lacks_configuration(&self) -> bool {
+        !self.exited(0) && self.mentions("conf_read_file")
+    }
+
+    /// The last line on stderr. Ceph quotes a damaged keyring, so anything shaped like a key is left out.
+    pub(super) fn complaint(&self) -> String {
+        let stderr = String::from_utf8_lossy(&self.finished.stderr);
+        let line = stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gives no reason");
+        let is_key = |word: &str| word.len() >= 32 && (word.contains("AQ") || word.contains("=="));
+        let words = line.split_whitespace().take(60).map(|word| if is_key(word) { "[hidden]" } else { word });
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn output(self) -> Result<Vec<u8>> {
+        if self.exited(0) { Ok(self.finished.stdout) } else { Err(self.failure()) }
+    }
+
+    pub(super) fn parse<T: DeserializeOwned>(self) -> Result<T> {
+        let name = self.name.clone();
+        serde_json::from_slice(&self.output()?).map_err(|cause| {
+            // The answer may hold a key, and the parser's own words would quote it.
+            let place = format!("line {}, column {}", cause.line(), cause.column());
+            Error::failed(format!("`ceph {name}` did not print the JSON that was expected ({place})"))
+                .with_hint("a --command wrapper must print nothing of its own on standard output")
+        })
+    }
+
+    /// For a command that changes something.
+    pub(super) fn applied(self) -> Result<()> {
+        let cut_off = self.timed_out() || !matches!(self.finished.ending, Ending::Exited(_));
+        let name = self.name.clone();
+        self.output().map(drop).map_err(|error| match cut_off {
+            true => {
+                error.with_kind(ErrorKind::Incomplete).about(format_args!("`ceph {name}` may or may not have applied"))
+            }
+            false => error,
+        })
+    }
+
+    fn mentions(&self, text: &str) -> bool {
+        String::from_utf8_lossy(&self.finished.stderr).contains(text)
+    }
+
+    fn timed_out(&self) -> bool {
+        self.exited(ETIMEDOUT) || self.mentions("timed out")
+    }
+
+    fn failure(&self) -> Error {
+        let name = &self.name;
+        let (message, hint) = if self.lacks_configuration() {
+            ("ceph finds no configuration file".into(), "name one with `daytwo connect ceph --conf FILE`")
+        } else if self.exited(EACCES) && self.mentions("connecting to the cluster") {
+            ("Ceph rejected the key (permission denied)".into(), "check --id and --keyring against `ceph auth ls`")
+        } else if self.exited(EACCES) {
+            (
+                format!("permission denied: this Ceph user may not run `ceph {name}`"),
+                "holds and upgrades need the caps mon 'allow *' and mgr 'allow r'",
+            )
+        } else if self.mentions("connecting to the cluster") && self.mentions("keyring") && !self.timed_out() {
+            ("ceph cannot read its keyring".into(), "run as a user who may read it, or connect with --keyring FILE")
+        } else if self.exited(ETIMEDOUT) && matches!(name.as_str(), "pg ls" | "osd ok-to-stop") {
+            (format!("no Ceph mgr answered `ceph {name}`"), "start a mgr: nothing else knows the state of the PGs")
+        } else if self.timed_out() {
+            ("no Ceph mon answered in time".into(), "check that the mons are running, and mon_host in ceph.conf")
+        } else if matches!(self.finished.ending, Ending::Exited(_)) {
+            return Error::failed(format!("`ceph {name}` {}: {}", self.finished.ending, self.complaint()));
+        } else {
+            return Error::failed(format!("`ceph {name}` {}", self.finished.ending));
+        };
+        Error::failed(message).with_hint(hint)
+    }
+}
+
+/// Makes two calls at the same time.
+pub(super) fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let first = scope.spawn(first);
+        let second = second();
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}

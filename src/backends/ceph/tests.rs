@@ -1,0 +1,1 @@
+//! The parsers, against output captured from real clusters.

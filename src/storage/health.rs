@@ -1,0 +1,155 @@
+//! How the storage is, as `status` shows it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::Layout;
+use super::osd::OsdId;
+use crate::support::text::{count, list};
+
+/// The checks that `StorageHealth::of_record` works out for itself.
+pub(super) const DERIVED_CHECKS: [&str; 4] = ["OSD_DOWN", "OSD_HOST_DOWN", "PG_AVAILABILITY", "PG_DEGRADED"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum StorageObservation {
+    /// Nothing is connected and no OSD is recorded.
+    Absent,
+    /// The `ceph` program finds no configuration, as before a cluster is first set up.
+    NotConfigured,
+    Health(Box<StorageHealth>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct StorageHealth {
+    pub(crate) level: HealthLevel,
+    pub(crate) checks: BTreeMap<String, HealthCheck>,
+    /// All zero when it is not known.
+    pub(crate) capacity: Capacity,
+    pub(crate) osds: OsdCounts,
+    pub(crate) pgs: PgSummary,
+    pub(crate) flags: Flags,
+    /// Daemon type, then version, then how many run it.
+    pub(crate) versions: BTreeMap<String, BTreeMap<String, u64>>,
+}
+
+impl StorageHealth {
+    /// What Ceph would say of a recorded layout, on top of the `checks` that were captured with it.
+    pub(super) fn of_record(layout: &Layout<'_>, mut checks: BTreeMap<String, HealthCheck>) -> Self {
+        let osds = &layout.map.osds;
+        let mut pgs = PgSummary { total: layout.placement.all().len() as u64, ..PgSummary::default() };
+        let (mut inactive, mut degraded) = (Vec::new(), Vec::new());
+        for pg in layout.placement.all() {
+            let state = layout.state(pg);
+            let Some(pool) = layout.pool_of(pg) else { continue };
+            let copies = layout.good_copies(pg);
+            inactive.extend((copies < pool.min_size).then_some(&pool.name));
+            degraded.extend((copies < pool.size).then_some(&pool.name));
+            *pgs.states.entry(state.into_owned()).or_default() += 1;
+        }
+        for pool in layout.unplaced() {
+            let copies = layout.fewest_copies(pool, None);
+            inactive.extend((copies < pool.min_size).then_some(&pool.name));
+            degraded.extend((copies < pool.size).then_some(&pool.name));
+        }
+        let mut raise = |name: &str, severity, message| {
+            checks.insert(name.into(), HealthCheck { severity, message, muted: false });
+        };
+        if !layout.down().is_empty() {
+            raise("OSD_DOWN", HealthLevel::Warn, format!("{} down", count(layout.down().len(), "osd")));
+        }
+        for (name, severity, what, mut pools) in [
+            ("PG_AVAILABILITY", HealthLevel::Err, "Reduced data availability", inactive),
+            ("PG_DEGRADED", HealthLevel::Warn, "Degraded data redundancy", degraded),
+        ] {
+            pools.dedup();
+            if !pools.is_empty() {
+                raise(name, severity, format!("{what} in {}", list(pools)));
+            }
+        }
+        let mut versions = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for version in osds.iter().filter(|osd| osd.up).filter_map(|osd| osd.version) {
+            *versions.entry("osd".to_owned()).or_default().entry(version.to_string()).or_default() += 1;
+        }
+        let noout = osds.iter().filter(|osd| osd.noout).map(|osd| (osd.id, vec!["noout".to_owned()]));
+        Self {
+            level: checks.values().filter(|check| !check.muted).map(|check| check.severity).max().unwrap_or_default(),
+            checks,
+            capacity: Capacity::default(),
+            osds: OsdCounts {
+                total: osds.len() as u64,
+                up: (osds.len() - layout.down().len()) as u64,
+                r#in: osds.iter().filter(|osd| !osd.out).count() as u64,
+            },
+            pgs,
+            flags: Flags { osds: noout.collect(), ..Flags::default() },
+            versions,
+        }
+    }
+
+    /// What makes it HEALTH_ERR, if it is.
+    pub(crate) fn errors(&self) -> Option<String> {
+        let errors = self.checks.iter().filter(|(_, check)| check.severity == HealthLevel::Err && !check.muted);
+        (self.level == HealthLevel::Err).then(|| list(errors.map(|(name, check)| format!("{name}: {}", check.message))))
+    }
+}
+
+/// The greater of two is the worse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum HealthLevel {
+    #[default]
+    #[serde(rename = "HEALTH_OK")]
+    Ok,
+    #[serde(rename = "HEALTH_WARN")]
+    Warn,
+    /// A level that we do not know counts as the worst.
+    #[serde(rename = "HEALTH_ERR", other)]
+    Err,
+}
+
+impl fmt::Display for HealthLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HealthCheck {
+    pub(crate) severity: HealthLevel,
+    pub(crate) message: String,
+    pub(crate) muted: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Capacity {
+    pub(crate) total_bytes: u64,
+    pub(crate) used_bytes: u64,
+    pub(crate) available_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct OsdCounts {
+    pub(crate) total: u64,
+    pub(crate) up: u64,
+    pub(crate) r#in: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct PgSummary {
+    pub(crate) total: u64,
+    pub(crate) states: BTreeMap<String, u64>,
+    /// There is no mgr, so these are the last figures that one passed on.
+    pub(crate) stale: bool,
+}
+
+/// Flags that somebody set, such as `noout`. Those that every cluster has are left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Flags {
+    pub(crate) cluster: Vec<String>,
+    /// On CRUSH buckets and device classes, by name.
+    pub(crate) groups: BTreeMap<String, Vec<String>>,
+    pub(crate) osds: BTreeMap<OsdId, Vec<String>>,
+}

@@ -1,0 +1,141 @@
+//! The `osds` and `pools` of an inventory, and how they join the record.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use super::osd::{FailureDomain, Osd, OsdId, Pool};
+use super::placement::Pg;
+use super::record::StorageRecord;
+use super::version::CephVersion;
+use crate::{Error, Result};
+
+const MAX_POOL_SIZE: usize = 255;
+
+/// Matched by `id`. A key that is left out keeps its recorded value.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct OsdEntry {
+    id: OsdId,
+    host: Option<String>,
+    hostname: Option<String>,
+    up: Option<bool>,
+    version: Option<CephVersion>,
+    device_class: Option<String>,
+    held: Option<bool>,
+    encrypted: Option<bool>,
+    key_generation: Option<u32>,
+    on_pvc: Option<bool>,
+}
+
+impl OsdEntry {
+    fn over(&self, recorded: Option<Osd>) -> Result<Osd, String> {
+        let old = recorded.unwrap_or(Osd { id: self.id, up: true, ..Osd::default() });
+        let osd = Osd {
+            host: self.host.clone().unwrap_or(old.host),
+            hostname: self.hostname.clone().or(old.hostname),
+            up: self.up.unwrap_or(old.up),
+            version: self.version.or(old.version),
+            device_class: self.device_class.clone().or(old.device_class).filter(|class| !class.is_empty()),
+            held: self.held.unwrap_or(old.held),
+            encrypted: self.encrypted.unwrap_or(old.encrypted),
+            key_generation: self.key_generation.unwrap_or(old.key_generation),
+            on_pvc: self.on_pvc.unwrap_or(old.on_pvc),
+            ..old
+        };
+        if osd.host.trim().is_empty() {
+            return Err(format!("osd.{} needs a host", osd.id));
+        }
+        if osd.up && osd.version.is_none() {
+            return Err(format!("osd.{} needs a version, such as 18.2.4", osd.id));
+        }
+        Ok(osd)
+    }
+}
+
+/// Matched by `name`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct PoolEntry {
+    name: String,
+    size: Option<usize>,
+    min_size: Option<usize>,
+    failure_domain: Option<FailureDomain>,
+    /// The OSDs of each PG.
+    pgs: Option<Vec<Vec<OsdId>>>,
+}
+
+impl PoolEntry {
+    /// The defaults are Ceph's for a replicated pool.
+    fn over(&self, recorded: Option<&Pool>, unused_id: u32) -> Result<Pool, String> {
+        let size = self.size.or(recorded.map(|pool| pool.size)).unwrap_or(3);
+        let min_size = self.min_size.or(recorded.map(|pool| pool.min_size)).unwrap_or(size - size / 2);
+        if self.name.trim().is_empty() {
+            return Err("a pool needs a name".into());
+        }
+        if !(1..=MAX_POOL_SIZE).contains(&size) || !(1..=size).contains(&min_size) {
+            return Err(format!(
+                "pool {} has size {size} and minSize {min_size}, but needs 1 <= minSize <= size <= {MAX_POOL_SIZE}",
+                self.name
+            ));
+        }
+        Ok(Pool {
+            id: recorded.map_or(unused_id, |pool| pool.id),
+            name: self.name.clone(),
+            size,
+            min_size,
+            failure_domain: self.failure_domain.or(recorded.and_then(|pool| pool.failure_domain)),
+        })
+    }
+}
+
+impl StorageRecord {
+    /// Adds and updates entries. Doing it again changes nothing, and after an error nothing has changed.
+    pub(crate) fn merge(&mut self, osds: &[OsdEntry], pools: &[PoolEntry]) -> Result<()> {
+        let mut merged = self.clone();
+        let mut known: BTreeMap<_, _> = merged.osds.drain(..).map(|osd| (osd.id, osd)).collect();
+        let mut seen = BTreeSet::new();
+        for (place, entry) in osds.iter().enumerate() {
+            let bad = |problem| Error::failed(format!("osds[{place}]: {problem}"));
+            if !seen.insert(entry.id) {
+                return Err(bad(format!("osd.{} is listed twice", entry.id)));
+            }
+            let osd = entry.over(known.remove(&entry.id)).map_err(bad)?;
+            known.insert(osd.id, osd);
+        }
+        let mut seen = BTreeSet::new();
+        for (place, entry) in pools.iter().enumerate() {
+            let bad = |problem| Error::failed(format!("pools[{place}]: {problem}"));
+            if !seen.insert(&entry.name) {
+                return Err(bad(format!("pool {} is listed twice", entry.name)));
+            }
+            merged.merge_pool(entry, &known).map_err(bad)?;
+        }
+        *self = Self { osds: known.into_values().collect(), ..merged };
+        Ok(())
+    }
+
+    fn merge_pool(&mut self, entry: &PoolEntry, osds: &BTreeMap<OsdId, Osd>) -> Result<(), String> {
+        let unused_id = self.pools.iter().map(|pool| pool.id).max().unwrap_or_default().saturating_add(1);
+        let recorded = self.pools.iter_mut().find(|pool| pool.name == entry.name);
+        let pool = entry.over(recorded.as_deref(), unused_id)?;
+        let Pool { id, size, .. } = pool;
+        match recorded {
+            Some(recorded) => *recorded = pool,
+            None => self.pools.push(pool),
+        }
+        let Some(pgs) = &entry.pgs else { return Ok(()) };
+        self.pgs.retain(|pg| pg.pool != id);
+        for (number, acting) in (0..).zip(pgs) {
+            if acting.is_empty() || acting.len() > size || BTreeSet::from_iter(acting).len() < acting.len() {
+                return Err(format!("pgs[{number}] must list 1 to {size} different OSDs"));
+            }
+            if let Some(stranger) = acting.iter().find(|osd| !osds.contains_key(osd)) {
+                return Err(format!("pgs[{number}] names osd.{stranger}, which is not in osds"));
+            }
+            self.pgs.push(Pg { pool: id, number, acting: acting.clone(), ..Pg::default() });
+        }
+        self.pgs.sort_by_key(|pg| pg.pool);
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! What an upgrade writes down before it acts, so that another run can go on from any point.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::osd::{OsdId, Process};
+use super::version::CephVersion;
+use crate::support::duration::{self, DAY};
+use crate::support::text::shell_word;
+use crate::support::timestamp::Timestamp;
+use crate::{Error, Result};
+
+const ROLLS_KEPT: usize = 50;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub(crate) struct Journal {
+    /// The one worked on last comes last.
+    pub(crate) rolls: Vec<Roll>,
+    /// The round that was started and has no verdict yet.
+    pub(crate) flight: Option<Flight>,
+    /// The OSDs whose `noout` is ours to remove.
+    pub(crate) flags: BTreeSet<OsdId>,
+}
+
+impl Journal {
+    /// The roll that a run goes on with. Without a name, only a recent restart is taken to be the same work.
+    pub(crate) fn resume(&self, name: Option<&str>, now: Timestamp) -> Result<Option<&Roll>> {
+        if let Some(name) = name {
+            return Ok(self.rolls.iter().find(|roll| roll.name == name));
+        }
+        let latest = self.rolls.iter().rfind(|roll| roll.version.is_none());
+        let Some(roll) = latest.filter(|roll| !roll.finished) else { return Ok(None) };
+        if now < roll.started.after(DAY) {
+            return Ok(Some(roll));
+        }
+        let age = duration::rough(std::time::Duration::from_secs(now.seconds_since(roll.started).unsigned_abs()));
+        Err(Error::refused(format!("roll {} began {age} ago and is unfinished", roll.name)).with_hint(format!(
+            "go on with it by adding --roll {}, or start afresh under a new name",
+            shell_word(&roll.name)
+        )))
+    }
+
+    pub(crate) fn put(&mut self, roll: Roll) {
+        self.rolls.retain(|other| other.name != roll.name);
+        self.rolls.push(roll);
+        self.rolls.drain(..self.rolls.len().saturating_sub(ROLLS_KEPT));
+    }
+
+    pub(crate) fn roll_mut(&mut self, name: &str) -> Option<&mut Roll> {
+        self.rolls.iter_mut().find(|roll| roll.name == name)
+    }
+}
+
+/// One pass over the OSDs. A restart leaves no mark in Ceph, so only this tells what is left of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Roll {
+    pub(crate) name: String,
+    pub(crate) started: Timestamp,
+    /// `None` for a plain restart.
+    pub(crate) version: Option<CephVersion>,
+    pub(crate) pending: BTreeSet<OsdId>,
+    /// Nothing is pending but OSDs that are skipped on purpose.
+    pub(crate) finished: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Flight {
+    pub(crate) roll: Option<String>,
+    pub(crate) started: Timestamp,
+    pub(crate) version: Option<CephVersion>,
+    pub(crate) osds: Vec<Departure>,
+}
+
+/// An OSD as it was just before its restart.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Departure {
+    pub(crate) id: OsdId,
+    pub(crate) process: Process,
+    pub(crate) version: Option<CephVersion>,
+    pub(crate) had_pgs: bool,
+}

@@ -1,0 +1,179 @@
+//! Our own ok-to-stop: PG placement judged by the newest OSD map.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use super::osd::{FailureDomain, Osd, OsdId, OsdMap, Pool, PoolId, names};
+use super::placement::{Pg, Placement};
+use crate::support::text::count;
+
+pub(crate) struct Layout<'a> {
+    pub(crate) map: &'a OsdMap,
+    pub(crate) placement: &'a Placement,
+    pools: BTreeMap<PoolId, &'a Pool>,
+    /// Pools whose PGs are not known. The worst is assumed: any failure domains may share one.
+    unplaced: Vec<&'a Pool>,
+    hosts: BTreeMap<&'a str, Vec<&'a Osd>>,
+    down: BTreeSet<OsdId>,
+    hosts_with_a_down_osd: BTreeSet<&'a str>,
+}
+
+impl<'a> Layout<'a> {
+    pub(crate) fn new(map: &'a OsdMap, placement: &'a Placement) -> Self {
+        let mut hosts = BTreeMap::<_, Vec<_>>::new();
+        map.osds.iter().for_each(|osd| hosts.entry(osd.host.as_str()).or_default().push(osd));
+        let down = || map.osds.iter().filter(|osd| !osd.up);
+        Self {
+            map,
+            placement,
+            pools: map.pools.iter().map(|pool| (pool.id, pool)).collect(),
+            unplaced: map.pools.iter().filter(|pool| placement.width(pool.id).is_none()).collect(),
+            hosts,
+            down: down().map(|osd| osd.id).collect(),
+            hosts_with_a_down_osd: down().map(|osd| osd.host.as_str()).collect(),
+        }
+    }
+
+    pub(crate) fn on_host(&self, host: &str) -> &[&'a Osd] {
+        self.hosts.get(host).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn down(&self) -> &BTreeSet<OsdId> {
+        &self.down
+    }
+
+    pub(crate) fn unplaced(&self) -> &[&'a Pool] {
+        &self.unplaced
+    }
+
+    pub(crate) fn pool_of(&self, pg: &Pg) -> Option<&'a Pool> {
+        self.pools.get(&pg.pool).copied()
+    }
+
+    /// A copy counts when it is complete, and its OSD is up and has not restarted since the report.
+    pub(crate) fn counts(&self, pg: &Pg, id: OsdId) -> bool {
+        let current = self.map.osd(id).is_some_and(|osd| osd.up && pg.reported_since(osd.process.up_from));
+        current && !pg.recovering.contains(&id)
+    }
+
+    pub(crate) fn good_copies(&self, pg: &Pg) -> usize {
+        pg.acting.iter().filter(|id| self.counts(pg, **id)).count()
+    }
+
+    /// The state as reported, unless the OSD map already shows that to be too hopeful.
+    pub(crate) fn state<'p>(&self, pg: &'p Pg) -> Cow<'p, str> {
+        let lost = pg.acting.iter().any(|id| !self.counts(pg, *id) && !pg.recovering.contains(id));
+        match self.pool_of(pg) {
+            Some(pool) if lost && self.good_copies(pg) < pool.min_size => "undersized+degraded+peered".into(),
+            Some(_) if lost && pg.is("active") => "active+undersized+degraded".into(),
+            _ => pg.state().into(),
+        }
+    }
+
+    /// The fewest copies that a PG of an unplaced pool can have now, or with `stopping` down too.
+    pub(crate) fn fewest_copies(&self, pool: &Pool, stopping: Option<&Osd>) -> usize {
+        let lost = if pool.failure_domain == Some(FailureDomain::Osd) {
+            self.down.len() + usize::from(stopping.is_some_and(|osd| osd.up))
+        } else {
+            let hosts = &self.hosts_with_a_down_osd;
+            hosts.len() + usize::from(stopping.is_some_and(|osd| !hosts.contains(osd.host.as_str())))
+        };
+        self.most_copies(pool).saturating_sub(lost)
+    }
+
+    /// The copies that a PG has once every OSD is back. A cluster can be too small for a pool's size.
+    pub(crate) fn most_copies(&self, pool: &Pool) -> usize {
+        let room = match self.placement.width(pool.id) {
+            Some(width) if self.down.is_empty() && width >= self.hosts.len() => width,
+            Some(_) => pool.size,
+            None if pool.failure_domain == Some(FailureDomain::Osd) => self.map.osds.len(),
+            None => self.hosts.len(),
+        };
+        room.min(pool.size)
+    }
+
+    /// Whether every PG on `osd` would go on serving without it.
+    pub(crate) fn ok_to_stop(&self, osd: &Osd) -> Result<(), Refusal> {
+        if !osd.up {
+            return Ok(());
+        }
+        let mut refusals = BTreeMap::new();
+        for pg in self.placement.on(osd.id).filter(|pg| pg.acting.contains(&osd.id)) {
+            // The map is the newer of the two, so a PG without a pool was deleted with it.
+            let Some(pool) = self.pool_of(pg) else { continue };
+            let left = self.good_copies(pg) - usize::from(self.counts(pg, osd.id));
+            if left < pool.min_size || !pg.is("active") {
+                let refusal = refusals.entry(pool.id).or_insert_with(|| self.refusal(pool, left));
+                refusal.pgs += 1;
+                refusal.left = refusal.left.min(left);
+                refusal.not_ready.extend(pg.osds().filter(|id| !pg.acting.contains(id) || !self.counts(pg, *id)));
+            }
+        }
+        for pool in &self.unplaced {
+            let left = self.fewest_copies(pool, Some(osd));
+            if left < pool.min_size {
+                refusals.insert(pool.id, self.refusal(pool, left));
+            }
+        }
+        let Some(mut refusal) = refusals.into_values().min_by_key(|refusal| !refusal.permanent) else { return Ok(()) };
+        refusal.not_ready.retain(|id| *id != osd.id && !self.down.contains(id));
+        // A down OSD drops out of its PGs, so which ones it held cannot be told.
+        refusal.down = self.down.iter().copied().collect();
+        Err(refusal)
+    }
+
+    /// Whether `osd` is in the failure domain of `round`: no PG would lose a second copy with it.
+    pub(crate) fn shares_no_pg(&self, osd: &Osd, round: &[OsdId]) -> bool {
+        self.unplaced.iter().all(|pool| pool.failure_domain != Some(FailureDomain::Osd))
+            && self.placement.on(osd.id).all(|pg| !pg.acting.iter().any(|id| round.contains(id)))
+    }
+
+    fn refusal(&self, pool: &Pool, left: usize) -> Refusal {
+        Refusal {
+            pool: pool.name.clone(),
+            min_size: pool.min_size,
+            pgs: 0,
+            left,
+            down: Vec::new(),
+            not_ready: BTreeSet::new(),
+            permanent: self.most_copies(pool) <= pool.min_size,
+        }
+    }
+}
+
+/// Why an OSD may not stop.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Refusal {
+    pool: String,
+    min_size: usize,
+    /// 0 when the pool's PGs are not known.
+    pgs: usize,
+    /// The fewest copies that one of them would keep.
+    left: usize,
+    down: Vec<OsdId>,
+    not_ready: BTreeSet<OsdId>,
+    /// The pool has no copy to spare even when all is well, so waiting cannot help.
+    pub(crate) permanent: bool,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { pool, min_size, left, .. } = self;
+        let pgs = if self.pgs == 0 { "PGs".into() } else { count(self.pgs, "PG") };
+        if left >= min_size {
+            return write!(f, "pool {pool} has {pgs} inactive already");
+        }
+        write!(f, "pool {pool} would have {pgs} below min_size {min_size} (copies left: {left})")?;
+        if self.permanent {
+            return f.write_str(", and it never has a copy to spare");
+        }
+        if !self.down.is_empty() {
+            write!(f, "; down: {}", names(&self.down))?;
+        }
+        if !self.not_ready.is_empty() {
+            write!(f, "; recovering: {}", names(&self.not_ready))?;
+        }
+        Ok(())
+    }
+}

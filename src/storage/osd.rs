@@ -1,0 +1,159 @@
+//! OSDs and pools, as the OSD map shows them.
+
+use serde::{Deserialize, Serialize};
+
+use super::version::{CephVersion, Release};
+use crate::support::text::list;
+use crate::{Error, Result};
+
+pub(crate) type OsdId = u32;
+pub(crate) type PoolId = u32;
+
+/// `osd.0, osd.1`, cut short when there are many.
+pub(crate) fn names<'a>(ids: impl IntoIterator<Item = &'a OsdId>) -> String {
+    const SHOWN: usize = 20;
+    let mut ids = ids.into_iter();
+    let shown = list(ids.by_ref().take(SHOWN).map(|id| format!("osd.{id}")));
+    match ids.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Osd {
+    pub(crate) id: OsdId,
+    /// Its CRUSH host.
+    pub(crate) host: String,
+    /// The name that it reports, where that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) hostname: Option<String>,
+    pub(crate) up: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) out: bool,
+    /// `None` for one that has never started.
+    pub(crate) version: Option<CephVersion>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) device_class: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) held: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) noout: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) encrypted: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) key_generation: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) on_pvc: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) host_left: bool,
+    /// Ceph knows it, but Rook has no Deployment for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) unmanaged: bool,
+    #[serde(skip)]
+    pub(crate) process: Process,
+}
+
+impl Osd {
+    pub(crate) fn reported_hostname(&self) -> &str {
+        self.hostname.as_deref().unwrap_or(&self.host)
+    }
+
+    pub(crate) fn is_on(&self, host: &str) -> bool {
+        same_host(&self.host, host) || same_host(self.reported_hostname(), host)
+    }
+}
+
+/// Short or full on either side. Rook writes a full name into CRUSH with dashes for its dots.
+fn same_host(known: &str, asked: &str) -> bool {
+    let shortens = |full: &str, short: &str| {
+        full.split_once('.').is_some_and(|(first, _)| {
+            first.eq_ignore_ascii_case(short) || full.replace('.', "-").eq_ignore_ascii_case(short)
+        })
+    };
+    known.eq_ignore_ascii_case(asked) || shortens(known, asked) || shortens(asked, known)
+}
+
+/// Tells one run of an OSD from the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Process {
+    /// The epoch at which it last joined. A process that was only marked down joins again.
+    pub(crate) up_from: u32,
+    /// From its address. It changes with the process.
+    pub(crate) nonce: u64,
+}
+
+/// Replicated or erasure-coded: either way a PG serves only while it has `min_size` of its `size` parts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Pool {
+    pub(crate) id: PoolId,
+    pub(crate) name: String,
+    pub(crate) size: usize,
+    pub(crate) min_size: usize,
+    /// Consulted only while the pool's PGs are not known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) failure_domain: Option<FailureDomain>,
+}
+
+/// CRUSH's bucket types. Which hosts share a larger one is not recorded, so each is taken to be on its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FailureDomain {
+    Osd,
+    Host,
+    Chassis,
+    Rack,
+    Row,
+    Pdu,
+    Pod,
+    Room,
+    Datacenter,
+    Zone,
+    Region,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OsdMap {
+    /// In order of ID.
+    pub(crate) osds: Vec<Osd>,
+    pub(crate) pools: Vec<Pool>,
+    pub(crate) required_release: Option<Release>,
+}
+
+impl OsdMap {
+    pub(crate) fn osd(&self, id: OsdId) -> Option<&Osd> {
+        // IDs seldom have gaps, and planning looks one up for every copy of every PG.
+        let direct = self.osds.get(id as usize).filter(|osd| osd.id == id);
+        direct.or_else(|| self.osds.get(self.osds.binary_search_by_key(&id, |osd| osd.id).ok()?))
+    }
+
+    pub(crate) fn find(&self, id: OsdId) -> Result<&Osd> {
+        self.osd(id).ok_or_else(|| {
+            Error::not_found(format!("there is no osd.{id}")).with_hint("`daytwo osd ls` lists the OSDs")
+        })
+    }
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_matches_by_crush_name_or_reported_name_short_or_full() {
+        let osd = Osd { host: "shelf1".into(), hostname: Some("w1.dc1.example".into()), ..Osd::default() };
+        for name in ["shelf1", "shelf1.example", "w1", "W1.dc1.example"] {
+            assert!(osd.is_on(name), "{name}");
+        }
+        for name in ["", "w", "w10", "w1.dc2.example"] {
+            assert!(!osd.is_on(name), "{name}");
+        }
+        assert!(Osd { host: "w1-example".into(), ..Osd::default() }.is_on("w1.example"));
+    }
+}

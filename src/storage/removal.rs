@@ -1,0 +1,52 @@
+//! The guard that keeps a node while the storage needs it.
+
+use super::layout::Layout;
+use super::osd::{Osd, OsdId, names};
+use crate::support::text::{count, list};
+use crate::{Error, Result};
+
+pub(crate) fn check(layout: &Layout<'_>, hostname: &str) -> Result<()> {
+    let osds: Vec<&Osd> = layout.map.osds.iter().filter(|osd| osd.is_on(hostname)).collect();
+    let those =
+        |test: &dyn Fn(&Osd) -> bool| -> Vec<OsdId> { osds.iter().filter(|osd| test(osd)).map(|osd| osd.id).collect() };
+    let refuse = |ids: &[OsdId], why: &str| {
+        let out = list(ids).replace(',', "");
+        Err(Error::refused(format!("node {hostname} has {}, {why}", names(ids))).with_hint(format!(
+            "move the data away first (`ceph osd out {out}`, then wait for clean PGs), or add --ignore-storage"
+        )))
+    };
+    let all = those(&|_| true);
+    let pgs = layout.placement.all();
+    if all.is_empty() {
+        return Ok(());
+    }
+    if layout.placement.unknown() > 0 || !layout.unplaced().is_empty() {
+        return refuse(&all, "and where the PGs are is not known");
+    }
+    let mapped = pgs.iter().filter(|pg| pg.osds().any(|id| all.contains(&id))).count();
+    if mapped > 0 {
+        let holders = those(&|osd| layout.placement.on(osd.id).next().is_some());
+        return refuse(&holders, &format!("with {} mapped there", count(mapped, "PG")));
+    }
+    // A down OSD drops out of the statistics, but its PGs wait for it until it is marked out.
+    let awaited = those(&|osd| !osd.up && !osd.out);
+    if !awaited.is_empty() && pgs.iter().any(|pg| layout.pool_of(pg).is_some_and(|pool| pg.acting.len() < pool.size)) {
+        return refuse(&awaited, "down but still in while PGs lack copies");
+    }
+    Ok(())
+}
+
+/// For a record with no placement, which cannot show that an OSD is empty.
+pub(crate) fn check_unplaced(osds: &[Osd], hostname: &str) -> Result<()> {
+    let ids: Vec<_> = osds.iter().filter(|osd| osd.is_on(hostname)).map(|osd| osd.id).collect();
+    if ids.is_empty() {
+        return Ok(());
+    }
+    Err(Error::refused(format!("node {hostname} has {}, which may hold data", names(&ids)))
+        .with_hint("once their data is elsewhere, add --ignore-storage"))
+}
+
+pub(crate) fn unanswered(cause: &Error) -> Error {
+    Error::refused(format!("cannot tell whether the storage needs the node: {cause}"))
+        .with_hint("try again when `daytwo status` shows the storage, or add --ignore-storage")
+}

@@ -1,0 +1,51 @@
+//! What the upgrade needs from Ceph, or from a record that stands in for it.
+
+use std::rc::Rc;
+
+use super::journal::Journal;
+use super::osd::{Osd, OsdId, OsdMap};
+use super::placement::Placement;
+use super::version::Release;
+use crate::Result;
+
+/// An error of the kind `Refused` or `Conflict` is final. Any other means that there was no answer.
+pub(crate) trait Storage {
+    /// False for a record, where nothing changes by itself and so waiting is pointless.
+    fn is_live(&self) -> bool;
+
+    /// All that the mons know. It is a conflict while another run holds the lease.
+    fn survey(&self) -> Result<Survey>;
+
+    /// The cheapest look at the OSDs. It may leave out which are held.
+    fn map(&self) -> Result<OsdMap>;
+
+    /// Needs a mgr. Read the map after it, so that the map is the newer of the two.
+    fn placement(&self) -> Result<Rc<Placement>>;
+
+    /// Ceph's own `ok-to-stop`: its objection, if it has one.
+    fn objection(&self, osds: &[OsdId]) -> Result<Option<String>>;
+
+    fn save(&self, journal: &Journal) -> Result<()>;
+
+    fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()>;
+
+    /// Replaces the OSD's key, and its lockbox key if it is encrypted.
+    fn rotate_key(&self, osd: &Osd) -> Result<()>;
+
+    fn require_release(&self, release: Release) -> Result<()>;
+
+    /// Makes the work so far durable, before a pause. A real cluster needs nothing.
+    fn checkpoint(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Survey {
+    pub(crate) map: OsdMap,
+    /// The versions that the mons report.
+    pub(crate) mons: Vec<String>,
+    /// What makes the cluster HEALTH_ERR, if it is.
+    pub(crate) errors: Option<String>,
+    pub(crate) journal: Journal,
+}
