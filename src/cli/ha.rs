@@ -1,14 +1,127 @@
 //! `daytwo ha`.
 
-use crate::cli::output::Exit;
+use crate::cli::args::{DryRunArg, TimeoutArg, YesArg};
+use crate::cli::output::{Exit, Report, Text};
 use crate::cli::session::Session;
+use crate::ops::Source;
+use crate::ops::ha::{HaAction, HaMember, HaOptions, HaReport};
+use crate::support::text::{count, list, shell_word};
 use crate::{Error, Result};
 
+/// Make the control plane highly available
 #[derive(clap::Args)]
-pub(in crate::cli) struct HaArgs {}
+#[command(after_help = "Examples:\n  daytwo ha enable --dry-run\n  daytwo ha enable -n 5")]
+pub(in crate::cli) struct HaArgs {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Enable(EnableArgs),
+}
+
+/// Grow the control plane to an odd number of managers
+///
+/// Nodes named in --to are converted first, then ready workers that meet the constraints, spread over
+/// zones. New machines fill the rest. Members join one at a time, and each is seen to serve before the
+/// next. Running it again changes nothing, or finishes a run that was cut short.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  daytwo ha enable --dry-run
+  daytwo ha enable -n 5 --to web1,web2 --constraints 'cores=4 mem=8G'
+  daytwo ha enable --new --to zone=b,zone=c --provision-with ./add-manager")]
+struct EnableArgs {
+    /// How many managers: odd, at most 7 [default: the present number rounded up to odd, at least 3]
+    #[arg(short = 'n', long, value_name = "N")]
+    count: Option<usize>,
+    /// Nodes to convert, and KEY=VALUE placements for new machines, separated by commas
+    #[arg(long, value_name = "LIST")]
+    to: Vec<String>,
+    /// What new managers need, such as 'cores=4 mem=8G' [default: those of the first manager]
+    #[arg(long, value_name = "TEXT")]
+    constraints: Vec<String>,
+    /// Convert no worker that --to does not name
+    #[arg(long)]
+    new: bool,
+    /// A shell command that makes one machine and joins it; it gets DAYTWO_NODE, DAYTWO_PLACEMENT,
+    /// DAYTWO_CONSTRAINTS and DAYTWO_BASE
+    #[arg(long, value_name = "CMD")]
+    provision_with: Option<String>,
+    #[command(flatten)]
+    timeout: TimeoutArg,
+    #[command(flatten)]
+    dry_run: DryRunArg,
+    #[command(flatten)]
+    yes: YesArg,
+}
 
 impl HaArgs {
-    pub(in crate::cli) fn run(self, _session: &Session) -> Result<Exit> {
-        Err(Error::usage("`daytwo ha` is not built yet"))
+    pub(in crate::cli) fn run(self, session: &Session) -> Result<Exit> {
+        let Command::Enable(args) = self.command;
+        session.output.print(&session.cluster.enable_ha(&HaOptions {
+            count: args.count.unwrap_or_default(),
+            to: args.to,
+            constraints: args.constraints,
+            new: args.new,
+            provision_with: args.provision_with,
+            timeout: args.timeout.timeout,
+            dry_run: args.dry_run.dry_run,
+            yes: args.yes.yes,
+        })?)
+    }
+}
+
+impl Report for HaReport {
+    fn text(&self, out: &mut Text) {
+        let of = |action| self.members.iter().filter(move |member| member.action == action);
+        for (verb, action) in
+            [("maintaining", HaAction::Maintained), ("adding", HaAction::Added), ("converting", HaAction::Converted)]
+        {
+            if of(action).next().is_some() {
+                out.line(format_args!("{verb} machines: {}", list(of(action).map(name))));
+            }
+        }
+        for member in of(HaAction::Added) {
+            let terms: Vec<_> = [&member.base, &member.placement, &member.constraints].into_iter().flatten().collect();
+            if !terms.is_empty() {
+                out.line(format_args!("  {}: {}", member.hostname, list(terms)));
+            }
+        }
+        if self.added.is_empty() && self.converted.is_empty() && self.error.is_none() {
+            out.line(format_args!("The cluster has {}, as asked.", count(self.count, "manager")));
+        }
+        match self.quorum_before.zip(self.quorum_after) {
+            Some((before, after)) if before == after => out.line(format_args!("Quorum: {after}")),
+            Some((before, after)) => {
+                out.line(format_args!("Quorum before: {before}"));
+                out.line(format_args!("Quorum after:  {after}"));
+            }
+            None => {}
+        }
+        let pending: Vec<_> = self.members.iter().filter(|member| member.pending).collect();
+        if self.origin.source == Source::State && !pending.is_empty() {
+            out.line("A pending machine has no vote. When it has started, say so:");
+            for member in pending {
+                out.line(format_args!("  daytwo node update {} --status ready", shell_word(&member.id)));
+            }
+        }
+        match self.provisioned {
+            true => out.line(format_args!("Source: {}. Only --provision-with touched machines.", self.origin)),
+            false => out.change_footer(&self.origin, self.dry_run),
+        }
+    }
+
+    fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+}
+
+/// A cluster's own IDs are long and say nothing; the numbers of a record are what its operator types.
+fn name(member: &HaMember) -> String {
+    match (member.hostname.as_str(), member.id.parse::<u64>()) {
+        ("", _) => member.id.clone(),
+        (hostname, Ok(_)) => format!("{} ({hostname})", member.id),
+        (hostname, Err(_)) => hostname.into(),
     }
 }

@@ -1,5 +1,16 @@
-//! Growing the control plane.
+//! Growing the control plane: which machines join it, and why others may not. Nothing here does I/O.
 
 pub(crate) mod api;
+mod candidates;
+mod controller;
+mod network;
+mod plan;
+mod request;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use self::controller::{Standing, controllers, dead_controllers};
+pub(crate) use self::network::Spaces;
+pub(crate) use self::plan::{NewMachine, Plan};
+pub(crate) use self::request::Request;
 pub(crate) use crate::nodes::machine::is_space_name;

@@ -1,4 +1,175 @@
-//! The ha commands.
+//! `ha enable`: plan, then join one member at a time.
 
-/// Their part of the public API.
-pub(crate) mod api {}
+mod connected;
+mod recorded;
+mod report;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+pub(crate) use self::report::{HaAction, HaMember, HaReport};
+use super::Cluster;
+use super::nodes::NodeSession;
+use crate::Result;
+use crate::ha::{Plan, Request, Spaces};
+use crate::nodes::Fleet;
+use crate::state::settings::Settings;
+use crate::support::hook::Hook;
+use crate::support::lock::Lock;
+use crate::support::{duration, files};
+
+/// Its part of the public API.
+pub(crate) mod api {
+    pub use super::HaOptions;
+    pub use super::report::{HaAction, HaMember, HaReport};
+}
+
+/// What the history calls it.
+const COMMAND: &str = "ha enable";
+
+/// How [`Cluster::enable_ha`] grows the control plane. The default asks for three managers.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct HaOptions {
+    /// How many managers there are to be: odd, and at most 7. Zero means the present number rounded up
+    /// to odd, and at least 3.
+    pub count: usize,
+    /// Nodes to convert, by ID or hostname, and `key=value` placements for new machines.
+    pub to: Vec<String>,
+    /// What new managers need, such as `cores=4 mem=8G`. With none, those of the first manager hold.
+    pub constraints: Vec<String>,
+    /// Convert no worker that `to` does not name.
+    pub new: bool,
+    /// A shell command that makes one machine and joins it to the cluster.
+    pub provision_with: Option<String>,
+    /// How long each run of that command, and each wait for a member, may last.
+    pub timeout: Duration,
+    /// Only plan.
+    pub dry_run: bool,
+    /// Change a connected cluster without asking the [`Operator`](crate::Operator).
+    pub yes: bool,
+}
+
+impl Default for HaOptions {
+    fn default() -> Self {
+        Self {
+            count: 0,
+            to: Vec::new(),
+            constraints: Vec::new(),
+            new: false,
+            provision_with: None,
+            timeout: duration::DEFAULT_TIMEOUT,
+            dry_run: false,
+            yes: false,
+        }
+    }
+}
+
+/// Leaves out the command, which may hold a join token.
+impl std::fmt::Debug for HaOptions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { count, to, constraints, new, provision_with: _, timeout, dry_run, yes } = self;
+        f.debug_struct("HaOptions")
+            .field("count", count)
+            .field("to", to)
+            .field("constraints", constraints)
+            .field("new", new)
+            .field("timeout", timeout)
+            .field("dry_run", dry_run)
+            .field("yes", yes)
+            .finish_non_exhaustive()
+    }
+}
+
+impl HaOptions {
+    fn hook(&self) -> Option<Hook<'_>> {
+        self.provision_with.as_deref().map(|script| Hook { flag: "--provision-with", script, timeout: self.timeout })
+    }
+}
+
+impl Cluster {
+    /// Grows the control plane to an odd number of managers, one verified member at a time. Calling it
+    /// again changes nothing, or finishes a run that was cut short.
+    ///
+    /// An `Err` means that nothing was changed. Work that is left over is in the report's
+    /// [`error`](HaReport::error).
+    ///
+    /// ```
+    /// use daytwo::{Cluster, HaOptions};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let state_file = folder.path().join("prod.json");
+    /// # let inventory = folder.path().join("inventory.yaml");
+    /// # std::fs::write(&inventory, "nodes: [{hostname: cp1, role: manager}, {hostname: w1}, {hostname: w2}]")?;
+    /// # daytwo::run(["daytwo".into(), "--state".into(), state_file.clone().into(), "import".into(), inventory.into()]);
+    /// let cluster = Cluster::at(state_file);
+    /// let mut options = HaOptions::default();
+    /// options.dry_run = true;
+    /// let plan = cluster.enable_ha(&options)?;
+    /// assert_eq!(plan.converted, ["1", "2"]);
+    ///
+    /// options.dry_run = false;
+    /// let done = cluster.enable_ha(&options)?;
+    /// assert_eq!(done.quorum_after.map(|quorum| quorum.failures_tolerated()), Some(1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn enable_ha(&self, options: &HaOptions) -> Result<HaReport> {
+        let request = Request::parse(options.count, &options.to, &options.constraints, options.new)?;
+        if options.provision_with.as_ref().is_some_and(|script| script.trim().is_empty()) {
+            return Err(crate::Error::usage("the --provision-with command is empty"));
+        }
+        let mut session = self.change_nodes(options.dry_run)?;
+        let _turn = (!options.dry_run).then(|| self.take_ha_turn()).transpose()?;
+        let (fleet, plan) = self.plan_ha(&mut session, &request)?;
+        match session.is_connected() {
+            true => connected::grow(self, session, fleet, &plan, options),
+            false => recorded::grow(self, session, &fleet, &plan, options),
+        }
+    }
+
+    fn plan_ha(&self, session: &mut NodeSession<'_>, request: &Request) -> Result<(Fleet, Plan)> {
+        session.state().blocks.allow_change()?;
+        let fleet = session.observe()?;
+        session.source().check_control_plane(&fleet)?;
+        let plan = Plan::new(&fleet, request, spaces_in(&session.state().settings))?;
+        plan.warnings.iter().for_each(|warning| self.operator.warn(warning));
+        Ok((fleet, plan))
+    }
+
+    /// Two runs at once would each make the machines that are missing.
+    fn take_ha_turn(&self) -> Result<Lock> {
+        let state_file = self.state.path().canonicalize().unwrap_or_else(|_| self.state.path().into());
+        Lock::acquire(&files::hidden_sibling(&state_file, "ha-lock"), Duration::ZERO)
+    }
+
+    /// Has the hook make the machine called `node`.
+    fn provision(&self, hook: Hook<'_>, node: &str, placement: &str, constraints: &str, base: &str) -> Result<()> {
+        self.operator.step(&format!("Provisioning machine {node}"));
+        let facts = [
+            ("DAYTWO_NODE", node),
+            ("DAYTWO_PLACEMENT", placement),
+            ("DAYTWO_CONSTRAINTS", constraints),
+            ("DAYTWO_BASE", base),
+        ];
+        hook.run(&facts, &*self.operator).map_err(|error| {
+            error.about(format_args!("machine {node} was not added")).with_hint(
+                "clear away whatever the command made, mend it, and run `daytwo ha enable` again with the same flags",
+            )
+        })
+    }
+}
+
+fn spaces_in(settings: &Settings) -> Spaces<'_> {
+    Spaces { networks: &settings.spaces, ha: settings.ha_space.as_deref(), management: settings.mgmt_space.as_deref() }
+}
+
+/// A hostname that no node has, for the machine that is to be manager `number`.
+fn free_hostname(fleet: &Fleet, number: usize) -> String {
+    let mut names = (number..).map(|number| format!("manager-{number}"));
+    names.find(|name| !fleet.nodes.iter().any(|node| node.hostname == *name)).unwrap_or_default()
+}
+
+fn text_of(value: &Option<impl ToString>) -> String {
+    value.as_ref().map(ToString::to_string).unwrap_or_default()
+}

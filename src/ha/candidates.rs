@@ -1,0 +1,74 @@
+//! Which workers become controllers when none is named.
+
+use super::Spaces;
+use crate::nodes::machine::{Constraints, Hardware};
+use crate::nodes::{Availability, Fleet, Membership, Node, NodeStatus};
+use crate::support::text::{list, natural_order};
+
+const ZONE_LABELS: [&str; 2] = ["zone", "topology.kubernetes.io/zone"];
+const REASONS_SHOWN: usize = 5;
+
+/// The workers that could be converted, and those that could not.
+#[derive(Default)]
+pub(super) struct Candidates<'a> {
+    fit: Vec<&'a Node>,
+    unfit: Vec<String>,
+}
+
+impl<'a> Candidates<'a> {
+    pub(super) fn among(fleet: &'a Fleet, named: &[&Node], constraints: &Constraints, spaces: Spaces<'_>) -> Self {
+        let is_free = |node: &&Node| !node.is_controller() && !named.iter().any(|other| other.id == node.id);
+        let mut workers: Vec<_> = fleet.nodes.iter().filter(is_free).collect();
+        workers.sort_by(|a, b| natural_order(a.name(), b.name()).then_with(|| natural_order(&a.id, &b.id)));
+        let mut candidates = Self::default();
+        for worker in workers {
+            match unfitness(worker, constraints, spaces) {
+                None => candidates.fit.push(worker),
+                Some(reason) => candidates.unfit.push(format!("{} {reason}", worker.name())),
+            }
+        }
+        candidates
+    }
+
+    /// Takes a worker from the zone that has the fewest controllers, given the zone of each.
+    pub(super) fn take(&mut self, occupied: &[Option<&str>]) -> Option<&'a Node> {
+        let crowding = |node: &Node| match zone(node) {
+            // A node in no known zone may share any controller's fate, so an empty zone is better.
+            None => (occupied.iter().filter(|zone| zone.is_none()).count().max(1), true),
+            known => (occupied.iter().filter(|zone| **zone == known).count(), false),
+        };
+        let (place, _) = self.fit.iter().enumerate().min_by_key(|(_, node)| crowding(node))?;
+        Some(self.fit.remove(place))
+    }
+
+    /// Why the other workers were passed over, if any were.
+    pub(super) fn reasons(&self) -> Option<String> {
+        let shown = list(self.unfit.iter().take(REASONS_SHOWN));
+        match self.unfit.len().saturating_sub(REASONS_SHOWN) {
+            _ if self.unfit.is_empty() => None,
+            0 => Some(shown),
+            more => Some(format!("{shown}, and {more} more")),
+        }
+    }
+}
+
+pub(super) fn zone(node: &Node) -> Option<&str> {
+    let labelled =
+        [&node.labels, &node.engine_labels].into_iter().flat_map(|labels| ZONE_LABELS.map(|key| labels.get(key)));
+    labelled
+        .flatten()
+        .map(String::as_str)
+        .find(|zone| !zone.is_empty())
+        .or_else(|| node.hardware.as_ref().and_then(Hardware::zone))
+}
+
+fn unfitness(worker: &Node, constraints: &Constraints, spaces: Spaces<'_>) -> Option<String> {
+    if worker.status != NodeStatus::Ready || worker.membership != Membership::Accepted {
+        return Some("is not ready".into());
+    }
+    if worker.availability != Availability::Active {
+        return Some(format!("is set to {}", worker.availability));
+    }
+    let unmet = constraints.unmet_by(worker, zone(worker)).map(|term| format!("is not known to meet {term}"));
+    unmet.or_else(|| spaces.mismatch(constraints, worker)).or_else(|| spaces.ambiguity(worker))
+}

@@ -1,0 +1,63 @@
+//! The controllers that there are, and how each one stands.
+
+use crate::Error;
+use crate::nodes::{Fleet, Membership, Node, NodeStatus, Raft, Role};
+use crate::support::text::{list, natural_order, shell_word};
+
+/// Every node that is meant to have a vote, whatever its health. The first is the reference for new machines.
+pub(crate) fn controllers(fleet: &Fleet) -> Vec<&Node> {
+    let seniority = |node: &Node| {
+        let number = node.id.parse::<u64>().ok();
+        (node.member_only, number.is_none(), number, node.created.is_none(), node.created)
+    };
+    let mut controllers: Vec<_> = fleet.nodes.iter().filter(|node| node.desired_role == Role::Manager).collect();
+    controllers.sort_by(|a, b| seniority(a).cmp(&seniority(b)).then_with(|| natural_order(a.name(), b.name())));
+    controllers
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Serving,
+    /// It has yet to start, or to get its vote.
+    Joining,
+    Dead,
+}
+
+impl Standing {
+    pub(crate) fn of(controller: &Node, fleet: &Fleet) -> Self {
+        let serves = match fleet.raft {
+            Raft::Known => controller.is_reachable_voter(),
+            Raft::External | Raft::Unreadable(_) => controller.status == NodeStatus::Ready,
+        };
+        let is_learner = controller.manager.as_ref().is_some_and(|manager| manager.learner);
+        match serves {
+            true if !controller.member_only => Self::Serving,
+            // An etcd member runs before its node is registered.
+            true => Self::Joining,
+            false if controller.is_voter() => Self::Dead,
+            false if is_learner || controller.membership == Membership::Pending => Self::Joining,
+            false if controller.status == NodeStatus::Down => Self::Dead,
+            false => Self::Joining,
+        }
+    }
+}
+
+/// Names the dead controllers, with the commands that replace them.
+pub(crate) fn dead_controllers(fleet: &Fleet, target: usize) -> Option<Error> {
+    let mut dead = controllers(fleet);
+    dead.retain(|node| Standing::of(node, fleet) == Standing::Dead);
+    let verb = match dead.len() {
+        0 => return None,
+        1 => "is dead: it counts",
+        _ => "are dead: they count",
+    };
+    let names = list(dead.iter().map(|node| node.name()));
+    let error = Error::incomplete(format!("{names} {verb} toward the {target} managers, but not toward quorum"));
+    if fleet.quorum().is_some_and(|quorum| !quorum.holds()) {
+        return Some(error.with_hint("there is no majority, so none can be replaced until enough are brought back"));
+    }
+    let is_unique = |node: &Node| fleet.find(node.name()).is_ok_and(|found| found.id == node.id);
+    let word = |node: &Node| shell_word(if is_unique(node) { node.name() } else { &node.id });
+    let retire = list(dead.iter().map(|node| format!("`daytwo node retire {}`", word(node))));
+    Some(error.with_hint(format!("restart what is dead, or replace it: {retire}, then `daytwo ha enable -n {target}`")))
+}

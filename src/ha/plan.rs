@@ -1,0 +1,193 @@
+//! From a fleet and a request to the members that join, in order.
+
+use super::candidates::{Candidates, zone};
+use super::request::{Directive, Placement, is_digits};
+use super::{Request, Spaces, controllers};
+use crate::nodes::machine::Constraints;
+use crate::nodes::{Fleet, Membership, Node, NodeStatus, Raft, Role, System, guard};
+use crate::support::text::{count, list};
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(crate) target: usize,
+    pub(crate) maintained: Vec<Node>,
+    pub(crate) converted: Vec<Node>,
+    pub(crate) added: Vec<NewMachine>,
+    /// Why workers were not converted in place of the new machines.
+    pub(crate) passed_over: Option<String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct NewMachine {
+    pub(crate) placement: Option<Directive>,
+    pub(crate) constraints: Constraints,
+    pub(crate) base: Option<String>,
+}
+
+impl NewMachine {
+    /// How it is recorded until it starts. Its placement becomes a label.
+    pub(crate) fn pending_as(&self, id: String, hostname: String) -> Node {
+        Node {
+            id,
+            hostname,
+            role: Role::Manager,
+            desired_role: Role::Manager,
+            status: NodeStatus::Unknown,
+            membership: Membership::Pending,
+            labels: self.placement.iter().map(|place| (place.key.clone(), place.value.clone())).collect(),
+            base: self.base.clone(),
+            constraints: Some(self.constraints.clone()).filter(|constraints| !constraints.is_empty()),
+            ..Node::default()
+        }
+    }
+}
+
+impl Plan {
+    pub(crate) fn new(fleet: &Fleet, request: &Request, spaces: Spaces<'_>) -> Result<Self> {
+        let present = controllers(fleet);
+        let reference = present.first().ok_or_else(|| {
+            Error::refused("the cluster has no manager of its own, so there is no control plane to grow")
+                .with_hint("a hosted control plane is its provider's to scale; in a record, `daytwo node promote NODE` makes the first")
+        })?;
+        let constraints = spaces.merged_into(match request.constraints.is_empty() {
+            true => reference.constraints.clone().unwrap_or_default(),
+            false => request.constraints.clone(),
+        })?;
+        let mut named = Named::in_request(fleet, request)?;
+        let target = request.target(present.len())?;
+        let wanted = target - present.len();
+        let mut warnings = named.cut_to(wanted, &present);
+        check_addresses(present.iter().chain(&named.workers).copied(), spaces)?;
+        if wanted > 0 || matches!(fleet.raft, Raft::Unreadable(_)) {
+            guard::join(fleet).map_err(|refusal| refusal.to("grow", "the control plane"))?;
+        }
+        named.workers.iter().try_for_each(|worker| check_conversion(fleet, worker, &constraints, spaces))?;
+        warnings.extend(present.iter().filter_map(|controller| outside_ha_space(controller, spaces)));
+
+        let Named { workers: mut converted, directives } = named;
+        let mut candidates = match request.new_only || fleet.system == System::Kubernetes {
+            true => Candidates::default(),
+            false => Candidates::among(fleet, &converted, &constraints, spaces),
+        };
+        let mut zones: Vec<_> = present.iter().chain(&converted).map(|node| zone(node)).collect();
+        zones.extend(directives.iter().map(|place| (place.key == "zone").then_some(place.value.as_str())));
+        while zones.len() < target
+            && let Some(worker) = candidates.take(&zones)
+        {
+            zones.push(zone(worker));
+            converted.push(worker);
+        }
+        let unplaced = target - zones.len();
+        let placements = directives.into_iter().cloned().map(Some).chain(std::iter::repeat_n(None, unplaced));
+        let machine =
+            |placement| NewMachine { placement, constraints: constraints.clone(), base: reference.base.clone() };
+        Ok(Self {
+            target,
+            added: placements.map(machine).collect(),
+            converted: converted.into_iter().cloned().collect(),
+            maintained: present.into_iter().cloned().collect(),
+            passed_over: candidates.reasons().filter(|_| unplaced > 0),
+            warnings,
+        })
+    }
+
+    pub(crate) fn joins(&self) -> usize {
+        self.converted.len() + self.added.len()
+    }
+
+    /// The refusal for a plan with new machines, where nothing can make them.
+    pub(crate) fn shortfall(&self, system: System) -> Error {
+        let cause = match (&self.passed_over, system) {
+            (_, System::Kubernetes) => " (a Kubernetes worker cannot be converted in place)".into(),
+            (Some(reasons), _) => format!(" ({reasons})"),
+            (None, _) => String::new(),
+        };
+        let needed = count(self.added.len(), "new machine");
+        Error::refused(format!("reaching {} managers needs {needed}{cause}", self.target)).with_hint(match system {
+            System::Kubernetes => "give --provision-with CMD, a command that joins one control-plane node",
+            _ => "join more workers, name some with --to, or give --provision-with CMD to make machines",
+        })
+    }
+}
+
+/// What `--to` holds, without repeats and without the nodes that are controllers already.
+#[derive(Default)]
+struct Named<'a> {
+    workers: Vec<&'a Node>,
+    directives: Vec<&'a Directive>,
+}
+
+impl<'a> Named<'a> {
+    fn in_request(fleet: &'a Fleet, request: &'a Request) -> Result<Self> {
+        let mut named = Self::default();
+        for placement in &request.placements {
+            match placement {
+                Placement::NewMachine(directive) => named.directives.push(directive),
+                Placement::Node(name) => {
+                    let node = find(fleet, name)?;
+                    if node.desired_role != Role::Manager && !named.workers.iter().any(|other| other.id == node.id) {
+                        named.workers.push(node);
+                    }
+                }
+            }
+        }
+        Ok(named)
+    }
+
+    /// Drops what is beyond `wanted`, and gives a warning about it.
+    fn cut_to(&mut self, wanted: usize, present: &[&Node]) -> Vec<String> {
+        // A run that is repeated or resumed has carried out some directives already. Those go first.
+        for controller in present.iter().rev() {
+            if self.workers.len() + self.directives.len() > wanted
+                && let Some(place) = self.directives.iter().position(|directive| is_at(controller, directive))
+            {
+                self.directives.remove(place);
+            }
+        }
+        let workers = self.workers.split_off(wanted.min(self.workers.len()));
+        let directives = self.directives.split_off((wanted - self.workers.len()).min(self.directives.len()));
+        let unused =
+            list(workers.iter().map(|node| node.name().into()).chain(directives.iter().map(ToString::to_string)));
+        let warning = format!("--to names more than the number of managers calls for; not used: {unused}");
+        if unused.is_empty() { Vec::new() } else { vec![warning] }
+    }
+}
+
+/// A number is a whole ID here: `--to 1` must not convert machine 10.
+fn find<'a>(fleet: &'a Fleet, name: &str) -> Result<&'a Node> {
+    if is_digits(name) && !fleet.nodes.iter().any(|node| node.id == name || node.hostname == name) {
+        return Err(Error::not_found(format!("there is no node {name}")).with_hint("`daytwo node ls` lists the nodes"));
+    }
+    fleet.find(name)
+}
+
+fn is_at(node: &Node, Directive { key, value }: &Directive) -> bool {
+    node.labels.get(key) == Some(value)
+        || (key == "zone" && zone(node) == Some(value))
+        || (key == "host" && node.hostname == *value)
+}
+
+fn check_addresses<'a>(nodes: impl Iterator<Item = &'a Node>, spaces: Spaces<'_>) -> Result<()> {
+    let faults: Vec<_> =
+        nodes.filter_map(|node| Some(format!("{} {}", node.name(), spaces.ambiguity(node)?))).collect();
+    if faults.is_empty() {
+        return Ok(());
+    }
+    Err(Error::refused(format!("each manager needs one address for its peers, but {}", faults.join("; ")))
+        .with_hint("name their network: `daytwo config set space.NAME CIDR`, then `daytwo config set ha-space NAME`"))
+}
+
+fn check_conversion(fleet: &Fleet, worker: &Node, constraints: &Constraints, spaces: Spaces<'_>) -> Result<()> {
+    guard::promotion(fleet, worker).map_err(|refusal| refusal.to("convert", worker.name()))?;
+    spaces.mismatch(constraints, worker).map_or(Ok(()), |fault| {
+        Err(Error::refused(format!("cannot convert {}: it {fault}", worker.name()))
+            .with_hint("choose another node; `daytwo config ls` shows the spaces"))
+    })
+}
+
+fn outside_ha_space(controller: &Node, spaces: Spaces<'_>) -> Option<String> {
+    let space = spaces.ha.filter(|space| !controller.addresses.is_empty() && !spaces.holds(space, controller))?;
+    Some(format!("the manager {} has no address in the ha-space, {space}", controller.name()))
+}
