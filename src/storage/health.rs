@@ -40,14 +40,16 @@ impl StorageHealth {
         let osds = &layout.map.osds;
         let mut pgs = PgSummary { total: layout.placement.all().len() as u64, ..PgSummary::default() };
         let (mut inactive, mut degraded) = (Vec::new(), Vec::new());
+        let mut states = BTreeMap::<_, u64>::new();
         for pg in layout.placement.all() {
             let state = layout.state(pg);
             let Some(pool) = layout.pool_of(pg) else { continue };
             let copies = layout.good_copies(pg);
             inactive.extend((copies < pool.min_size).then_some(&pool.name));
             degraded.extend((copies < pool.size).then_some(&pool.name));
-            *pgs.states.entry(state.into_owned()).or_default() += 1;
+            *states.entry(state).or_default() += 1;
         }
+        pgs.states = states.into_iter().map(|(state, number)| (state.to_owned(), number)).collect();
         for pool in layout.unplaced() {
             let copies = layout.fewest_copies(pool, None);
             inactive.extend((copies < pool.min_size).then_some(&pool.name));

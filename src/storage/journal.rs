@@ -26,12 +26,18 @@ pub(crate) struct Journal {
 
 impl Journal {
     /// The roll that a run goes on with. Without a name, only a recent restart is taken to be the same work.
-    pub(crate) fn resume(&self, name: Option<&str>, now: Timestamp) -> Result<Option<&Roll>> {
+    /// It is unfinished while one of its pending OSDs `is_due`.
+    pub(crate) fn resume(
+        &self,
+        name: Option<&str>,
+        now: Timestamp,
+        is_due: impl Fn(&OsdId) -> bool,
+    ) -> Result<Option<&Roll>> {
         if let Some(name) = name {
             return Ok(self.rolls.iter().find(|roll| roll.name == name));
         }
         let latest = self.rolls.iter().rfind(|roll| roll.version.is_none());
-        let Some(roll) = latest.filter(|roll| !roll.finished) else { return Ok(None) };
+        let Some(roll) = latest.filter(|roll| roll.pending.iter().any(is_due)) else { return Ok(None) };
         if now < roll.started.after(DAY) {
             return Ok(Some(roll));
         }
@@ -62,8 +68,6 @@ pub(crate) struct Roll {
     /// `None` for a plain restart.
     pub(crate) version: Option<CephVersion>,
     pub(crate) pending: BTreeSet<OsdId>,
-    /// Nothing is pending but OSDs that are skipped on purpose.
-    pub(crate) finished: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,12 +1,14 @@
 //! Our own ok-to-stop: PG placement judged by the newest OSD map.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::osd::{FailureDomain, Osd, OsdId, OsdMap, Pool, PoolId, names};
-use super::placement::{Pg, Placement};
+use super::placement::{CLEAN, Pg, Placement};
 use crate::support::text::count;
+
+const DEGRADED: &str = "active+undersized+degraded";
+const INACTIVE: &str = "undersized+degraded+peered";
 
 pub(crate) struct Layout<'a> {
     pub(crate) map: &'a OsdMap,
@@ -62,12 +64,12 @@ impl<'a> Layout<'a> {
     }
 
     /// The state as reported, unless the OSD map already shows that to be too hopeful.
-    pub(crate) fn state<'p>(&self, pg: &'p Pg) -> Cow<'p, str> {
+    pub(crate) fn state<'p>(&self, pg: &'p Pg) -> &'p str {
         let lost = pg.acting.iter().any(|id| !self.counts(pg, *id) && !pg.recovering.contains(id));
         match self.pool_of(pg) {
-            Some(pool) if lost && self.good_copies(pg) < pool.min_size => "undersized+degraded+peered".into(),
-            Some(_) if lost && pg.is("active") => "active+undersized+degraded".into(),
-            _ => pg.state().into(),
+            Some(pool) if lost && self.good_copies(pg) < pool.min_size => INACTIVE,
+            Some(_) if lost && pg.is("active") => DEGRADED,
+            _ => pg.state(),
         }
     }
 
@@ -80,6 +82,15 @@ impl<'a> Layout<'a> {
             hosts.len() + usize::from(stopping.is_some_and(|osd| !hosts.contains(osd.host.as_str())))
         };
         self.most_copies(pool).saturating_sub(lost)
+    }
+
+    /// The worst state that a PG of an unplaced pool can be in.
+    pub(crate) fn worst_state(&self, pool: &Pool) -> &'static str {
+        match self.fewest_copies(pool, None) {
+            copies if copies < pool.min_size => INACTIVE,
+            copies if copies < pool.size => DEGRADED,
+            _ => CLEAN,
+        }
     }
 
     /// The copies that a PG has once every OSD is back. A cluster can be too small for a pool's size.

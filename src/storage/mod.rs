@@ -13,6 +13,7 @@ pub(crate) mod removal;
 pub(crate) mod rook;
 pub(crate) mod runner;
 pub(crate) mod source;
+pub(crate) mod upgrade;
 pub(crate) mod version;
 
 pub(crate) use self::connection::CephConnection;

@@ -25,6 +25,8 @@ pub(crate) trait Storage {
     /// Ceph's own `ok-to-stop`: its objection, if it has one.
     fn objection(&self, osds: &[OsdId]) -> Result<Option<String>>;
 
+    fn journal(&self) -> Result<Journal>;
+
     fn save(&self, journal: &Journal) -> Result<()>;
 
     fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()>;
@@ -34,7 +36,7 @@ pub(crate) trait Storage {
 
     fn require_release(&self, release: Release) -> Result<()>;
 
-    /// Makes the work so far durable, before a pause. A real cluster needs nothing.
+    /// Around a pause, a rehearsal stores its work and sees others' changes. A real cluster needs nothing.
     fn checkpoint(&self) -> Result<()> {
         Ok(())
     }

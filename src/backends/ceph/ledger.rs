@@ -26,7 +26,7 @@ impl Ledger {
         program.read(&["config-key", "dump", PREFIX]).map(Self)
     }
 
-    pub(super) fn held(&self) -> BTreeSet<OsdId> {
+    fn held(&self) -> BTreeSet<OsdId> {
         self.0.keys().filter_map(|key| key.strip_prefix(HOLDS)?.parse().ok()).collect()
     }
 

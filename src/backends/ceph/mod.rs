@@ -1,6 +1,7 @@
 //! A real Ceph cluster, through the `ceph` program. A call costs a third of a second, so few are made.
 
 mod health;
+pub(crate) mod hooks;
 mod keys;
 mod lease;
 mod ledger;
@@ -8,7 +9,6 @@ mod map;
 mod pgs;
 mod program;
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
@@ -75,10 +75,6 @@ impl<'a> Ceph<'a> {
         Ok((map, journal))
     }
 
-    pub(crate) fn held(&self) -> Result<BTreeSet<OsdId>> {
-        Ok(Ledger::read(&self.program)?.held())
-    }
-
     pub(crate) fn set_held(&self, id: OsdId, held: bool) -> Result<()> {
         ledger::set_held(&self.program, id, held)
     }
@@ -134,6 +130,10 @@ impl Storage for Ceph<'_> {
         // Before 16.2 the exit code is the whole answer.
         let refused = serde_json::from_slice(&reply.output()?).is_ok_and(|verdict: Verdict| !verdict.ok_to_stop);
         Ok(refused.then(|| "it gives no reason".into()))
+    }
+
+    fn journal(&self) -> Result<Journal> {
+        Ledger::read(&self.program)?.journal()
     }
 
     fn save(&self, journal: &Journal) -> Result<()> {

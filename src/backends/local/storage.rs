@@ -113,6 +113,10 @@ impl Storage for Rehearsal<'_> {
         Ok(None)
     }
 
+    fn journal(&self) -> Result<Journal> {
+        Ok(self.survey.borrow().journal.clone())
+    }
+
     fn save(&self, journal: &Journal) -> Result<()> {
         self.survey.borrow_mut().journal = journal.clone();
         Ok(())
@@ -137,7 +141,8 @@ impl Storage for Rehearsal<'_> {
         let mut edit = self.file.edit()?;
         self.apply(&mut edit.state);
         *self.survey.borrow_mut() = survey(&edit.state, &self.placement);
-        edit.commit()
+        let allowed = edit.state.blocks.allow_change();
+        edit.commit().and(allowed)
     }
 }
 

@@ -12,13 +12,15 @@ use crate::storage::source::Storage;
 use crate::storage::{CephConnection, StorageRecord, removal};
 use crate::{Error, Result};
 
+impl Source {
+    pub(super) fn of_storage(connection: &CephConnection) -> Self {
+        if connection.rook.is_some() { Self::Rook } else { Self::Ceph }
+    }
+}
+
 impl Cluster {
     pub(crate) fn storage_source(state: &State) -> Source {
-        match &state.connections.storage {
-            None => Source::State,
-            Some(CephConnection { rook: None, .. }) => Source::Ceph,
-            Some(_) => Source::Rook,
-        }
+        state.connections.storage.as_ref().map_or(Source::State, Source::of_storage)
     }
 
     /// An error is a query that failed.

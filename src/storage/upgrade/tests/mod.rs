@@ -1,0 +1,1 @@
+//! The upgrade against a simulated Ceph.

@@ -1,0 +1,142 @@
+//! Which OSDs a run is for, and the plan that it starts from.
+
+use std::collections::BTreeSet;
+
+use super::outcome::{OsdNote, Outcome, Stop};
+use super::queue::{Blocked, Queue};
+use super::request::Request;
+use super::watch;
+use crate::storage::journal::Roll;
+use crate::storage::layout::Layout;
+use crate::storage::osd::{Osd, OsdId, OsdMap};
+use crate::storage::source::Survey;
+use crate::support::timestamp::Timestamp;
+use crate::{Error, ErrorKind, Result};
+
+#[derive(Clone)]
+pub(super) struct Work {
+    /// `None` when the OSDs' own versions tell what is left.
+    pub(super) roll: Option<Roll>,
+    pub(super) queue: Queue,
+    pub(super) outcome: Outcome,
+}
+
+impl Work {
+    pub(super) fn new(request: &Request, survey: &Survey, now: Timestamp) -> Result<Self> {
+        let roll = choose_roll(request, survey, now)?;
+        let name = roll.as_ref().map(|roll| roll.name.clone());
+        let mut work = Self { roll, queue: Queue::default(), outcome: Outcome::of(name) };
+        let flight = survey.journal.flight.as_ref();
+        let is_ours =
+            flight.is_some_and(|flight| flight.roll == work.outcome.roll && flight.version == request.version);
+        for osd in &survey.map.osds {
+            let departure = flight.and_then(|flight| flight.osds.iter().find(|departure| departure.id == osd.id));
+            let is_back = departure.is_some_and(|was| watch::returned(was, osd, request.version).is_ok());
+            let in_roll = work.roll.as_ref().is_none_or(|roll| roll.pending.contains(&osd.id));
+            if !in_roll || request.is_met_by(osd) || (is_ours && is_back && request.rotation(osd).is_none()) {
+                continue;
+            }
+            if let Some(flag) = request.excluding_flag(osd) {
+                work.outcome.pending.push(OsdNote::new(osd.id, format!("left out by {flag}")));
+            } else if let Some(reason) = excuse(osd) {
+                work.outcome.skipped.push(OsdNote::new(osd.id, reason));
+            } else if !osd.up && departure.is_none() {
+                work.outcome.skip_as_down(osd.id);
+            } else {
+                work.queue.push(osd.id, departure.is_some());
+            }
+        }
+        Ok(work)
+    }
+
+    /// Skips what has been held, removed or upgraded by others since the start, and gives the new skips.
+    pub(super) fn refresh(&mut self, request: &Request, map: &OsdMap) -> Vec<OsdNote> {
+        let skips = self.queue.members().iter().filter_map(|id| {
+            let reason = match map.osd(*id) {
+                None => "it no longer exists",
+                Some(osd) if request.is_met_by(osd) => "it was upgraded meanwhile",
+                Some(osd) => excuse(osd)?,
+            };
+            Some(OsdNote::new(*id, reason))
+        });
+        let skips: Vec<_> = skips.collect();
+        skips.iter().for_each(|skip| self.queue.remove(skip.id));
+        self.outcome.skipped.extend(skips.iter().cloned());
+        skips
+    }
+
+    /// How many OSDs the next round may have, or the stop that `--limit` makes.
+    pub(super) fn room(&self, request: &Request) -> Result<usize, Stop> {
+        match request.limit.map(|limit| limit.saturating_sub(self.outcome.started)) {
+            Some(0) => Err(Stop::Planned("--limit")),
+            left => Ok(left.unwrap_or(usize::MAX).min(request.max_parallel)),
+        }
+    }
+
+    /// What a run would do if nothing changed and every restart worked.
+    pub(super) fn plan(mut self, request: &Request, layout: &Layout<'_>) -> Outcome {
+        let stop = loop {
+            if self.queue.members().is_empty() {
+                break None;
+            }
+            let choice =
+                self.room(request).and_then(|room| self.queue.choose(layout, request, room).map_err(Stop::Blocked));
+            match choice {
+                Ok(round) => {
+                    round.osds.iter().for_each(|id| self.queue.remove(*id));
+                    self.outcome.upgraded.extend(&round.osds);
+                    self.outcome.add_round(round);
+                }
+                Err(stop) => break Some(stop),
+            }
+        };
+        let upgraded: BTreeSet<_> = self.outcome.upgraded.iter().collect();
+        let behind: Vec<_> = behind(request, layout.map).filter(|id| !upgraded.contains(id)).collect();
+        self.outcome.finalized = request.finalize && behind.is_empty();
+        self.outcome.conclude(self.queue.members(), stop, &behind)
+    }
+
+    /// The plan when the PGs cannot be read: to wait until they can.
+    pub(super) fn unplanned(&self, cause: &Error) -> Outcome {
+        let stop = Stop::Blocked(Blocked::unanswered(cause));
+        let plan = self.outcome.clone().conclude(self.queue.members(), Some(stop), &[]);
+        Outcome { error: Some(cause.clone().with_kind(ErrorKind::Incomplete)), ..plan }
+    }
+}
+
+/// The OSDs, down ones included, that keep `--finalize` from raising the required release.
+pub(super) fn behind(request: &Request, map: &OsdMap) -> impl Iterator<Item = OsdId> {
+    map.osds.iter().filter(|osd| request.finalize && osd.version != request.version).map(|osd| osd.id)
+}
+
+/// Why an OSD is left alone on purpose.
+fn excuse(osd: &Osd) -> Option<&'static str> {
+    if osd.held {
+        Some("it is held")
+    } else if osd.host_left && !osd.on_pvc {
+        Some("its host has left the cluster or the storage spec")
+    } else {
+        osd.unmanaged.then_some("Rook has no Deployment for it")
+    }
+}
+
+fn choose_roll(request: &Request, survey: &Survey, now: Timestamp) -> Result<Option<Roll>> {
+    if request.version.is_some() && request.roll.is_none() {
+        return Ok(None);
+    }
+    let is_due = |id: &OsdId| survey.map.osd(*id).is_some_and(|osd| excuse(osd).is_none());
+    match survey.journal.resume(request.roll.as_deref(), now, is_due)? {
+        Some(roll) if roll.version == request.version => Ok(Some(roll.clone())),
+        Some(roll) => {
+            let goal = roll.version.map_or("--restart".into(), |version| format!("--to {version}"));
+            Err(Error::refused(format!("roll {} was started with {goal}", roll.name))
+                .with_hint("give this one another name"))
+        }
+        None => Ok(Some(Roll {
+            name: request.roll.clone().unwrap_or_else(|| now.to_string()),
+            started: now,
+            version: request.version,
+            pending: survey.map.osds.iter().filter(|osd| !request.is_met_by(osd)).map(|osd| osd.id).collect(),
+        })),
+    }
+}
