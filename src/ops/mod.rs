@@ -3,6 +3,8 @@
 pub(crate) mod certs;
 mod cluster;
 pub(crate) mod ha;
+mod heal;
+pub(crate) mod kubernetes;
 pub(crate) mod nodes;
 mod origin;
 pub(crate) mod storage;

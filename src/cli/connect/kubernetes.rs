@@ -1,14 +1,47 @@
 //! `daytwo connect kubernetes`.
 
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::cli::args::{DryRunArg, ReplaceArg};
 use crate::cli::output::Exit;
 use crate::cli::session::Session;
-use crate::{Error, Result};
+use crate::ops::kubernetes::{KubernetesTarget, parse_etcd_endpoint};
 
+/// Take nodes from a Kubernetes cluster, and quorum from its etcd
+///
+/// The paths and the context are stored, never a key. Later commands use these whatever KUBECONFIG or the
+/// current context say, and refuse a server that has come to belong to another cluster.
 #[derive(clap::Args)]
-pub(in crate::cli) struct KubernetesArgs {}
+#[command(after_help = "\
+Examples:
+  daytwo connect kubernetes
+  daytwo --cluster prod connect kubernetes --kubeconfig prod.conf --cert-dir pki")]
+pub(in crate::cli) struct KubernetesArgs {
+    /// The kubeconfig [default: KUBECONFIG, ~/.kube/config, or admin.conf beside the PKI directory]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The context in it [default: its current one]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// etcd's client URLs, separated by commas [default: what the etcd pods advertise]
+    #[arg(long, value_name = "URLS", value_delimiter = ',')]
+    etcd_endpoints: Vec<String>,
+    /// The PKI directory with etcd's certificates [default: as for `daytwo certs`]
+    #[arg(long, value_name = "DIR")]
+    cert_dir: Option<PathBuf>,
+    #[command(flatten)]
+    replace: ReplaceArg,
+    #[command(flatten)]
+    dry_run: DryRunArg,
+}
 
 impl KubernetesArgs {
-    pub(in crate::cli) fn run(self, _session: &Session) -> Result<Exit> {
-        Err(Error::usage("`daytwo connect kubernetes` is not built yet"))
+    pub(in crate::cli) fn run(self, session: &Session) -> Result<Exit> {
+        // Checked here and not by clap, whose errors would repeat a URL with a password in it.
+        let etcd_endpoints = self.etcd_endpoints.iter().map(|url| parse_etcd_endpoint(url)).collect::<Result<_>>()?;
+        let Self { kubeconfig, context, cert_dir, replace, dry_run, .. } = self;
+        let target = KubernetesTarget { kubeconfig, context, etcd_endpoints, cert_dir };
+        session.output.print(&session.cluster.connect_kubernetes(target, replace.replace, dry_run.dry_run)?)
     }
 }

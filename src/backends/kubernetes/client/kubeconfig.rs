@@ -1,0 +1,135 @@
+//! From kubeconfig files to a client's settings. The library's own loader reads files without a limit,
+//! and its errors quote them, keys included.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use http::header::{AUTHORIZATION, HeaderValue};
+use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
+
+use super::plugin;
+use crate::support::document;
+use crate::support::files::{self, MIB};
+use crate::support::text::list;
+use crate::{Error, Result};
+
+const MAX_FILE: u64 = 4 * MIB;
+
+/// The context's name, and its settings with every file read and any plugin run.
+pub(super) fn load(paths: &[PathBuf], context: Option<&str>) -> Result<(String, kube::Config)> {
+    let files = list(paths.iter().map(|path| path.display()));
+    let mut merged = Kubeconfig::default();
+    for path in paths {
+        merged =
+            read(path)?.into_iter().try_fold(merged, Kubeconfig::merge).map_err(|cause| unusable(&files, cause))?;
+    }
+    let name = choose_context(&merged, context, &files)?;
+    merged.current_context = Some(name.clone());
+    embed_files(&mut merged, &name).map_err(|error| error.about(format_args!("context {name} in {files}")))?;
+    let mut config = kube::Config::try_from(merged).map_err(|cause| unusable(&files, cause))?;
+    plugin::sign_in(&mut config.auth_info)?;
+    config.headers.extend(authorization(&config.auth_info)?.map(|value| (AUTHORIZATION, value)));
+    Ok((name, config))
+}
+
+fn authorization(user: &AuthInfo) -> Result<Option<HeaderValue>> {
+    // The library shows its secrets only to a serializer.
+    let fields = serde_json::to_value(user).unwrap_or_default();
+    let field = |pointer| fields.pointer(pointer)?.as_str().filter(|text| !text.is_empty());
+    let bearer = field("/token").or(field("/auth-provider/config/id-token")).map(|it| format!("Bearer {}", it.trim()));
+    let basic =
+        || Some(format!("Basic {}", STANDARD.encode(format!("{}:{}", field("/username")?, field("/password")?))));
+    let Some(text) = bearer.or_else(basic) else { return Ok(None) };
+    let value = text.parse().map_err(|_| Error::failed("the kubeconfig's token holds characters that no token has"))?;
+    Ok(Some(value))
+}
+
+fn read(path: &Path) -> Result<Vec<Kubeconfig>> {
+    let bytes = read_file(path)?;
+    let text = document::decode(&bytes).map_err(|error| error.about(path.display()))?;
+    let mut documents: Vec<Kubeconfig> = serde_saphyr::from_multiple_with_options(&text, document::yaml_options())
+        .map_err(|cause| {
+            let place = cause.location().map(|place| format!(" (line {})", place.line())).unwrap_or_default();
+            Error::failed(format!("{} is not a kubeconfig{place}", path.display()))
+                .with_hint("`kubectl config view --kubeconfig FILE` says what is wrong with it")
+        })?;
+    documents.iter_mut().for_each(|document| anchor_paths(document, files::parent(path)));
+    Ok(documents)
+}
+
+/// A relative path is relative to the file that holds it, which merging forgets.
+fn anchor_paths(document: &mut Kubeconfig, directory: &Path) {
+    let clusters = document.clusters.iter_mut().filter_map(|named| named.cluster.as_mut());
+    let mut paths: Vec<_> = clusters.filter_map(|cluster| cluster.certificate_authority.as_mut()).collect();
+    for user in document.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
+        paths.extend([&mut user.client_certificate, &mut user.client_key, &mut user.token_file].into_iter().flatten());
+        paths.extend(user.exec.as_mut().and_then(|exec| exec.command.as_mut()).filter(|command| command.contains('/')));
+    }
+    for path in paths.into_iter().filter(|path| !path.is_empty()) {
+        *path = directory.join(&*path).to_string_lossy().into_owned();
+    }
+}
+
+fn choose_context(merged: &Kubeconfig, asked: Option<&str>, files: &str) -> Result<String> {
+    let names = || merged.contexts.iter().map(|named| named.name.as_str());
+    let hint = match names().next() {
+        Some(_) => format!("choose one with `daytwo connect kubernetes --context NAME`: {}", list(names())),
+        None => "name another file with `daytwo connect kubernetes --kubeconfig FILE`".into(),
+    };
+    match asked.or(merged.current_context.as_deref().filter(|name| !name.is_empty())) {
+        Some(name) if names().any(|known| known == name) => Ok(name.into()),
+        Some(name) => Err(Error::not_found(format!("there is no context {name} in {files}")).with_hint(hint)),
+        None => Err(Error::failed(format!("there is no current context in {files}")).with_hint(hint)),
+    }
+}
+
+fn embed_files(merged: &mut Kubeconfig, context: &str) -> Result<()> {
+    let named = merged.contexts.iter().find(|named| named.name == context);
+    let Some(context) = named.and_then(|named| named.context.as_ref()) else { return Ok(()) };
+    let named = merged.clusters.iter_mut().find(|named| named.name == context.cluster);
+    if let Some(cluster) = named.and_then(|named| named.cluster.as_mut()) {
+        if cluster.proxy_url.as_ref().is_some_and(|url| !url.is_empty()) {
+            return Err(Error::failed("it has a proxy-url, and daytwo connects only directly")
+                .with_hint("run daytwo where the API server can be reached, such as on a control-plane node"));
+        }
+        // Messages show the server.
+        if cluster.server.as_ref().is_some_and(|server| server.contains('@')) {
+            return Err(Error::failed("its server's URL holds credentials").with_hint("move them to the user's entry"));
+        }
+        cluster.server =
+            cluster.server.take().map(|url| if url.contains("://") { url } else { format!("https://{url}") });
+        cluster.certificate_authority_data =
+            embedded(cluster.certificate_authority_data.take(), cluster.certificate_authority.take())?;
+    }
+    let named = merged.auth_infos.iter_mut().find(|named| Some(&named.name) == context.user.as_ref());
+    if let Some(user) = named.and_then(|named| named.auth_info.as_mut()) {
+        if user.auth_provider.as_ref().is_some_and(|provider| provider.name != "oidc") {
+            return Err(Error::failed("its auth-provider is one that Kubernetes has dropped")
+                .with_hint("use the provider's exec plugin"));
+        }
+        user.client_certificate_data = embedded(user.client_certificate_data.take(), user.client_certificate.take())?;
+        if user.client_key_data.is_none() {
+            user.client_key_data = embedded(None, user.client_key.take())?.map(Into::into);
+        }
+        if let Some(path) = user.token_file.take().filter(|path| !path.is_empty()) {
+            user.token = Some(String::from_utf8_lossy(&read_file(path.as_ref())?).trim().into());
+        }
+    }
+    Ok(())
+}
+
+fn embedded(data: Option<String>, path: Option<String>) -> Result<Option<String>> {
+    match (data.filter(|data| !data.is_empty()), path.filter(|path| !path.is_empty())) {
+        (None, Some(path)) => Ok(Some(STANDARD.encode(read_file(path.as_ref())?))),
+        (data, _) => Ok(data),
+    }
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
+    files::read(path, MAX_FILE).map_err(|cause| Error::io("read", path, &cause))
+}
+
+fn unusable(files: &str, cause: KubeconfigError) -> Error {
+    Error::failed(format!("cannot use {files}: {cause}"))
+}

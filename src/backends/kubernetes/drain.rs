@@ -1,0 +1,78 @@
+//! Pods as the cluster's workload, and their eviction.
+
+use std::collections::HashMap;
+
+use http::StatusCode;
+use serde_json::json;
+
+use super::client::{Api, Change, Query, Status};
+use super::objects::node::Taint;
+use super::objects::pod::{PODS, Pod};
+use crate::nodes::{Fleet, Node, Placement, Workload};
+use crate::{Error, Result};
+
+pub(super) fn pods_on(api: &Api, node: &Node) -> Result<Vec<Pod>> {
+    // It may have the name of a Node, whose pods are not its own.
+    if node.member_only {
+        return Ok(Vec::new());
+    }
+    api.run(api.list(&Query::all(PODS).whose("spec.nodeName", &node.hostname)))
+}
+
+pub(super) fn workload(api: &Api, fleet: &Fleet, taints: &HashMap<String, Vec<Taint>>) -> Result<Workload> {
+    let pods: Vec<Pod> = api.run(api.list(&Query::all(PODS)))?;
+    let nodes = fleet.nodes.iter().filter(|node| !node.member_only);
+    let ids: HashMap<_, _> = nodes.map(|node| (node.hostname.as_str(), node.id.as_str())).collect();
+    let mut workload = Workload::default();
+    for pod in pods {
+        let name = Some(pod.spec.node_name.as_str()).filter(|name| !name.is_empty());
+        let task = pod.task(name.map(|name| *ids.get(name).unwrap_or(&name)));
+        if !task.state.is_finished() {
+            let fits = |node: &Node| pod.spec.allows(node, taints.get(&node.id).map_or(&[], Vec::as_slice));
+            let placement = || pod.fixed_placement().unwrap_or_else(|| Placement::among(&fleet.nodes, fits));
+            workload.placements.entry(task.service.clone()).or_insert_with(placement);
+        }
+        workload.tasks.push(task);
+    }
+    Ok(workload)
+}
+
+/// Asks once for each pod that can move, and gives a line for each that has to stay for now.
+pub(super) fn evict(api: &Api, node: &Node) -> Result<Vec<String>> {
+    let mut held = Vec::new();
+    for pod in pods_on(api, node)?.iter().filter(|pod| !pod.state().is_finished() && !pod.is_terminating()) {
+        let obstacle = match pod.fixed_placement() {
+            None => evict_one(api, pod)?,
+            Some(Placement::Unmanaged) => Some("nothing would recreate it".into()),
+            Some(_) => None,
+        };
+        held.extend(obstacle.map(|obstacle| format!("pod {} stays: {obstacle}", pod.name())));
+    }
+    Ok(held)
+}
+
+/// `None` when the pod is on its way out.
+fn evict_one(api: &Api, pod: &Pod) -> Result<Option<String>> {
+    let eviction = json!({
+        "apiVersion": "policy/v1",
+        "kind": "Eviction",
+        "metadata": {"namespace": pod.metadata.namespace, "name": pod.metadata.name},
+        // A StatefulSet's replacement has the same name, on another node.
+        "deleteOptions": {"preconditions": {"uid": pod.metadata.uid}},
+    });
+    let reply = api.attempt(&format!("{}/eviction", pod.path()), Change::Create(eviction))?;
+    if reply.status.is_success() || reply.status == StatusCode::NOT_FOUND {
+        return Ok(None);
+    }
+    let refusal: Status = reply.parse().unwrap_or_default();
+    let cause = refusal.details.causes.into_iter().map(|cause| cause.message).find(|cause| !cause.is_empty());
+    match reply.status {
+        StatusCode::TOO_MANY_REQUESTS | StatusCode::CONFLICT => Ok(Some(cause.unwrap_or(refusal.message))),
+        // Such as a pod under two budgets, which no waiting mends.
+        _ => {
+            let error = api.refusal(&reply);
+            Err(Error::incomplete(format!("cannot evict pod {}: {error}", pod.name()))
+                .with_hint("the node stays cordoned; mend that and run the command again"))
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Joins the API server's nodes and etcd's members into one fleet.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
+
+use super::client::Query;
+use super::client::http::host_of;
+use super::etcd::{Group, Whereabouts};
+use super::objects::node::{NODES, NodeObject, Taint};
+use super::source::Kubernetes;
+use crate::nodes::{Address, Fleet, Node, Raft, Role, System};
+use crate::{Error, Result};
+
+/// The cluster at one moment.
+pub(super) struct View {
+    pub(super) fleet: Fleet,
+    /// Empty unless the fleet's raft group is known.
+    pub(super) group: Group,
+    /// By node ID.
+    pub(super) taints: HashMap<String, Vec<Taint>>,
+}
+
+enum Survey {
+    Members(Group),
+    External,
+    Hidden,
+    Failed(Error),
+}
+
+impl Kubernetes {
+    pub(super) fn view(&self) -> Result<View> {
+        let (objects, survey) = self.api.run(self.read())?;
+        let leaving: HashSet<_> =
+            objects.iter().filter(|object| object.is_being_demoted()).map(|it| it.metadata.uid.clone()).collect();
+        let tainted = objects.iter().filter(|object| !object.taints().is_empty());
+        let taints = tainted.map(|object| (object.metadata.uid.clone(), object.taints().to_vec())).collect();
+        let mut nodes: Vec<_> = objects.into_iter().map(NodeObject::into_node).collect();
+        let (raft, group) = match survey {
+            Survey::Members(group) => (Raft::Known, group),
+            Survey::Failed(error) => (Raft::Unreadable(error.to_string()), Group::default()),
+            Survey::Hidden if nodes.iter().any(Node::is_controller) => {
+                (Raft::Unreadable(hidden().to_string()), Group::default())
+            }
+            // A hosted cluster shows neither its control plane nor its etcd.
+            Survey::Hidden | Survey::External => (Raft::External, Group::default()),
+        };
+        group.seat(&mut nodes);
+        // A join adds the member before the label.
+        for node in nodes.iter_mut().filter(|node| node.manager.is_some() && !leaving.contains(&node.id)) {
+            node.desired_role = Role::Manager;
+        }
+        let local = self.answering_node(&nodes);
+        let mut fleet = Fleet { nodes, local, system: System::Kubernetes, raft, ..Fleet::default() };
+        fleet.sort();
+        Ok(View { fleet, group, taints })
+    }
+
+    /// etcd alone. After a first view it needs no API server.
+    pub(super) fn etcd_group(&self) -> Result<Group> {
+        self.api.run(async {
+            if let Ok(group) = self.etcd.survey(BTreeSet::new(), self.api.cluster_id()).await {
+                return Ok(group);
+            }
+            match self.survey(self.etcd.locate(&self.api).await).await {
+                Survey::Members(group) => Ok(group),
+                Survey::Failed(error) => Err(error),
+                Survey::External | Survey::Hidden => Err(hidden()),
+            }
+        })
+    }
+
+    /// Reads the nodes and etcd side by side.
+    async fn read(&self) -> Result<(Vec<NodeObject>, Survey)> {
+        self.api.check_identity().await?;
+        let whereabouts = self.etcd.locate(&self.api).await;
+        let all = Query::all(NODES);
+        let (listing, survey) = match select(pin!(self.api.list(&all)), pin!(self.survey(whereabouts))).await {
+            Either::Left((listing, survey)) => (Some(listing), survey.await),
+            Either::Right((survey, _)) if survey.lacks_majority() => (None, survey),
+            Either::Right((survey, listing)) => (Some(listing.await), survey),
+        };
+        match listing {
+            Some(listing) if listing.is_ok() || !survey.lacks_majority() => Ok((listing?, survey)),
+            // Nothing can be written now, so what the API server remembers is as good as it gets.
+            _ => Ok((self.api.list(&Query::all(NODES).cached()).await?, survey)),
+        }
+    }
+
+    async fn survey(&self, whereabouts: Result<Whereabouts>) -> Survey {
+        match whereabouts {
+            Ok(Whereabouts::At(endpoints)) => {
+                self.etcd.survey(endpoints, self.api.cluster_id()).await.map_or_else(Survey::Failed, Survey::Members)
+            }
+            Ok(Whereabouts::External) => Survey::External,
+            Ok(Whereabouts::Hidden) => Survey::Hidden,
+            Err(error) => Survey::Failed(error),
+        }
+    }
+
+    /// The control-plane node that the kubeconfig names as its server. Loopback may be a proxy to any of them.
+    fn answering_node(&self, nodes: &[Node]) -> Option<String> {
+        let host = host_of(self.api.server())?;
+        let address = host.parse().ok().filter(|address| !matches!(address, Address::Ip(ip) if ip.is_loopback()))?;
+        let mut managers = nodes.iter().filter(|node| node.role == Role::Manager && !node.member_only);
+        managers.find(|node| node.hostname == host || node.addresses.contains(&address)).map(|node| node.id.clone())
+    }
+}
+
+impl Survey {
+    fn lacks_majority(&self) -> bool {
+        matches!(self, Self::Members(group) if !group.has_majority())
+    }
+}
+
+fn hidden() -> Error {
+    Error::failed("no etcd pod says where etcd is; connect again with --etcd-endpoints")
+}

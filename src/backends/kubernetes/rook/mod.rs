@@ -1,0 +1,161 @@
+//! Rook's OSDs, restarted through their Deployments.
+
+mod deployment;
+mod heal;
+mod hosts;
+mod operator;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use self::deployment::{Deployment, Progress};
+use self::hosts::{CephCluster, Hosts};
+use super::client::http::escape;
+use super::client::{Api, Change, Query, absent_if_not_found};
+use super::objects::node::NODES;
+use crate::storage::osd::OsdId;
+use crate::storage::rook::RookConnection;
+use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
+use crate::support::clock::{Clock, Deadline};
+use crate::support::duration;
+use crate::{Error, ErrorKind, Result};
+
+const POLL: Duration = Duration::from_millis(500);
+/// How often a patch that lost a race is made again.
+const ATTEMPTS: usize = 5;
+
+pub(crate) struct Rook<'a> {
+    api: Api,
+    namespace: String,
+    clock: &'a dyn Clock,
+}
+
+/// A Deployment that has been patched.
+struct Rollout<'a> {
+    id: OsdId,
+    patched: Deployment,
+    limit: Duration,
+    deadline: Deadline<'a>,
+}
+
+impl<'a> Rook<'a> {
+    pub(crate) fn open(connection: &RookConnection, clock: &'a dyn Clock) -> Result<Self> {
+        Ok(Self { api: Api::open(&connection.api)?, namespace: connection.namespace.clone(), clock })
+    }
+
+    pub(crate) fn check_presence(&self) -> Result<()> {
+        if self.deployments()?.is_empty() && self.ceph_clusters()?.is_empty() {
+            return Err(Error::not_found(format!(
+                "namespace {} has no CephCluster and no OSD of Rook's",
+                self.namespace
+            ))
+            .with_hint("`kubectl get cephclusters --all-namespaces` shows where they are"));
+        }
+        Ok(())
+    }
+
+    fn list<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>> {
+        self.api.run(async {
+            self.api.check_identity().await?;
+            self.api.list(query).await
+        })
+    }
+
+    fn deployments_path(&self) -> String {
+        format!("/apis/apps/v1/namespaces/{}/deployments", escape(&self.namespace))
+    }
+
+    fn path_of(&self, deployment: &Deployment) -> String {
+        format!("{}/{}", self.deployments_path(), escape(&deployment.metadata.name))
+    }
+
+    fn deployments(&self) -> Result<BTreeMap<OsdId, Deployment>> {
+        let mut by_id = BTreeMap::new();
+        for deployment in self.list::<Deployment>(&Query::all(self.deployments_path()).labelled("app=rook-ceph-osd"))? {
+            let Some(id) = deployment.osd_id() else { continue };
+            if by_id.insert(id, deployment).is_some() {
+                return Err(Error::refused(format!("two Deployments in {} claim to run osd.{id}", self.namespace))
+                    .with_hint("delete the one that is not Rook's, or take its ceph-osd-id label off"));
+            }
+        }
+        Ok(by_id)
+    }
+
+    /// None where Rook's resource types are not installed.
+    fn ceph_clusters(&self) -> Result<Vec<CephCluster>> {
+        let path = format!("/apis/ceph.rook.io/v1/namespaces/{}/cephclusters", escape(&self.namespace));
+        Ok(absent_if_not_found(self.list(&Query::all(path)))?.unwrap_or_default())
+    }
+
+    fn patch(&self, restart: &Restart<'_>, mut deployment: Deployment) -> Result<Deployment> {
+        let (path, mut attempts) = (self.path_of(&deployment), 1..ATTEMPTS);
+        loop {
+            match self.api.write(&path, Change::MergeByName(deployment.patch_for(restart)?)) {
+                Err(error) if error.kind() == ErrorKind::Conflict && attempts.next().is_some() => {
+                    deployment = self.api.run(self.api.get(&path))?.ok_or_else(deleted)?;
+                }
+                written => return written,
+            }
+        }
+    }
+
+    /// Whether it is done. A read may fail now and then, so that counts only at the deadline.
+    fn check(&self, rollout: &Rollout<'_>) -> Result<bool> {
+        let read = self.api.run(self.api.get::<Deployment>(&self.path_of(&rollout.patched)));
+        let cause = match read.map(|now| now.map(|now| now.progress_since(&rollout.patched))) {
+            Ok(None) => return Err(deleted()),
+            Ok(Some(Progress::Ready)) => return Ok(true),
+            Ok(Some(Progress::PastDeadline)) => "before its progress deadline".into(),
+            _ if !rollout.deadline.remaining().is_zero() => return Ok(false),
+            Ok(Some(Progress::UnderWay)) => format!("within {}", duration::exact(rollout.limit)),
+            Err(error) => format!("as far as is known ({error})"),
+        };
+        Err(Error::incomplete(format!("Deployment {} did not become ready {cause}", rollout.patched.metadata.name))
+            .with_hint(format!("see `kubectl -n {} describe pod -l ceph-osd-id={}`", self.namespace, rollout.id)))
+    }
+}
+
+impl OsdRunner for Rook<'_> {
+    fn preflight(&self) -> Result<()> {
+        self.check_operator_is_stopped()
+    }
+
+    fn facts(&self) -> Result<Option<BTreeMap<OsdId, OsdFacts>>> {
+        let hosts = Hosts::new(&self.list(&Query::all(NODES).metadata_only())?, &self.ceph_clusters()?);
+        Ok(Some(self.deployments()?.into_iter().map(|(id, deployment)| (id, deployment.facts(&hosts))).collect()))
+    }
+
+    fn restart(&self, round: &[Restart<'_>], timeout: Duration) -> BTreeMap<OsdId, Error> {
+        let (mut failed, mut rollouts) = (BTreeMap::new(), Vec::new());
+        let mut deployments = self.deployments();
+        for restart in round {
+            let id = restart.osd.id;
+            let found =
+                deployments.as_mut().map_err(|error| error.clone()).and_then(|all| all.remove(&id).ok_or_else(deleted));
+            match found.and_then(|deployment| self.patch(restart, deployment)) {
+                Ok(patched) => {
+                    let limit = timeout.min(patched.patience());
+                    rollouts.push(Rollout { id, patched, limit, deadline: Deadline::after(self.clock, limit) });
+                }
+                Err(error) => drop(failed.insert(id, error)),
+            }
+        }
+        while !rollouts.is_empty() {
+            self.clock.sleep(POLL);
+            rollouts.retain(|rollout| match self.check(rollout) {
+                Ok(done) => !done,
+                Err(error) => {
+                    failed.insert(rollout.id, error);
+                    false
+                }
+            });
+        }
+        failed
+    }
+}
+
+fn deleted() -> Error {
+    Error::not_found("its Deployment has been deleted")
+}

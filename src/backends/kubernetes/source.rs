@@ -1,0 +1,114 @@
+//! Kubernetes as the source of nodes.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::{Api, Change, absent_if_not_found};
+use super::drain;
+use super::etcd::Etcd;
+use super::objects::Object;
+use super::objects::node::{Taint, patch_to_spec, path_of};
+use crate::nodes::connection::kubernetes::KubernetesConnection;
+use crate::nodes::{Fleet, Node, NodeSource, Role, Spec, Task, Workload};
+use crate::support::timestamp::Timestamp;
+use crate::{Error, Result};
+
+pub(super) struct Kubernetes {
+    pub(super) etcd: Etcd,
+    pub(super) api: Api,
+    /// As last observed. The node model has no place for them.
+    taints: HashMap<String, Vec<Taint>>,
+}
+
+impl Kubernetes {
+    pub(super) fn open(connection: &KubernetesConnection) -> Result<Self> {
+        Ok(Self { api: Api::open(&connection.api)?, etcd: Etcd::new(connection.etcd.clone()), taints: HashMap::new() })
+    }
+
+    fn may_change_nodes(&self) -> Result<bool> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Review {
+            status: Decision,
+        }
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Decision {
+            allowed: bool,
+        }
+        let question = json!({"spec": {"resourceAttributes": {"verb": "patch", "resource": "nodes"}}});
+        let reply =
+            self.api.attempt("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", Change::Create(question))?;
+        if !reply.status.is_success() {
+            return Err(self.api.refusal(&reply));
+        }
+        Ok(reply.parse::<Review>()?.status.allowed)
+    }
+}
+
+impl NodeSource for Kubernetes {
+    fn observe(&mut self) -> Result<Fleet> {
+        let view = self.view()?;
+        self.taints = view.taints;
+        Ok(view.fleet)
+    }
+
+    fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>> {
+        Ok(drain::pods_on(&self.api, node)?.iter().map(|pod| pod.task(Some(&node.id))).collect())
+    }
+
+    fn workload(&mut self, fleet: &Fleet) -> Result<Workload> {
+        drain::workload(&self.api, fleet, &self.taints)
+    }
+
+    fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
+        if !node.member_only {
+            self.api.write::<Object>(&path_of(&node.hostname), Change::Merge(patch_to_spec(node, spec)?))?;
+        } else if spec.labels != node.labels {
+            return Err(Error::usage(format!("{} is an etcd member with no Node, so it has no labels", node.name())));
+        }
+        // A new label on a node whose demotion was cut short is no request to finish that.
+        let asked = node.desired_role == Role::Manager || *spec == node.spec();
+        if spec.role == Role::Worker && node.is_controller() && asked { self.demote(node) } else { Ok(Vec::new()) }
+    }
+
+    fn remove(&mut self, node: &Node, _now: Timestamp) -> Result<Vec<String>> {
+        if node.member_only {
+            return Ok(Vec::new());
+        }
+        let options = json!({"preconditions": {"uid": node.id}});
+        absent_if_not_found(
+            self.api.write::<serde::de::IgnoredAny>(&path_of(&node.hostname), Change::Delete(options)),
+        )?;
+        Ok(vec![format!(
+            "Kubernetes cannot revoke a certificate: {} can register again until `kubeadm reset` is run on it.",
+            node.name()
+        )])
+    }
+
+    fn evict(&mut self, node: &Node) -> Result<Vec<String>> {
+        drain::evict(&self.api, node)
+    }
+
+    fn check_control_plane(&mut self, fleet: &Fleet) -> Result<()> {
+        if !self.may_change_nodes()? {
+            return Err(Error::failed("this kubeconfig's user may not change nodes, and so not the control plane")
+                .with_hint("connect with a kubeconfig that may patch nodes, such as admin.conf"));
+        }
+        if !fleet.nodes.iter().any(|node| node.role == Role::Manager && !node.member_only) {
+            return Err(Error::refused("the cluster has no control-plane node, so its control plane is hosted")
+                .with_hint("its provider decides how available that is"));
+        }
+        Ok(())
+    }
+
+    fn advance_join(&mut self, fleet: &Fleet) -> Result<()> {
+        self.promote_learners(fleet)
+    }
+
+    fn abandon_join(&mut self, before: &Fleet) -> Result<Vec<String>> {
+        self.remove_newcomers(before)
+    }
+}
