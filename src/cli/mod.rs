@@ -1,12 +1,19 @@
 //! The command line: parse, call an operation, print its report.
 
 mod args;
+mod block;
 mod certs;
+mod clusters;
+mod completions;
+mod config;
 mod connect;
 mod ha;
+mod history;
+mod node;
 mod osd;
 mod output;
 mod session;
+mod state_file;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -66,18 +73,38 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     Certs(certs::CertsArgs),
+    Node(node::NodeArgs),
     Ha(ha::HaArgs),
     Osd(osd::OsdArgs),
     Connect(connect::ConnectArgs),
+    Disconnect(state_file::DisconnectArgs),
+    Init(state_file::InitArgs),
+    Import(state_file::ImportArgs),
+    Snapshot(state_file::SnapshotArgs),
+    Config(config::ConfigArgs),
+    Block(block::BlockArgs),
+    History(history::HistoryArgs),
+    Clusters(clusters::ClustersArgs),
+    Completions(completions::CompletionsArgs),
 }
 
 impl Command {
     fn run(self, session: &Session) -> Result<Exit> {
         match self {
             Self::Certs(args) => args.run(session),
+            Self::Node(args) => args.run(session),
             Self::Ha(args) => args.run(session),
             Self::Osd(args) => args.run(session),
             Self::Connect(args) => args.run(session),
+            Self::Disconnect(args) => args.run(session),
+            Self::Init(args) => args.run(session),
+            Self::Import(args) => args.run(session),
+            Self::Snapshot(args) => args.run(session),
+            Self::Config(args) => args.run(session),
+            Self::Block(args) => args.run(session),
+            Self::History(args) => args.run(session),
+            Self::Clusters(args) => args.run(session),
+            Self::Completions(args) => args.run(session),
         }
     }
 }

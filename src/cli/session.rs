@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::output::{Console, Format, Output};
-use crate::ops::{Cluster, Environment};
+use crate::ops::{Cluster, Environment, Origin};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -50,6 +50,13 @@ impl Session {
         };
         let cluster = Cluster::at(path).with_operator(Console::new(global.quiet));
         Ok(Self { cluster: Cluster { state_was_named, environment, ..cluster }, output, state_directory })
+    }
+
+    /// Says on stderr where a listing came from, so that stdout holds the table alone.
+    pub(super) fn name_source(&self, origin: &Origin) {
+        if self.output.format == Format::Text {
+            self.cluster.operator.step(&format!("Source: {origin}"));
+        }
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) enum Refusal {
     WouldLoseMajority { after: Quorum, unreachable: Vec<String> },
     NotReady(NodeStatus),
     NoPromotionInPlace,
+    ServesUs,
     StillAManager,
     MayBeAlive(NodeStatus),
 }
@@ -51,6 +52,9 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     if !node.is_voter() {
         return Ok(());
     }
+    if fleet.system == System::Kubernetes && fleet.is_local(node) {
+        return Err(Refusal::ServesUs);
+    }
     // Others may be on their way out already: the majority must hold before they have left, and after.
     let voters = || others().filter(|other| other.is_voter());
     let without_node = Quorum::of(voters().map(Node::is_reachable_voter));
@@ -70,6 +74,12 @@ pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Ref
         Raft::External if node.is_controller() => return Err(Refusal::StillAManager),
         _ if node.manager.is_some() => return Err(Refusal::StillAManager),
         _ => {}
+    }
+    // It may be outside the raft group and still be all that serves the API.
+    let serves = |other: &Node| other.role == Role::Manager && !other.member_only;
+    let is_last = serves(node) && !fleet.nodes.iter().any(|other| other.id != node.id && serves(other));
+    if is_last && fleet.system != System::HandRun {
+        return Err(Refusal::LastManager);
     }
     if node.status != NodeStatus::Down && !force {
         return Err(Refusal::MayBeAlive(node.status));
@@ -123,6 +133,10 @@ impl Refusal {
             Self::NoPromotionInPlace => (
                 "a Kubernetes worker cannot become a control-plane node in place".into(),
                 "join a new one with `daytwo ha enable --provision-with CMD`".into(),
+            ),
+            Self::ServesUs => (
+                "daytwo talks to its API server, which would stop with its etcd member".into(),
+                "connect through the load balancer, or to another control-plane node".into(),
             ),
             Self::StillAManager => (
                 "it is a member of the control plane, which --force does not override".into(),

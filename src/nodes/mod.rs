@@ -2,8 +2,11 @@
 
 pub(crate) mod api;
 pub(crate) mod connection;
+pub(crate) mod drain;
+pub(crate) mod filter;
 mod fleet;
 pub(crate) mod guard;
+pub(crate) mod inventory;
 pub(crate) mod machine;
 mod node;
 mod quorum;
@@ -11,6 +14,7 @@ pub(crate) mod record;
 mod source;
 pub(crate) mod steady;
 mod task;
+pub(crate) mod update;
 
 pub(crate) use self::fleet::{Fleet, Raft, System};
 pub(crate) use self::node::{

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Fleet, Manager, Membership, Node, NodeStatus, Placement, Quorum, Raft, Reachability, Role, Spec, System, Task,
-    TaskState, Workload,
+    Address, Fleet, Manager, Membership, Node, NodeStatus, Placement, Quorum, Raft, Reachability, Role, Spec, System,
+    Task, TaskState, Workload,
 };
 use crate::support::duration::DAY;
 use crate::support::timestamp::Timestamp;
@@ -119,20 +119,43 @@ impl NodeRecord {
         Ok(())
     }
 
-    /// Takes the operator's word on whether a node is alive. A pending manager that has started joins.
     pub(crate) fn set_status(&mut self, seen: &Node, status: NodeStatus) -> Result<()> {
-        let raft = self.raft.clone();
-        self.change(seen, |node| {
+        self.set_facts(seen, Some(status), None).map(drop)
+    }
+
+    /// Takes the operator's word for what only a cluster could report, and gives the node if that changed it.
+    /// A pending manager that has started joins.
+    pub(crate) fn set_facts(
+        &mut self,
+        seen: &Node,
+        status: Option<NodeStatus>,
+        addresses: Option<&[Address]>,
+    ) -> Result<Option<Node>> {
+        let mut node = seen.clone();
+        if let Some(addresses) = addresses.filter(|addresses| *addresses != seen.addresses) {
+            node.addresses = addresses.to_vec();
+            if let Some(manager) = &mut node.manager {
+                manager.address = addresses.first().map(ToString::to_string).unwrap_or_default();
+            }
+        }
+        if let Some(status) = status {
             node.status = status;
             if status == NodeStatus::Ready {
                 node.membership = Membership::Accepted;
             }
             match &mut node.manager {
                 Some(manager) => manager.reachability = reachability_of(status),
-                None if node.desired_role == Role::Manager && status == NodeStatus::Ready => join(node, &raft),
+                None if node.desired_role == Role::Manager && status == NodeStatus::Ready => {
+                    join(&mut node, &self.raft)
+                }
                 None => {}
             }
-        })
+        }
+        if node == *seen {
+            return Ok(None);
+        }
+        self.change(seen, |stored| stored.clone_from(&node))?;
+        Ok(Some(node))
     }
 
     /// Edits a node that is still as it was `seen`.

@@ -2,11 +2,14 @@
 
 pub(crate) mod certs;
 mod cluster;
+pub(crate) mod clusters;
 pub(crate) mod ha;
 mod heal;
+pub(crate) mod import;
 pub(crate) mod kubernetes;
 pub(crate) mod nodes;
 mod origin;
+pub(crate) mod state_file;
 pub(crate) mod storage;
 
 pub(crate) use self::cluster::{Cluster, Environment};

@@ -117,7 +117,7 @@ pub(crate) fn parse_interval(text: &str) -> Result<Duration> {
 }
 
 fn space_name(name: &str) -> Result<String> {
-    if crate::ha::is_space_name(name) {
+    if crate::nodes::machine::is_space_name(name) {
         return Ok(name.into());
     }
     Err(Error::usage(format!(

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, IntoDeserializer};
 
 use crate::{Error, Result};
 
@@ -30,6 +30,17 @@ pub(crate) fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_saphyr::from_str_with_options(text, yaml_options()).map_err(yaml_error)
 }
 
+/// Like `from_yaml`, for a document of any length. Aliases still cannot make it much larger than its text.
+pub(crate) fn from_large_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    let mut options = yaml_options();
+    if let Some(budget) = &mut options.budget {
+        for limit in [&mut budget.max_nodes, &mut budget.max_events, &mut budget.max_total_scalar_bytes] {
+            *limit = limit.saturating_add(text.len());
+        }
+    }
+    serde_saphyr::from_str_with_options(text, options).map_err(yaml_error)
+}
+
 /// Reads every document of a YAML stream.
 pub(crate) fn all_from_yaml<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
     serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(yaml_error)
@@ -42,6 +53,12 @@ pub(crate) fn yaml_options() -> serde_saphyr::Options {
 
 fn yaml_error(cause: serde_saphyr::Error) -> Error {
     Error::failed(cause.to_string())
+}
+
+/// One of an enum's lower-case words, typed in any case.
+pub(crate) fn parse_word<T: DeserializeOwned>(text: &str) -> Result<T> {
+    T::deserialize(text.to_lowercase().into_deserializer())
+        .map_err(|cause: serde::de::value::Error| Error::usage(cause.to_string().replace("variant", "value")))
 }
 
 /// `Deserialize` for a type that is stored as the text its `FromStr` reads.

@@ -6,5 +6,7 @@ mod common;
 mod certs;
 mod ha;
 mod kubernetes;
+mod nodes;
+mod state;
 mod storage;
 mod swarm;

@@ -3,6 +3,8 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod contract;
+
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -38,6 +40,14 @@ impl Sandbox {
             .with_env("DOCKER_HOST", format!("unix://{}/no-docker.sock", home.display()))
             .with_env("KUBECONFIG", home.join("no-kubeconfig"))
             .with_env("CEPH_CONF", home.join("no-ceph.conf"))
+    }
+
+    /// A sandbox whose default cluster holds `tests/fixtures/inventory.yaml`.
+    pub fn with_inventory() -> Self {
+        let sandbox = Self::new();
+        sandbox.write("inventory.yaml", include_str!("../fixtures/inventory.yaml"));
+        sandbox.ok("import inventory.yaml");
+        sandbox
     }
 
     pub fn with_env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {

@@ -85,6 +85,11 @@ impl Output {
         Self { streaming: true, ..self }
     }
 
+    /// For a value that a script asked for, which `--quiet` must not swallow.
+    pub(super) fn unquiet(self) -> Self {
+        Self { quiet: false, ..self }
+    }
+
     /// Prints the result of a listing or a change.
     pub(super) fn print(&self, report: &impl Report) -> Result<Exit> {
         self.print_check(report, Severity::Ok, FailOn::Never)

@@ -3,7 +3,7 @@
 use crate::backends::{kubernetes, swarm};
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::record::NodeRecord;
-use crate::nodes::{Fleet, NodeSource};
+use crate::nodes::{Fleet, NodeSource, Workload};
 use crate::ops::{Cluster, Origin, Source};
 use crate::state::State;
 use crate::state::file::Edit;
@@ -24,6 +24,10 @@ enum Held {
 }
 
 impl Cluster {
+    pub(crate) fn node_source(state: &State) -> Source {
+        state.connections.nodes.as_ref().map_or(Source::State, Source::of_nodes)
+    }
+
     /// For listings and dry runs. Changes to the record stay in memory.
     pub(crate) fn read_nodes(&self) -> Result<NodeSession<'_>> {
         NodeSession::on(self, self.state.read()?)
@@ -46,7 +50,7 @@ impl Cluster {
 impl<'a> NodeSession<'a> {
     pub(crate) fn on(cluster: &'a Cluster, state: State) -> Result<Self> {
         let connection = state.connections.nodes.as_ref();
-        let origin = cluster.origin(connection.map_or(Source::State, Source::of_nodes));
+        let origin = cluster.origin(Cluster::node_source(&state));
         Ok(Self { cluster, origin, remote: connection.map(open).transpose()?, held: Held::Read(state) })
     }
 
@@ -55,6 +59,24 @@ impl<'a> NodeSession<'a> {
     pub(crate) fn faked(cluster: &'a Cluster, source: impl NodeSource + 'static) -> Self {
         let origin = cluster.origin(Source::Swarm);
         Self { cluster, origin, remote: Some(Box::new(source)), held: Held::Read(State::default()) }
+    }
+
+    /// A session on a copy in memory, where a whole command can be tried before any of it is done.
+    pub(super) fn rehearsal(&self, fleet: Fleet, workload: Workload) -> Self {
+        let mut state = State::default();
+        state.fleet = NodeRecord::copy_of(fleet, workload);
+        Self { cluster: self.cluster, origin: self.origin.clone(), remote: None, held: Held::Read(state) }
+    }
+
+    /// Runs something slow without the state lock. What was observed before is stale afterwards.
+    pub(super) fn unlocked(self, work: impl FnOnce(&State) -> Result<()>) -> Result<Self> {
+        let Held::Locked(edit) = self.held else { return work(self.state()).map(|()| self) };
+        work(&edit.unlock())?;
+        let session = self.cluster.change_nodes(false)?;
+        if session.origin != self.origin {
+            return Err(Error::conflict("the cluster was connected meanwhile").with_hint("run the command again"));
+        }
+        Ok(session)
     }
 
     pub(crate) fn state(&self) -> &State {

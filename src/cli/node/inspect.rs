@@ -1,0 +1,78 @@
+//! `daytwo node inspect`.
+
+use serde::Serialize;
+
+use super::list::{capitalised, manager_status};
+use crate::cli::output::{Exit, Report, Table, Text};
+use crate::cli::session::Session;
+use crate::nodes::Labels;
+use crate::support::text::list;
+use crate::{NodeList, Result};
+
+/// Show all that is known of nodes
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  daytwo node inspect cp1\n  daytwo -o json node inspect cp1 w1")]
+pub(super) struct InspectArgs {
+    /// The nodes
+    #[arg(required = true, value_name = "NODE")]
+    nodes: Vec<String>,
+    /// Docker's flag for what is the default here
+    #[arg(long, hide = true)]
+    pretty: bool,
+}
+
+impl InspectArgs {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
+        let nodes = session.cluster.find_nodes(&self.nodes)?;
+        session.name_source(&nodes.origin);
+        session.output.print(&Details(nodes))
+    }
+}
+
+#[derive(Serialize)]
+struct Details(NodeList);
+
+impl Report for Details {
+    fn text(&self, out: &mut Text) {
+        fn shown(value: &Option<impl ToString>) -> Vec<String> {
+            value.iter().map(ToString::to_string).collect()
+        }
+        let pairs = |labels: &Labels| labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        for (place, node) in self.0.nodes.iter().enumerate() {
+            let role = match node.role == node.desired_role {
+                true => capitalised(node.role),
+                false => format!("{}, asked to be a {}", capitalised(node.role), node.desired_role),
+            };
+            let fields = [
+                ("ID", vec![node.id.clone()]),
+                ("Hostname", vec![node.hostname.clone()]),
+                ("Role", vec![role]),
+                ("Status", vec![capitalised(node.status)]),
+                ("Availability", vec![capitalised(node.availability)]),
+                ("Membership", vec![capitalised(node.membership)]),
+                ("Manager status", vec![manager_status(node, self.0.unfinished.get(&node.id).copied())]),
+                ("Manager address", shown(&node.manager.as_ref().map(|manager| &manager.address))),
+                ("Addresses", vec![list(&node.addresses)]),
+                ("Labels", pairs(&node.labels)),
+                ("Engine labels", pairs(&node.engine_labels)),
+                ("Engine version", shown(&node.engine_version)),
+                ("Base", shown(&node.base)),
+                ("Hardware", shown(&node.hardware)),
+                ("Constraints", shown(&node.constraints)),
+                ("Certificate ends", shown(&node.certificate.as_ref().map(|certificate| certificate.expiry))),
+                ("Joined", shown(&node.created)),
+                ("Version", vec![node.version.clone()]),
+            ];
+            let mut table = Table::headless();
+            for (name, values) in fields {
+                for (line, value) in values.into_iter().filter(|value| !value.is_empty()).enumerate() {
+                    table.row([if line == 0 { format!("{name}:") } else { String::new() }, value]);
+                }
+            }
+            if place > 0 {
+                out.blank();
+            }
+            out.table(table);
+        }
+    }
+}

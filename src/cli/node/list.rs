@@ -1,0 +1,129 @@
+//! `daytwo node ls` and `daytwo node blacklist`.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use crate::cli::output::{Exit, Format, Report, Table, Text};
+use crate::cli::session::Session;
+use crate::nodes::{Membership, Node, NodeStatus, Role};
+use crate::ops::nodes::Blacklist;
+use crate::support::text::list;
+use crate::{NodeFilter, NodeList, Result, Severity};
+
+/// List nodes
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  daytwo node ls\n  daytwo node ls -q -f status=down -f node.label=zone=b")]
+pub(super) struct LsArgs {
+    /// Match id, name, hostname, label, node.label, role, membership, status or availability
+    #[arg(short, long, value_name = "KEY=VALUE")]
+    filter: Vec<NodeFilter>,
+    /// Print only the IDs
+    #[arg(short = 'q', long)]
+    ids: bool,
+}
+
+impl LsArgs {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
+        let nodes = session.cluster.list_nodes(&self.filter)?;
+        if self.ids && session.output.format == Format::Text {
+            return session.output.unquiet().print(&Ids(nodes));
+        }
+        let stuck = nodes.nodes.iter().filter(|node| node.membership == Membership::Accepted);
+        for (role, change) in [(Role::Manager, "promotion"), (Role::Worker, "demotion")] {
+            let names =
+                list(stuck.clone().filter(|node| nodes.unfinished.get(&node.id) == Some(&role)).map(Node::name));
+            if !names.is_empty() {
+                let warning =
+                    format!("the {change} of {names} is stuck or under way; `daytwo status` says what mends it");
+                session.cluster.operator.warn(&warning);
+            }
+        }
+        session.name_source(&nodes.origin);
+        session.output.print(&nodes)
+    }
+}
+
+#[derive(Serialize)]
+struct Ids(NodeList);
+
+impl Report for Ids {
+    fn text(&self, out: &mut Text) {
+        self.0.nodes.iter().for_each(|node| out.line(&node.id));
+    }
+}
+
+impl Report for NodeList {
+    fn text(&self, out: &mut Text) {
+        let mut table = Table::new(["ID", "HOSTNAME", "STATUS", "AVAILABILITY", "MANAGER STATUS", "ENGINE VERSION"]);
+        for node in &self.nodes {
+            let unfinished = self.unfinished.get(&node.id).copied();
+            let is_well = node.status == NodeStatus::Ready && node.is_voter() == node.is_reachable_voter();
+            let tone = if is_well && unfinished.is_none() { Severity::Ok } else { Severity::Warning };
+            let star = if self.local.as_ref() == Some(&node.id) { " *" } else { "" };
+            table.toned_row(
+                tone,
+                [
+                    format!("{}{star}", node.id),
+                    node.hostname.clone(),
+                    capitalised(node.status),
+                    capitalised(node.availability),
+                    manager_status(node, unfinished),
+                    node.engine_version.clone().unwrap_or_default(),
+                ],
+            );
+        }
+        out.table(table);
+    }
+}
+
+pub(super) fn manager_status(node: &Node, unfinished: Option<Role>) -> String {
+    let place = match &node.manager {
+        Some(manager) if manager.leader => "Leader".into(),
+        Some(manager) if manager.learner => "Learner".into(),
+        Some(manager) => capitalised(manager.reachability),
+        None if node.is_controller() && node.membership == Membership::Pending => return "Pending".into(),
+        None if unfinished == Some(Role::Manager) => return "Promoting (not in raft)".into(),
+        None if node.is_controller() => "Manager".into(),
+        None => String::new(),
+    };
+    match unfinished {
+        _ if node.member_only => format!("{place} (no node)"),
+        Some(Role::Worker) => format!("{place} (demoting)"),
+        _ => place,
+    }
+}
+
+pub(super) fn capitalised(word: impl Display) -> String {
+    let mut word = word.to_string();
+    if let Some(first) = word.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    word
+}
+
+/// List the removed nodes that may not come back
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  daytwo node blacklist")]
+pub(super) struct BlacklistArgs {}
+
+impl BlacklistArgs {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
+        let blacklist = session.cluster.blacklist()?;
+        session.name_source(&blacklist.origin);
+        session.output.print(&blacklist)
+    }
+}
+
+impl Report for Blacklist {
+    fn text(&self, out: &mut Text) {
+        if let Some(note) = self.note {
+            return out.line(note);
+        }
+        let mut table = Table::new(["ID", "HOSTNAME", "EXPIRY"]);
+        for entry in &self.blacklist {
+            table.row([&entry.id, &entry.hostname, &entry.expiry.map_or("never".into(), |end| end.to_string())]);
+        }
+        out.table(table);
+    }
+}

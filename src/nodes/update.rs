@@ -1,0 +1,93 @@
+//! What `node update` asks for, and what that comes to for one node.
+
+use super::{Address, Availability, Fleet, Node, NodeStatus, Role, Spec, System, guard};
+use crate::support::text::list;
+use crate::{Error, Result};
+
+/// On Kubernetes these labels are the role, and must not get round its guards.
+const ROLE_LABELS: [&str; 2] = ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"];
+
+/// A change to one node. Whatever is not set stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NodeUpdate {
+    /// Promotes or demotes it.
+    pub role: Option<Role>,
+    /// Opens, pauses or drains it.
+    pub availability: Option<Availability>,
+    /// Labels to set, as keys and values.
+    pub add_labels: Vec<(String, String)>,
+    /// Keys of labels to remove, after those are set. Each must exist.
+    pub remove_labels: Vec<String>,
+    /// Makes it a conflict if the node is at any other version.
+    pub if_version: Option<String>,
+    /// After a drain, waits until the replacements of its tasks run.
+    pub wait: bool,
+    /// Records whether it is alive. Only for nodes in a state file.
+    pub status: Option<NodeStatus>,
+    /// Replaces its recorded addresses. Only for nodes in a state file.
+    pub addresses: Option<Vec<Address>>,
+}
+
+/// An update that has passed the guards.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(crate) spec: Spec,
+    /// The role that the node moves to, if it moves.
+    pub(crate) role: Option<Role>,
+}
+
+impl NodeUpdate {
+    pub(crate) fn to_role(role: Role) -> Self {
+        Self { role: Some(role), ..Self::default() }
+    }
+
+    pub(crate) fn plan(&self, fleet: &Fleet, node: &Node) -> Result<Plan> {
+        let role = match self.role {
+            Some(Role::Manager) if node.desired_role != Role::Manager => {
+                guard::promotion(fleet, node).map_err(|refusal| refusal.to("promote", node.name()))?;
+                self.role
+            }
+            Some(Role::Worker) if node.is_controller() => {
+                guard::demotion(fleet, node).map_err(|refusal| refusal.to("demote", node.name()))?;
+                self.role
+            }
+            _ => None,
+        };
+        self.check_version(node)?;
+        let mut named = self.add_labels.iter().map(|(key, _)| key).chain(&self.remove_labels);
+        if let Some(key) = named.find(|key| fleet.system == System::Kubernetes && ROLE_LABELS.contains(&key.as_str())) {
+            return Err(Error::refused(format!("the label {key} is the node's role"))
+                .with_hint("use `daytwo node demote` or `daytwo ha enable`, which look after etcd"));
+        }
+        let mut labels = node.labels.clone();
+        labels.extend(self.add_labels.iter().cloned());
+        if let Some(key) = self.remove_labels.iter().find(|key| !labels.contains_key(*key)) {
+            let known = if labels.is_empty() { "none".into() } else { list(labels.keys()) };
+            return Err(Error::not_found(format!("{} has no label {key}", node.name()))
+                .with_hint(format!("its labels are: {known}")));
+        }
+        labels.retain(|key, _| !self.remove_labels.contains(key));
+        let availability = self.availability.unwrap_or(node.availability);
+        Ok(Plan { spec: Spec { role: role.unwrap_or(node.desired_role), availability, labels }, role })
+    }
+
+    pub(crate) fn check_version(&self, node: &Node) -> Result<()> {
+        match &self.if_version {
+            Some(expected) if *expected != node.version => {
+                Err(Error::conflict(format!("{} is at version {}, not {expected}", node.name(), node.version))
+                    .with_hint("see what changed with `daytwo node inspect`, then try again"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Plan {
+    /// The labels that change, as `+key=value` and `-key`.
+    pub(crate) fn label_changes(&self, node: &Node) -> Vec<String> {
+        let set = self.spec.labels.iter().filter(|(key, value)| node.labels.get(*key) != Some(value));
+        let removed = node.labels.keys().filter(|key| !self.spec.labels.contains_key(*key));
+        set.map(|(key, value)| format!("+{key}={value}")).chain(removed.map(|key| format!("-{key}"))).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! Telling the formats that `import` takes apart, and reading each.
+
+use std::fmt;
+
+use serde::de::{self, IgnoredAny, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use crate::backends::{kubernetes, swarm};
+use crate::nodes::inventory::{NodeEntry, TaskEntry};
+use crate::nodes::{Node, System, Task};
+use crate::storage::inventory::{OsdEntry, PoolEntry};
+use crate::support::document;
+use crate::{Error, Result};
+
+/// What one file holds.
+#[derive(Debug, Default)]
+pub(super) struct Contents {
+    /// The kind of cluster that described itself, if one did.
+    pub(super) system: Option<System>,
+    pub(super) nodes: Vec<NodeEntry>,
+    pub(super) tasks: Vec<Task>,
+    pub(super) osds: Vec<OsdEntry>,
+    pub(super) pools: Vec<PoolEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an inventory: a map of nodes, tasks, osds and pools")]
+struct Inventory<S> {
+    nodes: Option<Vec<NodeEntry<S>>>,
+    tasks: Option<Vec<TaskEntry<S>>>,
+    osds: Option<Vec<OsdEntry>>,
+    pools: Option<Vec<PoolEntry>>,
+    // Our own listings carry these three as well.
+    source: Option<String>,
+    #[serde(rename = "cluster")]
+    _cluster: Option<IgnoredAny>,
+    #[serde(rename = "quorum")]
+    _quorum: Option<IgnoredAny>,
+}
+
+/// The keys that give a JSON document's format away.
+#[derive(Default, Deserialize)]
+struct Marks {
+    kind: Option<IgnoredAny>,
+    #[serde(rename = "ID")]
+    engine_id: Option<IgnoredAny>,
+    #[serde(rename = "DesiredState")]
+    desired_state: Option<IgnoredAny>,
+    #[serde(rename = "formatVersion")]
+    format_version: Option<IgnoredAny>,
+}
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Contents> {
+    let text = document::decode(bytes)?;
+    let is_list = text.trim_start().starts_with('[');
+    let marks = match is_list {
+        true => first_json::<Vec<Marks>>(&text).map(|list| list.into_iter().next()),
+        false => first_json::<Marks>(&text).map(Some),
+    };
+    match marks {
+        Ok(None) => Ok(Contents::default()),
+        Ok(Some(Marks { format_version: Some(_), .. })) => Err(Error::failed("it is a state file, not an inventory")
+            .with_hint("use it with --state FILE, or import what `daytwo --state FILE -o json node ls` prints")),
+        Ok(Some(Marks { desired_state: Some(_), .. })) => {
+            Ok(Contents { tasks: swarm::tasks_from_json(&text)?, ..Contents::default() })
+        }
+        Ok(Some(Marks { engine_id: Some(_), .. })) => Ok(described(System::Swarm, swarm::nodes_from_json(&text)?)),
+        Ok(Some(Marks { kind: Some(_), .. })) => Ok(described(System::Kubernetes, kubernetes::parse_nodes(&text)?)),
+        Ok(Some(_)) if is_list => Err(Error::failed("it is a list, and not one of Docker's nodes or tasks")
+            .with_hint("in an inventory, put the list under the key `nodes`")),
+        Ok(Some(_)) => from_json(&text),
+        Err(cause) if is_list => Err(Error::failed(cause.to_string())),
+        Err(_) => from_yaml(&text),
+    }
+}
+
+/// Docker prints several documents in a row.
+fn first_json<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
+    T::deserialize(&mut serde_json::Deserializer::from_str(text))
+}
+
+/// kubectl's list says nothing of etcd, so each control-plane node is taken to hold a member.
+fn described(system: System, nodes: Vec<Node>) -> Contents {
+    let nodes = nodes.into_iter().map(|node| NodeEntry::describing(node, system == System::Swarm)).collect();
+    Contents { system: Some(system), nodes, ..Contents::default() }
+}
+
+fn from_json(text: &str) -> Result<Contents> {
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let inventory: Inventory<JsonScalar> =
+        serde_path_to_error::deserialize(&mut reader).map_err(|cause| Error::failed(cause.to_string()))?;
+    reader.end().map_err(|cause| Error::failed(cause.to_string()))?;
+    inventory.into_contents()
+}
+
+fn from_yaml(text: &str) -> Result<Contents> {
+    let is_blank = |line: &str| matches!(line.trim().split('#').next(), Some("" | "---" | "..."));
+    if text.lines().all(is_blank) {
+        return Err(Error::failed("it is empty"));
+    }
+    document::from_large_yaml::<Inventory<String>>(text)?.into_contents()
+}
+
+impl<S: Into<String>> Inventory<S> {
+    fn into_contents(self) -> Result<Contents> {
+        if self.nodes.is_none() && self.tasks.is_none() && self.osds.is_none() && self.pools.is_none() {
+            return Err(Error::failed("it has none of the keys nodes, tasks, osds and pools"));
+        }
+        Ok(Contents {
+            system: match self.source.as_deref() {
+                Some("swarm") => Some(System::Swarm),
+                Some("kubernetes") => Some(System::Kubernetes),
+                _ => None,
+            },
+            nodes: self.nodes.into_iter().flatten().map(NodeEntry::into_text).collect(),
+            tasks: self.tasks.into_iter().flatten().map(Task::from).collect(),
+            osds: self.osds.unwrap_or_default(),
+            pools: self.pools.unwrap_or_default(),
+        })
+    }
+}
+
+/// Text, a whole number or a boolean. A fraction is refused, since `1.10` would come back as `1.1`.
+struct JsonScalar(String);
+
+impl From<JsonScalar> for String {
+    fn from(scalar: JsonScalar) -> Self {
+        scalar.0
+    }
+}
+
+impl<'de> Deserialize<'de> for JsonScalar {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ScalarVisitor).map(Self)
+    }
+}
+
+struct ScalarVisitor;
+
+impl Visitor<'_> for ScalarVisitor {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text in quotes, or a whole number")
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<String, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<String, E> {
+        Ok(value.to_string())
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<String, E> {
+        Ok(value.to_string())
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<String, E> {
+        Ok(value.to_string())
+    }
+}

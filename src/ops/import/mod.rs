@@ -1,0 +1,177 @@
+//! `import`: all or nothing, and safe to repeat.
+
+mod document;
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use self::document::Contents;
+use super::nodes::read_certificate;
+use super::{Cluster, Origin, Source};
+use crate::nodes::inventory::CertificateEntry;
+use crate::state::State;
+use crate::state::history::Outcome;
+use crate::support::files::{self, MIB};
+use crate::support::text::{count, list};
+use crate::{Error, Result};
+
+const MAX_FILE: u64 = 256 * MIB;
+/// A pipe's size is known only once it is in memory.
+const MAX_PIPE: u64 = 64 * MIB;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Imported {
+    #[serde(flatten)]
+    pub(crate) origin: Origin,
+    pub(crate) dry_run: bool,
+    #[serde(flatten)]
+    pub(crate) tallies: Tallies,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Tallies {
+    nodes: Tally,
+    tasks: Tally,
+    osds: Tally,
+    pools: Tally,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+struct Tally {
+    added: usize,
+    updated: usize,
+}
+
+impl Cluster {
+    pub(crate) fn import(&self, paths: &[PathBuf], dry_run: bool) -> Result<Imported> {
+        let read = |path: &PathBuf| {
+            let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+            let bytes = read_input(path).map_err(|cause| Error::io("read", Path::new(&name), &cause))?;
+            let contents = document::parse(&bytes).and_then(|contents| with_certificates(contents, path));
+            Ok((contents.map_err(|error| error.about(format_args!("cannot import {name}")))?, name))
+        };
+        let inputs = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let tallies = if dry_run {
+            merge(&mut self.state.read_if_present()?.unwrap_or_default(), inputs)?
+        } else {
+            let mut edit = self.state.edit_or_create()?;
+            let tallies = merge(&mut edit.state, inputs)?;
+            if edit.is_new || tallies.summary().is_some() {
+                self.note(&mut edit.state, "import", tallies.summary().unwrap_or_default(), Outcome::Done);
+                edit.commit()?;
+            }
+            tallies
+        };
+        Ok(Imported { origin: self.origin(Source::State), dry_run, tallies })
+    }
+}
+
+impl Tallies {
+    /// `None` when nothing changed.
+    pub(crate) fn summary(&self) -> Option<String> {
+        let parts = [("node", self.nodes), ("task", self.tasks), ("OSD", self.osds), ("pool", self.pools)];
+        let side = |verb: &str, number: fn(Tally) -> usize| {
+            let counted = parts.iter().filter(|(_, tally)| number(*tally) > 0);
+            let counted = list(counted.map(|(noun, tally)| count(number(*tally), noun)));
+            (!counted.is_empty()).then(|| format!("{counted} {verb}"))
+        };
+        let sides = [side("added", |tally| tally.added), side("updated", |tally| tally.updated)];
+        sides.into_iter().flatten().reduce(|added, updated| format!("{added}; {updated}"))
+    }
+}
+
+fn read_input(path: &Path) -> io::Result<Vec<u8>> {
+    if path == "-" {
+        files::read_stream(io::stdin().lock(), MAX_PIPE)
+    } else if path.metadata()?.file_type().is_fifo() {
+        // As in `daytwo import <(docker node inspect ...)`.
+        files::read_stream(File::open(path)?, MAX_PIPE)
+    } else {
+        files::read(path, MAX_FILE)
+    }
+}
+
+fn with_certificates(mut contents: Contents, path: &Path) -> Result<Contents> {
+    for (index, entry) in contents.nodes.iter_mut().enumerate() {
+        if let Some(CertificateEntry::File(file)) = &entry.certificate {
+            let certificate = read_certificate(&files::parent(path).join(file));
+            let certificate = certificate.map_err(|error| error.about(format_args!("nodes[{index}].certificate")))?;
+            entry.certificate = Some(CertificateEntry::Known(certificate));
+        }
+    }
+    Ok(contents)
+}
+
+/// Nodes go first, so that the order of the files does not matter to the tasks that name them.
+fn merge(state: &mut State, mut inputs: Vec<(Contents, String)>) -> Result<Tallies> {
+    state.blocks.allow_change()?;
+    let mut tallies = Tallies::default();
+    let (nodes_before, storage_before) = (state.fleet.nodes.clone(), state.storage.clone());
+    for (contents, name) in &mut inputs {
+        let in_file = |error: Error| error.about(format_args!("cannot import {name}"));
+        check_unconnected(state, contents).map_err(in_file)?;
+        if let Some(system) = contents.system.filter(|_| state.fleet.is_empty()) {
+            state.fleet.system = system;
+        }
+        state.fleet.merge_nodes(std::mem::take(&mut contents.nodes)).map_err(in_file)?;
+        state.storage.merge(&contents.osds, &contents.pools).map_err(in_file)?;
+    }
+    (tallies.nodes.added, tallies.nodes.updated) = state.fleet.settle_nodes(&nodes_before)?;
+    for (contents, name) in inputs {
+        let merged = state.fleet.merge_tasks(contents.tasks);
+        let (added, updated) = merged.map_err(|error| error.about(format_args!("cannot import {name}")))?;
+        tallies.tasks = Tally { added: tallies.tasks.added + added, updated: tallies.tasks.updated + updated };
+    }
+    let (old, new) = (&storage_before, &state.storage);
+    let now_of = |id| new.osds.binary_search_by_key(&id, |osd| osd.id).ok().and_then(|place| new.osds.get(place));
+    tallies.osds.added = new.osds.len().saturating_sub(old.osds.len());
+    tallies.osds.updated = old.osds.iter().filter(|osd| now_of(osd.id) != Some(osd)).count();
+    let same_pgs = |id| old.pgs.iter().filter(|pg| pg.pool == id).eq(new.pgs.iter().filter(|pg| pg.pool == id));
+    tallies.pools.added = new.pools.len().saturating_sub(old.pools.len());
+    tallies.pools.updated = old.pools.iter().filter(|pool| !new.pools.contains(pool) || !same_pgs(pool.id)).count();
+    Ok(tallies)
+}
+
+fn check_unconnected(state: &State, contents: &Contents) -> Result<()> {
+    let part = if state.connections.nodes.is_some() && !(contents.nodes.is_empty() && contents.tasks.is_empty()) {
+        "nodes"
+    } else if state.connections.storage.is_some() && !(contents.osds.is_empty() && contents.pools.is_empty()) {
+        "storage"
+    } else {
+        return Ok(());
+    };
+    Err(Error::refused(format!("the source of {part} is a connected cluster, which holds the truth"))
+        .with_hint(format!("import into another cluster with --cluster NAME, or run `daytwo disconnect {part}`")))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const SAMPLE: &str = include_str!("../demo/inventory.yaml");
+
+    proptest! {
+        #![proptest_config(crate::support::seeded(256))]
+
+        #[test]
+        fn a_mangled_inventory_is_refused_or_merges_once(
+            place in 0..SAMPLE.len(),
+            cut in 0..12usize,
+            insert in r#"[-a-z0-9:,{}\[\]&*"'\n ]{0,6}"#,
+        ) {
+            let text = format!("{}{insert}{}", &SAMPLE[..place], SAMPLE.get(place + cut..).unwrap_or_default());
+            let mut state = State::default();
+            let mut import = || merge(&mut state, vec![(document::parse(text.as_bytes())?, "file".into())]);
+            if import().is_ok() {
+                prop_assert_eq!(import().unwrap().summary(), None);
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! `node ls`, `inspect`, `ps` and `blacklist`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::change::ids_of;
+use crate::Result;
+use crate::nodes::filter::NodeFilter;
+use crate::nodes::record::Blacklisted;
+use crate::nodes::{Fleet, Node, Quorum, Raft, Role, Task};
+use crate::ops::{Cluster, Origin, Source};
+use crate::support::text::natural_order;
+
+/// Some or all of a cluster's nodes.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct NodeList {
+    /// The cluster and its source.
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The nodes.
+    pub nodes: Vec<Node>,
+    /// Of the whole cluster. `None` when its raft group is external, or cannot be read.
+    pub quorum: Option<Quorum>,
+    #[serde(skip)]
+    pub(crate) local: Option<String>,
+    /// By node ID, the role that it was asked to take and has not reached.
+    #[serde(skip)]
+    pub(crate) unfinished: BTreeMap<String, Role>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TaskList {
+    #[serde(flatten)]
+    pub(crate) origin: Origin,
+    pub(crate) tasks: Vec<Task>,
+    /// By node ID.
+    #[serde(skip)]
+    pub(crate) hostnames: BTreeMap<String, String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Blacklist {
+    #[serde(flatten)]
+    pub(crate) origin: Origin,
+    pub(crate) blacklist: Vec<Blacklisted>,
+    /// Why a connected cluster has none to show.
+    pub(crate) note: Option<&'static str>,
+}
+
+impl Cluster {
+    /// The nodes that match `filters`, sorted by hostname with numbers in order.
+    pub fn list_nodes(&self, filters: &[NodeFilter]) -> Result<NodeList> {
+        self.select_nodes(|fleet| {
+            fleet.nodes.retain(|node| NodeFilter::all_match(filters, node));
+            fleet.sort();
+            Ok(())
+        })
+    }
+
+    /// The named nodes, in the order given. A name is an ID, a hostname or the start of an ID.
+    pub fn find_nodes(&self, names: &[impl AsRef<str>]) -> Result<NodeList> {
+        self.select_nodes(|fleet| {
+            fleet.nodes = ids_of(fleet, names)?.iter().filter_map(|id| fleet.with_id(id).cloned()).collect();
+            Ok(())
+        })
+    }
+
+    fn select_nodes(&self, select: impl FnOnce(&mut Fleet) -> Result<()>) -> Result<NodeList> {
+        let mut session = self.read_nodes()?;
+        let mut fleet = session.observe()?;
+        if let Raft::Unreadable(cause) = &fleet.raft {
+            self.operator.warn(&format!("leader and reachability are not known: {cause}"));
+        }
+        let quorum = fleet.quorum();
+        select(&mut fleet)?;
+        let unfinished = |node: &Node| fleet.unfinished_role(node).map(|role| (node.id.clone(), role));
+        let unfinished = fleet.nodes.iter().filter_map(unfinished).collect();
+        Ok(NodeList { origin: session.origin, nodes: fleet.nodes, quorum, local: fleet.local, unfinished })
+    }
+
+    pub(crate) fn list_tasks(&self, names: &[String]) -> Result<TaskList> {
+        let mut session = self.read_nodes()?;
+        let fleet = session.observe()?;
+        let (mut tasks, mut hostnames) = (Vec::new(), BTreeMap::new());
+        for name in names {
+            let node = match fleet.find(name) {
+                Ok(node) => node.clone(),
+                // What a removal orphaned can still be looked up.
+                Err(error) => {
+                    let mut removed = session.state().fleet.blacklist.iter().rev();
+                    let entry = removed.find(|entry| [&entry.id, &entry.hostname].contains(&name));
+                    let entry = entry.filter(|_| error.kind() == crate::ErrorKind::NotFound).ok_or(error)?;
+                    Node { id: entry.id.clone(), hostname: entry.hostname.clone(), ..Node::default() }
+                }
+            };
+            if hostnames.insert(node.id.clone(), node.name().to_owned()).is_none() {
+                tasks.extend(session.source().tasks_on(&node)?);
+            }
+        }
+        tasks.sort_by(|a, b| natural_order(&a.service, &b.service).then_with(|| natural_order(&a.id, &b.id)));
+        Ok(TaskList { origin: session.origin, tasks, hostnames })
+    }
+
+    pub(crate) fn blacklist(&self) -> Result<Blacklist> {
+        let state = self.state.read()?;
+        let source = Self::node_source(&state);
+        let note = match source {
+            Source::Swarm => Some("Swarm blacklists the nodes that it removes by itself, and does not show that list."),
+            Source::Kubernetes => {
+                Some("Kubernetes cannot revoke a certificate: a removed node can register again until its own expires.")
+            }
+            _ => None,
+        };
+        Ok(Blacklist { origin: self.origin(source), blacklist: state.fleet.blacklist, note })
+    }
+}

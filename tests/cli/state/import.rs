@@ -1,0 +1,90 @@
+//! `daytwo import`.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::common::contract::{hostnames, node};
+use crate::common::{Run, Sandbox, in_tests};
+
+#[test]
+fn importing_again_changes_nothing() {
+    let sandbox = Sandbox::with_inventory();
+    let before = fs::read(sandbox.state_path()).unwrap();
+    sandbox.ok("import inventory.yaml").says("Nothing to change");
+    assert_eq!(fs::read(sandbox.state_path()).unwrap(), before);
+}
+
+#[test]
+fn keys_that_an_entry_leaves_out_stay_as_they_are() {
+    let sandbox = Sandbox::with_inventory();
+    sandbox.ok("node promote w1");
+    sandbox.write("more.yaml", "nodes: [{hostname: w1, base: debian@13}]");
+    assert_eq!(sandbox.json("import more.yaml")["nodes"], json!({"added": 0, "updated": 1}));
+    let w1 = node(&sandbox, "w1");
+    assert_eq!([&w1["role"], &w1["base"], &w1["labels"]["zone"], &w1["version"]], ["manager", "debian@13", "a", "3"]);
+}
+
+#[test]
+fn our_own_listing_imports_whole_in_both_formats() {
+    let sandbox = Sandbox::with_inventory();
+    for format in ["json", "yaml"] {
+        let listing = sandbox.write("listing", sandbox.ok(&format!("-o {format} node ls")).stdout);
+        let mut import = sandbox.command(&format!("--cluster {format} import -"));
+        Run::of(import.stdin(fs::File::open(listing).unwrap())).exits(0);
+        assert_eq!(sandbox.json(&format!("--cluster {format} node ls"))["nodes"], sandbox.json("node ls")["nodes"]);
+    }
+}
+
+#[test]
+fn the_engines_nodes_and_tasks_import_in_either_order() {
+    let sandbox = Sandbox::new();
+    let files = ["tasks", "nodes"].map(|name| in_tests(&format!("fixtures/swarm/{name}.json")));
+    Run::of(sandbox.command("import").args(&files)).exits(0);
+    Run::of(sandbox.command("import").args(&files)).exits(0).says("Nothing to change");
+    assert_eq!(hostnames(&sandbox, "-f status=down"), ["node3", "node5"]);
+    assert_ne!(sandbox.json("node ps node5")["tasks"], json!([]));
+    sandbox.run("node demote node2").exits(4).says("majority");
+}
+
+#[test]
+fn a_bad_entry_is_named_and_nothing_is_imported() {
+    let sandbox = Sandbox::with_inventory();
+    let before = fs::read(sandbox.state_path()).unwrap();
+    sandbox.write("good.yaml", "nodes: [{hostname: fine}]");
+    for (contents, place, cause) in [
+        ("nodes:\n  - hostname: a\n    lables: {}", "line 3", "lables"),
+        ("nodes:\n  - {hostname: a, role: boss}", "line 2", "boss"),
+        (r#"{"nodes": [{"hostname": "a"}, {"hostname": "b", "rol": 1}]}"#, "nodes[1]", "rol"),
+        (r#"{"nodes": [{"hostname": "a", "labels": {"v": 1.10}}]}"#, "nodes[0].labels.v", "quotes"),
+        ("nodes: [{hostname: a}, {hostname: a}]", "nodes[1]", "same hostname"),
+        ("nodes: [{id: 7, hostname: a}, {id: 7, hostname: b}]", "nodes[1]", "earlier entry"),
+        ("nodes: [{hostname: ''}]", "nodes[0]", "empty"),
+        ("nodes: [{hostname: a, hardware: mem=lots}]", "line 1", "lots"),
+        ("tasks: [{id: t, node: nowhere, service: s}]", "tasks[0]", "no node nowhere"),
+        ("nodez: []", "line 1", "nodez"),
+        ("# nothing\n", "bad.yaml", "empty"),
+    ] {
+        sandbox.write("bad.yaml", contents);
+        sandbox.run("import good.yaml bad.yaml").exits(1).says("bad.yaml").says(place).says(cause);
+        assert_eq!(fs::read(sandbox.state_path()).unwrap(), before);
+    }
+}
+
+#[test]
+fn values_stay_as_they_were_typed() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("n.yaml", "\u{feff}nodes:\r\n- {id: 007, hostname: 1e3, labels: {v: 1.10, eu: no, on: true, bare: }}");
+    sandbox.ok("import n.yaml");
+    let node = node(&sandbox, "007");
+    assert_eq!(node["hostname"], "1e3");
+    assert_eq!(node["labels"], json!({"v": "1.10", "eu": "no", "on": "true", "bare": ""}));
+}
+
+#[test]
+fn an_import_cannot_demote_the_last_manager() {
+    let sandbox = Sandbox::with_inventory();
+    sandbox.write("n.yaml", "nodes: [{hostname: cp1, role: worker}]");
+    sandbox.run("import n.yaml").exits(4).says("demotes managers");
+}
