@@ -63,6 +63,7 @@ impl Watch<'_> {
             if !open.iter().all(is_back) || too_late_to_settle {
                 map = None;
             }
+            let asked = self.clock.elapsed();
             let failure = self.look(&open, wants_pgs, &mut map).map(|seen| verdicts.extend(seen)).err();
             open.retain(|departure| {
                 let Some(Err(unfinished)) = verdicts.get_mut(&departure.id) else { return false };
@@ -81,7 +82,8 @@ impl Watch<'_> {
                 is_live && !too_late
             });
             if !open.is_empty() {
-                self.clock.sleep(POLL);
+                // Listing a large cluster's PGs takes the mgr seconds, so it gets as long again to rest.
+                self.clock.sleep(self.clock.elapsed().saturating_sub(asked).clamp(POLL, 10 * POLL));
             }
         }
         verdicts

@@ -1,1 +1,6 @@
-//! storage.
+//! OSD upgrades on a real Ceph cluster. A lab takes a while to start, so each file's scenarios share one.
+
+mod faults;
+pub(crate) mod lab;
+mod ok_to_stop;
+mod upgrade;
