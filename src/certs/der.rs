@@ -15,7 +15,7 @@ pub(super) fn contents(element: &[u8]) -> Option<Vec<u8>> {
     yasna::parse_ber(element, |reader| reader.read_tagged_der()).ok().map(|tagged| tagged.value().to_vec())
 }
 
-pub(super) fn sequence(elements: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
+pub(super) fn sequence<E: AsRef<[u8]>>(elements: impl IntoIterator<Item = E>) -> Vec<u8> {
     yasna::construct_der(|writer| {
         writer.write_sequence(|writer| elements.into_iter().for_each(|child| writer.next().write_der(child.as_ref())));
     })

@@ -1,6 +1,28 @@
 //! Certificates: the kubeadm layout, inspection and issuing.
 
 pub(crate) mod api;
+pub(crate) mod authority;
 pub(crate) mod certificate;
+pub(crate) mod check;
+pub(crate) mod config;
+pub(crate) mod credential;
 mod der;
+pub(crate) mod extensions;
+pub(crate) mod import;
+pub(crate) mod init;
+pub(crate) mod issue;
+pub(crate) mod key;
+pub(crate) mod kubeconfig;
+pub(crate) mod layout;
+pub(crate) mod manifest;
+pub(crate) mod name;
+pub(crate) mod owed;
 pub(crate) mod pem;
+pub(crate) mod renewal;
+pub(crate) mod san;
+pub(crate) mod scan;
+pub(crate) mod sync;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tree;
+mod yaml;

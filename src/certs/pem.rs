@@ -65,20 +65,19 @@ pub(crate) fn encode(label: &str, der: &[u8]) -> String {
     pem::encode_config(&pem::Pem::new(label, der), config)
 }
 
-/// Puts `new` where the first `wanted` block was, and drops the other `wanted` blocks if `all`.
-/// A file that has no other block to keep is replaced whole: any text in it described the old one.
-pub(crate) fn replace(file: &[u8], wanted: impl Fn(&Block<'_>) -> bool, all: bool, new: &str) -> Vec<u8> {
+/// Puts `new` in the place of the `wanted` blocks. The file's other blocks stay, such as a key beside a
+/// certificate. A file with no others is replaced whole, since any text in it described what is gone.
+pub(crate) fn replace(file: &[u8], wanted: fn(&Block<'_>) -> bool, new: &str) -> Vec<u8> {
     let old = text(file);
-    let (mut replaced, kept): (Vec<_>, Vec<_>) = blocks(&old).partition(wanted);
-    let keeps_others = !kept.is_empty() || (!all && replaced.len() > 1);
-    replaced.truncate(if all { usize::MAX } else { 1 });
-    if !keeps_others {
+    let (replaced, kept): (Vec<_>, Vec<_>) = blocks(&old).partition(wanted);
+    // A curve's parameters belong to the old key, and the new one names its own.
+    if kept.iter().all(|block| block.label == "EC PARAMETERS") {
         return new.into();
     }
-    let mut result = old.to_string();
     if replaced.is_empty() {
-        return append(result.as_bytes(), new);
+        return append(old.as_bytes(), new);
     }
+    let mut result = old.to_string();
     for (position, block) in replaced.into_iter().enumerate().rev() {
         let after = old.get(block.place.end..).unwrap_or_default();
         let line_end = ["\r\n", "\n"].into_iter().find(|end| after.starts_with(end)).map_or(0, str::len);

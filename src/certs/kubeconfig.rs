@@ -1,0 +1,234 @@
+//! Reads a kubeconfig, and changes single values in it while every other byte stays.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_saphyr::Spanned;
+
+use super::certificate::Chain;
+use super::key::PrivateKey;
+use super::{pem, yaml};
+use crate::support::document;
+use crate::{Error, Result};
+
+pub(crate) struct Kubeconfig {
+    text: String,
+    /// The byte order mark, which also tells the encoding.
+    mark: &'static [u8],
+    document: Document,
+}
+
+const UTF16_LE: &[u8] = &[0xff, 0xfe];
+const UTF16_BE: &[u8] = &[0xfe, 0xff];
+const UTF8: &[u8] = &[0xef, 0xbb, 0xbf];
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Document {
+    current_context: Option<String>,
+    contexts: Option<Vec<Named<Context>>>,
+    clusters: Option<Vec<Named<Cluster>>>,
+    users: Option<Vec<Named<User>>>,
+}
+
+#[derive(Deserialize)]
+struct Named<T> {
+    name: Option<String>,
+    #[serde(rename = "context", alias = "cluster", alias = "user")]
+    value: Option<T>,
+}
+
+#[derive(Deserialize)]
+struct Context {
+    cluster: Option<String>,
+    user: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Cluster {
+    pub(crate) server: Option<String>,
+    certificate_authority: Option<PathBuf>,
+    certificate_authority_data: Option<Data>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct User {
+    client_certificate: Option<PathBuf>,
+    client_certificate_data: Option<Data>,
+    client_key: Option<PathBuf>,
+    client_key_data: Option<Data>,
+}
+
+/// A base64 value, and its place in the text.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Data(Spanned<String>);
+
+/// Where a kubeconfig keeps a certificate or a key.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Embedded(&'a Data),
+    /// As written: a relative path starts at the kubeconfig's folder.
+    File(&'a PathBuf),
+}
+
+impl Kubeconfig {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
+        let mark = [UTF8, UTF16_LE, UTF16_BE].into_iter().find(|mark| bytes.starts_with(mark)).unwrap_or_default();
+        let text = document::decode(bytes)?.into_owned();
+        if text.trim().is_empty() {
+            return Err(Error::failed("it is empty"));
+        }
+        Ok(Self { document: yaml::read(&text, "a kubeconfig")?, text, mark })
+    }
+
+    pub(crate) fn current_user(&self) -> Result<&User> {
+        find(&self.document.users, self.current_context()?.user.as_deref())
+            .ok_or_else(|| Error::failed("the user of its current context is not in it"))
+    }
+
+    pub(crate) fn current_cluster(&self) -> Option<&Cluster> {
+        find(&self.document.clusters, self.current_context().ok()?.cluster.as_deref())
+    }
+
+    pub(crate) fn users(&self) -> impl Iterator<Item = (&str, &User)> {
+        entries(&self.document.users)
+    }
+
+    /// Every certificate that it embeds or refers to.
+    pub(super) fn certificates(&self) -> impl Iterator<Item = Source<'_>> {
+        let authorities = entries(&self.document.clusters).filter_map(|(_, cluster)| cluster.authority());
+        self.users().filter_map(|(_, user)| user.certificate()).chain(authorities)
+    }
+
+    /// The file with new contents in some of its values.
+    pub(crate) fn with(&self, changes: &[(&Data, Vec<u8>)]) -> Result<Vec<u8>> {
+        let mut edits = Vec::new();
+        for (data, contents) in changes {
+            edits.push((self.place_of(data)?, pem::encode_base64(contents)));
+        }
+        edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+        let mut text = self.text.clone();
+        edits.into_iter().for_each(|(place, value)| text.replace_range(place, &value));
+        let body = match self.mark {
+            UTF16_LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            UTF16_BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into_bytes(),
+        };
+        let bytes = [self.mark, &body].concat();
+        // An anchored value would take every alias of it along.
+        let expected = self.data().map(|data| match changes.iter().find(|(old, _)| std::ptr::eq(*old, data)) {
+            Some((_, contents)) => pem::encode_base64(contents),
+            None => data.0.value.clone(),
+        });
+        if Self::parse(&bytes)?.data().map(|data| data.0.value.clone()).ne(expected) {
+            return Err(not_editable("a value in it is shared through a YAML alias"));
+        }
+        Ok(bytes)
+    }
+
+    /// A new kubeconfig, laid out as kubeadm's are.
+    pub(super) fn compose(
+        cluster: &str,
+        server: &str,
+        user: &str,
+        ca: &Chain,
+        leaf: &Chain,
+        key: &PrivateKey,
+    ) -> String {
+        let [ca, certificate, key] = [&ca.pem(), &leaf.pem(), key.pem()].map(|pem| pem::encode_base64(pem.as_bytes()));
+        let context = scalar(&format!("{user}@{cluster}"));
+        let [cluster, server, user] = [cluster, server, user].map(scalar);
+        format!(
+            "apiVersion: v1\n\
+             clusters:\n- cluster:\n    certificate-authority-data: {ca}\n    server: {server}\n  name: {cluster}\n\
+             contexts:\n- context:\n    cluster: {cluster}\n    user: {user}\n  name: {context}\n\
+             current-context: {context}\n\
+             kind: Config\n\
+             users:\n- name: {user}\n  user:\n    client-certificate-data: {certificate}\n    client-key-data: {key}\n"
+        )
+    }
+
+    fn current_context(&self) -> Result<&Context> {
+        let name = self.document.current_context.as_deref().filter(|name| !name.is_empty());
+        let name = name.ok_or_else(|| Error::failed("it has no current-context"))?;
+        find(&self.document.contexts, Some(name)).ok_or_else(|| Error::failed("its current context is not in it"))
+    }
+
+    fn data(&self) -> impl Iterator<Item = &Data> {
+        let users = self.users().flat_map(|(_, user)| [&user.client_certificate_data, &user.client_key_data]);
+        users.chain(entries(&self.document.clusters).map(|(_, cluster)| &cluster.certificate_authority_data)).flatten()
+    }
+
+    /// The value's characters, inside its quotes if it has any.
+    fn place_of(&self, Data(value): &Data) -> Result<Range<usize>> {
+        if value.referenced != value.defined {
+            return Err(not_editable("a value in it is shared through a YAML alias"));
+        }
+        let locate = || {
+            let span = value.defined.span();
+            let start = usize::try_from(span.byte_offset()?).ok()?;
+            let written = self.text.get(start..start + usize::try_from(span.byte_len()?).ok()?)?;
+            match written.chars().next()? {
+                quote @ ('"' | '\'') => Some(start + 1..start + 1 + written.get(1..)?.find(quote)?),
+                // A block scalar's span takes in the white space that ends it.
+                _ => Some(start + written.len() - written.trim_start().len()..start + written.trim_end().len()),
+            }
+        };
+        locate().filter(|place| !place.is_empty()).ok_or_else(|| not_editable("a value in it cannot be located"))
+    }
+}
+
+impl User {
+    pub(crate) fn certificate(&self) -> Option<Source<'_>> {
+        source(&self.client_certificate_data, &self.client_certificate)
+    }
+
+    pub(crate) fn key(&self) -> Option<Source<'_>> {
+        source(&self.client_key_data, &self.client_key)
+    }
+}
+
+impl Cluster {
+    pub(crate) fn authority(&self) -> Option<Source<'_>> {
+        source(&self.certificate_authority_data, &self.certificate_authority)
+    }
+}
+
+impl Data {
+    pub(crate) fn decode(&self) -> Result<Vec<u8>> {
+        let line = self.0.defined.line();
+        pem::decode_base64(&self.0.value).ok_or_else(|| Error::failed(format!("line {line} is not valid base64")))
+    }
+}
+
+/// Embedded data wins over a file, as in client-go.
+fn source<'a>(data: &'a Option<Data>, file: &'a Option<PathBuf>) -> Option<Source<'a>> {
+    let data = data.as_ref().filter(|data| !data.0.value.is_empty()).map(Source::Embedded);
+    data.or_else(|| file.as_ref().filter(|path| !path.as_os_str().is_empty()).map(Source::File))
+}
+
+fn entries<T>(list: &Option<Vec<Named<T>>>) -> impl Iterator<Item = (&str, &T)> {
+    list.iter().flatten().filter_map(|entry| Some((entry.name.as_deref().unwrap_or_default(), entry.value.as_ref()?)))
+}
+
+fn find<'a, T>(list: &'a Option<Vec<Named<T>>>, name: Option<&str>) -> Option<&'a T> {
+    entries(list).find(|(own, _)| Some(*own) == name).map(|(_, value)| value)
+}
+
+/// Plain where no YAML reader could take it for anything but this text.
+fn scalar(text: &str) -> String {
+    let plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && text.len() > "false".len()
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/@".contains(c));
+    if plain { text.into() } else { serde_json::Value::from(text).to_string() }
+}
+
+fn not_editable(cause: &str) -> Error {
+    Error::refused(format!("it cannot be edited in place: {cause}"))
+        .with_hint("write it out plainly with `kubectl config view --raw --kubeconfig FILE`")
+}

@@ -1,0 +1,216 @@
+//! kubeadm's certificates: their names, files and signers.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+
+use super::owed::Component;
+use crate::support::text::list;
+use crate::{Error, Result};
+
+/// The two folders of a tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Folders {
+    pub(crate) certificates: PathBuf,
+    pub(crate) kubeconfigs: PathBuf,
+}
+
+impl Folders {
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        path.starts_with(&self.certificates) || path.starts_with(&self.kubeconfigs)
+    }
+
+    fn pair(&self, stem: &str) -> Pair {
+        let file = |extension| self.certificates.join(format!("{stem}.{extension}"));
+        Pair { certificate: file("crt"), key: file("key") }
+    }
+}
+
+pub(crate) struct Pair {
+    pub(crate) certificate: PathBuf,
+    pub(crate) key: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ca {
+    Kubernetes,
+    Etcd,
+    FrontProxy,
+}
+
+impl Ca {
+    pub(crate) const ALL: [Self; 3] = [Self::Kubernetes, Self::Etcd, Self::FrontProxy];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Kubernetes => "ca",
+            Self::Etcd => "etcd-ca",
+            Self::FrontProxy => "front-proxy-ca",
+        }
+    }
+
+    pub(crate) fn files(self, folders: &Folders) -> Pair {
+        folders.pair(if self == Self::Etcd { "etcd/ca" } else { self.name() })
+    }
+}
+
+impl fmt::Display for Ca {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// In kubeadm's order, and then the kubelet's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Leaf {
+    Admin,
+    ApiServer,
+    ApiServerEtcdClient,
+    ApiServerKubeletClient,
+    ControllerManager,
+    EtcdHealthcheckClient,
+    EtcdPeer,
+    EtcdServer,
+    FrontProxyClient,
+    Scheduler,
+    SuperAdmin,
+    Kubelet,
+}
+
+/// Where a leaf is kept.
+pub(crate) enum Home {
+    Pair(Pair),
+    Kubeconfig(PathBuf),
+}
+
+impl Leaf {
+    pub(crate) const ALL: [Self; 12] = [
+        Self::Admin,
+        Self::ApiServer,
+        Self::ApiServerEtcdClient,
+        Self::ApiServerKubeletClient,
+        Self::ControllerManager,
+        Self::EtcdHealthcheckClient,
+        Self::EtcdPeer,
+        Self::EtcdServer,
+        Self::FrontProxyClient,
+        Self::Scheduler,
+        Self::SuperAdmin,
+        Self::Kubelet,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Admin => "admin.conf",
+            Self::ApiServer => "apiserver",
+            Self::ApiServerEtcdClient => "apiserver-etcd-client",
+            Self::ApiServerKubeletClient => "apiserver-kubelet-client",
+            Self::ControllerManager => "controller-manager.conf",
+            Self::EtcdHealthcheckClient => "etcd-healthcheck-client",
+            Self::EtcdPeer => "etcd-peer",
+            Self::EtcdServer => "etcd-server",
+            Self::FrontProxyClient => "front-proxy-client",
+            Self::Scheduler => "scheduler.conf",
+            Self::SuperAdmin => "super-admin.conf",
+            Self::Kubelet => "kubelet.conf",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        if Ca::ALL.iter().any(|ca| ca.name() == name) {
+            return Err(Error::refused(format!("{name} is a certificate authority, which daytwo never replaces"))
+                .with_hint("every node and client must trust a new CA first; see Kubernetes' manual CA rotation"));
+        }
+        Self::ALL
+            .into_iter()
+            .find(|leaf| leaf.name() == name)
+            .ok_or_else(|| Error::usage(format!("no certificate is named {name:?}; the names are {}", list(Self::ALL))))
+    }
+
+    pub(crate) fn ca(self) -> Ca {
+        match self {
+            Self::ApiServerEtcdClient | Self::EtcdHealthcheckClient | Self::EtcdPeer | Self::EtcdServer => Ca::Etcd,
+            Self::FrontProxyClient => Ca::FrontProxy,
+            _ => Ca::Kubernetes,
+        }
+    }
+
+    pub(crate) fn is_kubeconfig(self) -> bool {
+        self.name().ends_with(".conf")
+    }
+
+    /// Only a node that runs etcd itself has it.
+    pub(crate) fn needs_local_etcd(self) -> bool {
+        matches!(self, Self::EtcdHealthcheckClient | Self::EtcdPeer | Self::EtcdServer)
+    }
+
+    pub(super) fn may_be_absent(self) -> bool {
+        matches!(self, Self::SuperAdmin | Self::Kubelet)
+    }
+
+    pub(crate) fn home(self, folders: &Folders) -> Home {
+        if self.is_kubeconfig() {
+            return Home::Kubeconfig(folders.kubeconfigs.join(self.name()));
+        }
+        Home::Pair(match self.name().strip_prefix("etcd-") {
+            Some(stem) => folders.pair(&format!("etcd/{stem}")),
+            None => folders.pair(self.name()),
+        })
+    }
+
+    /// The component that reads this only when it starts.
+    pub(crate) fn read_once_by(self) -> Option<Component> {
+        match self {
+            Self::ControllerManager => Some(Component::ControllerManager),
+            Self::Scheduler => Some(Component::Scheduler),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Leaf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for Leaf {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// The leaves that a command was given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Selection {
+    /// All but the kubelet's, which the kubelet renews.
+    All,
+    Named(Vec<Leaf>),
+}
+
+impl Selection {
+    pub(crate) const ALL: &str = "all";
+
+    pub(crate) fn parse(names: &[String]) -> Result<Self> {
+        match names {
+            [] => Err(Error::usage("name the certificates, or say `all`")),
+            [only] if only == Self::ALL => Ok(Self::All),
+            _ if names.iter().any(|name| name == Self::ALL) => Err(Error::usage("give `all` or names, not both")),
+            _ => {
+                let mut leaves = names.iter().map(|name| Leaf::named(name)).collect::<Result<Vec<_>>>()?;
+                leaves.sort();
+                leaves.dedup();
+                Ok(Self::Named(leaves))
+            }
+        }
+    }
+
+    pub(crate) fn names(&self, leaf: Leaf) -> bool {
+        matches!(self, Self::Named(leaves) if leaves.contains(&leaf))
+    }
+
+    pub(crate) fn covers(&self, leaf: Leaf) -> bool {
+        self.names(leaf) || (*self == Self::All && leaf != Leaf::Kubelet)
+    }
+}

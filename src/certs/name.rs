@@ -1,0 +1,67 @@
+//! A subject or an issuer, kept as its DER so that no attribute is lost or reordered.
+
+use std::fmt;
+
+use x509_parser::prelude::FromDer;
+use x509_parser::x509::X509Name;
+
+use super::der;
+
+const COMMON_NAME: &[u64] = &[2, 5, 4, 3];
+const ORGANIZATION: &[u64] = &[2, 5, 4, 10];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Name(Vec<u8>);
+
+impl Name {
+    pub(super) fn new(common_name: &str, group: Option<&str>) -> Self {
+        let attribute = |kind, value| der::set(&der::sequence([der::oid(kind), der::utf8(value)]));
+        let group = group.map(|group| attribute(ORGANIZATION, group));
+        Self(der::sequence(group.into_iter().chain([attribute(COMMON_NAME, common_name)])))
+    }
+
+    pub(super) fn from_der(der: &[u8]) -> Self {
+        Self(der.to_vec())
+    }
+
+    pub(super) fn der(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// Kubernetes takes the user from CN and the groups from O, and reads nothing else.
+    pub(super) fn is_same_user(&self, other: &Self) -> bool {
+        let user = |name: &Self| {
+            let mut attributes = name.attributes();
+            attributes.retain(|(kind, _)| [COMMON_NAME, ORGANIZATION].contains(&kind.as_slice()));
+            attributes
+        };
+        user(self) == user(other)
+    }
+
+    /// Order and string types aside, which a CA is free to change.
+    pub(super) fn says_the_same(&self, other: &Self) -> bool {
+        self.attributes() == other.attributes()
+    }
+
+    fn attributes(&self) -> Vec<(Vec<u64>, Vec<u8>)> {
+        let Ok((_, name)) = X509Name::from_der(&self.0) else { return Vec::new() };
+        let mut attributes: Vec<_> = name
+            .iter_attributes()
+            .map(|attribute| {
+                (attribute.attr_type().iter().into_iter().flatten().collect(), attribute.as_slice().to_vec())
+            })
+            .collect();
+        attributes.sort();
+        attributes.dedup();
+        attributes
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match X509Name::from_der(&self.0) {
+            Ok((_, name)) => name.fmt(f),
+            Err(_) => f.write_str("(a damaged name)"),
+        }
+    }
+}
