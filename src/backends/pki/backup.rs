@@ -1,0 +1,246 @@
+//! Copies of the files that a run replaced. Later releases must open what this one writes.
+
+use std::fs;
+use std::io;
+use std::ops::RangeFrom;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::batch::{Batch, failed};
+use super::disk::{self, LocalDisk};
+use super::workspace::{self, Workspace};
+use crate::certs::certificate::sha256_hex;
+use crate::certs::layout::{Folders, Leaf};
+use crate::certs::tree::{Change, Disk, Fault, File, FileChange, MAX_FILE_SIZE};
+use crate::support::files::{self, Access, MIB};
+use crate::support::timestamp::Timestamp;
+use crate::{Error, Result};
+
+const KEPT: usize = 5;
+const FORMAT_VERSION: u32 = 1;
+const INDEX: &str = "backup.json";
+/// A backup has its number only once it is whole, and loses it before it is deleted.
+const UNFINISHED: &str = ".unfinished";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Cause {
+    Renew,
+    Import,
+    Rollback,
+}
+
+impl Cause {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Renew => "renew",
+            Self::Import => "import",
+            Self::Rollback => "rollback",
+        }
+    }
+}
+
+pub(crate) struct Backup {
+    /// Counts up, so the order holds even when the clock does not.
+    pub(crate) id: u32,
+    pub(crate) path: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Index {
+    format_version: u32,
+    pub(crate) time: Timestamp,
+    pub(crate) command: Cause,
+    /// Where the tree was, which tells a copy of it from the original.
+    tree: String,
+    pub(crate) certificates: Vec<SavedLeaf>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedLeaf {
+    pub(crate) name: String,
+    files: Vec<SavedFile>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedFile {
+    base: Base,
+    path: PathBuf,
+    /// `None` for a file that did not exist.
+    copy: Option<SavedCopy>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Base {
+    CertDir,
+    KubeconfigDir,
+    Outside,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedCopy {
+    file: String,
+    mode: u32,
+    sha256: String,
+}
+
+impl Backup {
+    /// Newest first.
+    pub(crate) fn list(folders: &Folders) -> Result<Vec<Self>> {
+        let shelf = shelf(folders);
+        workspace::refuse_link(&workspace::path(folders))?;
+        workspace::refuse_link(&shelf)?;
+        let entries = match fs::read_dir(&shelf) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(failed("read", &shelf))?,
+        };
+        let numbered = |entry: fs::DirEntry| {
+            let id = entry.file_name().to_str()?.parse().ok()?;
+            entry.file_type().ok()?.is_dir().then(|| Self { id, path: entry.path() })
+        };
+        let mut backups: Vec<_> = entries.into_iter().filter_map(numbered).collect();
+        backups.sort_by_key(|backup| std::cmp::Reverse(backup.id));
+        Ok(backups)
+    }
+
+    pub(crate) fn save(workspace: &Workspace, changes: &[Change], command: Cause, time: Timestamp) -> Result<Self> {
+        let (folders, shelf) = (&workspace.folders, shelf(&workspace.folders));
+        workspace::ensure_private_folder(&shelf)?;
+        let id = Self::list(folders)?.first().map_or(1, |newest| newest.id.saturating_add(1));
+        let (unfinished, path) = (shelf.join(UNFINISHED), shelf.join(format!("{id:06}")));
+        let write = || {
+            let (mut batch, mut numbers) = (Batch::default(), 1..);
+            disk::remove(&unfinished).map_err(failed("remove", &unfinished))?;
+            batch.create_folder(&unfinished, 0o700)?;
+            let certificates =
+                changes.iter().map(|change| copy_leaf(&mut batch, &unfinished, folders, change, &mut numbers));
+            let certificates = certificates.collect::<Result<_>>()?;
+            let index = Index { format_version: FORMAT_VERSION, time, command, tree: place_of(folders), certificates };
+            let json =
+                serde_json::to_vec_pretty(&index).map_err(|cause| Error::failed(format!("cannot back up: {cause}")))?;
+            batch.create(&unfinished.join(INDEX), &json, Access::PRIVATE)?;
+            batch.sync()?;
+            // Only a link or a file can be here: a folder would have been counted.
+            disk::remove(&path).map_err(failed("remove", &path))?;
+            batch.rename(&unfinished, &path)?;
+            batch.sync()
+        };
+        write().inspect_err(|_| [&unfinished, &path].into_iter().for_each(|made| drop(disk::remove(made))))?;
+        Ok(Self { id, path })
+    }
+
+    /// Deletes all but the newest five, and what a killed run left.
+    pub(crate) fn prune(workspace: &Workspace) -> Result<()> {
+        Self::list(&workspace.folders)?.into_iter().skip(KEPT).try_for_each(|backup| backup.delete(workspace))?;
+        let unfinished = shelf(&workspace.folders).join(UNFINISHED);
+        disk::remove(&unfinished).map_err(failed("remove", &unfinished))
+    }
+
+    pub(crate) fn delete(&self, workspace: &Workspace) -> Result<()> {
+        let unfinished = shelf(&workspace.folders).join(UNFINISHED);
+        disk::remove(&unfinished)
+            .and_then(|()| fs::rename(&self.path, &unfinished))
+            .and_then(|()| disk::remove(&unfinished))
+            .map_err(failed("remove", &self.path))
+    }
+
+    pub(crate) fn index(&self) -> Result<Index> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Versioned {
+            format_version: u32,
+        }
+
+        let bytes = self.read(INDEX, MIB)?;
+        let damaged = |cause: serde_json::Error| self.damaged(&format!("{INDEX}: {cause}"));
+        if serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.format_version > FORMAT_VERSION {
+            return Err(
+                Error::failed(format!("backup {} was made by a newer daytwo", self.id)).with_hint("upgrade daytwo")
+            );
+        }
+        serde_json::from_slice(&bytes).map_err(damaged)
+    }
+
+    /// The changes that put its files back. Those that exist keep their present owner and mode.
+    pub(crate) fn changes(&self, folders: &Folders) -> Result<Vec<Change>> {
+        let index = self.index()?;
+        let restore = |saved: &SavedFile| {
+            let path = match saved.base {
+                Base::CertDir => folders.certificates.join(&saved.path),
+                Base::KubeconfigDir => folders.kubeconfigs.join(&saved.path),
+                Base::Outside => saved.path.clone(),
+            };
+            if !folders.holds(&path) && index.tree != place_of(folders) {
+                let message =
+                    format!("backup {} is of the tree at {}, and holds {}", self.id, index.tree, path.display());
+                return Err(Error::refused(message).with_hint("a copy of a tree never changes files outside itself"));
+            }
+            let old = match LocalDisk.read(&path) {
+                Err(Fault::Absent(_)) => None,
+                found => Some(found.map_err(|fault| fault.error())?),
+            };
+            let new = saved.copy.as_ref().map(|copy| self.contents(copy, old.as_ref())).transpose()?;
+            Ok(FileChange { path, old, new })
+        };
+        let change = |saved: &SavedLeaf| {
+            let leaf = Leaf::named(&saved.name).map_err(|_| self.damaged("it names an unknown certificate"))?;
+            Ok(Change { leaf, files: saved.files.iter().map(restore).collect::<Result<_>>()? })
+        };
+        index.certificates.iter().map(change).collect()
+    }
+
+    fn contents(&self, copy: &SavedCopy, present: Option<&File>) -> Result<File> {
+        let bytes = self.read(&copy.file, MAX_FILE_SIZE)?;
+        if sha256_hex(&bytes) != copy.sha256 {
+            return Err(self.damaged(&format!("{} has changed", copy.file)));
+        }
+        Ok(File { bytes, access: present.map_or(Access { mode: copy.mode & 0o777, owner: None }, |file| file.access) })
+    }
+
+    fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
+        let path = self.path.join(name);
+        if name.contains('/') || path.is_symlink() {
+            return Err(self.damaged(&format!("{name} leads out of it")));
+        }
+        files::read(&path, limit).map_err(|cause| self.damaged(&format!("{name}: {cause}")))
+    }
+
+    fn damaged(&self, cause: &str) -> Error {
+        Error::failed(format!("the backup {} is damaged: {cause}", self.path.display()))
+            .with_hint("choose another from `daytwo certs rollback --list`")
+    }
+}
+
+fn copy_leaf(
+    batch: &mut Batch,
+    folder: &Path,
+    folders: &Folders,
+    change: &Change,
+    numbers: &mut RangeFrom<u32>,
+) -> Result<SavedLeaf> {
+    let mut files = Vec::new();
+    for (FileChange { path, old, .. }, number) in change.files.iter().zip(numbers) {
+        let mut copy = None;
+        if let Some(old) = old {
+            let file = format!("{number:02}-{}", path.file_name().unwrap_or_default().to_string_lossy());
+            batch.create(&folder.join(&file), &old.bytes, Access::PRIVATE)?;
+            copy = Some(SavedCopy { file, mode: old.access.mode, sha256: sha256_hex(&old.bytes) });
+        }
+        let bases = [(Base::CertDir, &folders.certificates), (Base::KubeconfigDir, &folders.kubeconfigs)];
+        let inside = bases.into_iter().find_map(|(base, folder)| Some((base, path.strip_prefix(folder).ok()?)));
+        let (base, path) = inside.unwrap_or((Base::Outside, path));
+        files.push(SavedFile { base, path: path.into(), copy });
+    }
+    Ok(SavedLeaf { name: change.leaf.name().into(), files })
+}
+
+fn shelf(folders: &Folders) -> PathBuf {
+    workspace::path(folders).join("backups")
+}
+
+fn place_of(folders: &Folders) -> String {
+    LocalDisk.resolve(&folders.kubeconfigs).to_string_lossy().into_owned()
+}

@@ -1,0 +1,172 @@
+//! Replaces certificates and their keys so that, whenever the process dies, each pair on disk matches.
+//!
+//! No system call replaces two files, so a pair goes through one link that a single rename can swap:
+//!
+//! 1. `.daytwo-swap/old` and `new` are filled, and `.daytwo-swap/current` points at `old`.
+//! 2. Each file becomes a link through `current`. Readers see no difference.
+//! 3. `current` is pointed at `new`. Every pair changes here, at once.
+//! 4. Each link becomes a plain file again, and `.daytwo-swap` is deleted.
+//!
+//! The links stay inside the pair's folder, because etcd's pod mounts nothing else. The old files end up
+//! deleted, which is what makes the API server move its watch to the new ones.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use super::batch::{Batch, failed};
+use super::disk::{self, LocalDisk};
+use crate::Result;
+use crate::certs::tree::{Change, Disk, Fault, File};
+use crate::support::files::{self, parent};
+
+pub(super) const STAGE: &str = ".daytwo-swap";
+const CURRENT: &str = "current";
+const OLD: &str = "old";
+const NEW: &str = "new";
+/// Whoever could read a file before must be able to read it through the links. Its own mode still guards it.
+const OPEN_FOLDER: u32 = 0o755;
+
+/// One file on its way in.
+struct Move<'a> {
+    home: PathBuf,
+    new: Option<&'a File>,
+    existed: bool,
+    /// The stage that it shares with the rest of its leaf, and its name there.
+    stage: PathBuf,
+    name: String,
+    /// The only file of its leaf to change, which one rename is enough for.
+    alone: bool,
+}
+
+/// The caller holds the lock, and has tidied. After a failure the pairs still match.
+pub(crate) fn install(changes: &[Change]) -> Result<()> {
+    let mut moves = Vec::new();
+    for change in changes {
+        let altered: Vec<_> = change.files.iter().filter(|file| file.alters()).collect();
+        let homes: Vec<_> = altered.iter().map(|file| LocalDisk.resolve(&file.path)).collect();
+        let Some(stage) = homes.first().map(|home| stage_beside(home)) else { continue };
+        for (file, home) in altered.iter().zip(homes) {
+            let name = format!("{}-{}", moves.len(), home.file_name().unwrap_or_default().to_string_lossy());
+            let (new, existed, alone) = (file.new.as_ref(), file.old.is_some(), altered.len() == 1);
+            moves.push(Move { home, new, existed, stage: stage.clone(), name, alone });
+        }
+    }
+    let swapped = swap(&moves);
+    let settled = tidy(moves.iter().map(|one| one.home.as_path()));
+    swapped.and(settled)
+}
+
+/// Steps 1 to 3.
+fn swap(moves: &[Move<'_>]) -> Result<()> {
+    let (singles, paired): (Vec<_>, Vec<_>) = moves.iter().partition(|one| one.alone);
+    let shared_stages: BTreeSet<_> = paired.iter().map(|one| &one.stage).collect();
+    let mut batch = Batch::default();
+    for stage in moves.iter().map(|one| stage_beside(&one.home)).collect::<BTreeSet<_>>() {
+        batch.create_folder(&stage, OPEN_FOLDER)?;
+        batch.create_folder(&stage.join(NEW), OPEN_FOLDER)?;
+    }
+    for stage in &shared_stages {
+        batch.create_folder(&stage.join(OLD), OPEN_FOLDER)?;
+        symlink(OLD, stage.join(CURRENT)).map_err(failed("write in", stage))?;
+    }
+    for one in moves {
+        if let Some(new) = one.new {
+            batch.create(&one.staged(NEW), &new.bytes, new.access)?;
+        }
+        if one.existed && !one.alone {
+            duplicate(&mut batch, &one.home, &one.staged(OLD))?;
+        }
+    }
+    batch.sync()?;
+
+    for one in &paired {
+        let target = one.staged(CURRENT);
+        let target =
+            if one.stage == stage_beside(&one.home) { target.strip_prefix(parent(&one.home)).ok() } else { None }
+                .unwrap_or(&target);
+        put_link(&mut batch, target, &stage_beside(&one.home), &one.home)?;
+    }
+    batch.sync()?;
+
+    for stage in shared_stages {
+        put_link(&mut batch, Path::new(NEW), stage, &stage.join(CURRENT))?;
+    }
+    for one in singles {
+        batch.note(&one.home);
+        match one.new {
+            Some(_) => batch.rename(&one.staged(NEW), &one.home)?,
+            None => fs::remove_file(&one.home).map_err(failed("remove", &one.home))?,
+        }
+    }
+    batch.sync()
+}
+
+/// Step 4, for the folders of `paths`. It keeps what the links resolve to, so it also finishes a killed run.
+pub(crate) fn tidy<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let mut stages: BTreeSet<_> = paths.into_iter().map(|path| stage_beside(&LocalDisk.resolve(path))).collect();
+    stages.retain(|stage| stage.symlink_metadata().is_ok());
+    let mut batch = Batch::default();
+    for stage in stages.iter().filter(|stage| !stage.is_symlink()) {
+        let folder = parent(stage);
+        for entry in fs::read_dir(folder).map_err(failed("read", folder))? {
+            let path = entry.map_err(failed("read", folder))?.path();
+            if fs::read_link(&path).is_ok_and(|target| is_our_link(&target)) {
+                settle(&mut batch, &path)?;
+            }
+        }
+    }
+    batch.sync()?;
+    stages.iter().try_for_each(|stage| disk::remove(stage).map_err(failed("remove", stage)))
+}
+
+/// Whether the disk now has what `change` asks for.
+pub(crate) fn is_installed(change: &Change) -> bool {
+    let bytes = |file: File| file.bytes;
+    change.files.iter().all(|file| LocalDisk.read(&file.path).ok().map(bytes) == file.new.clone().map(bytes))
+}
+
+pub(super) fn is_our_link(target: &Path) -> bool {
+    parent(target).ends_with(Path::new(STAGE).join(CURRENT))
+}
+
+impl Move<'_> {
+    fn staged(&self, side: &str) -> PathBuf {
+        self.stage.join(side).join(&self.name)
+    }
+}
+
+fn stage_beside(path: &Path) -> PathBuf {
+    parent(path).join(STAGE)
+}
+
+fn put_link(batch: &mut Batch, target: &Path, stage: &Path, path: &Path) -> Result<()> {
+    let temporary = stage.join("link");
+    symlink(target, &temporary).map_err(failed("write in", stage))?;
+    batch.rename(&temporary, path)
+}
+
+/// Turns one of our links into the file that it resolves to.
+fn settle(batch: &mut Batch, link: &Path) -> Result<()> {
+    if !LocalDisk.exists(link) {
+        batch.note(link);
+        return fs::remove_file(link).map_err(failed("remove", link));
+    }
+    let temporary = stage_beside(link).join("file");
+    if temporary.symlink_metadata().is_ok() {
+        files::remove_if_present(&temporary).map_err(failed("remove", &temporary))?;
+    }
+    duplicate(batch, &link.canonicalize().map_err(failed("read", link))?, &temporary)?;
+    batch.rename(&temporary, link)
+}
+
+/// A second name where the file system allows one, which needs no space and no sync. Else a synced copy.
+fn duplicate(batch: &mut Batch, from: &Path, to: &Path) -> Result<()> {
+    batch.note(to);
+    if fs::hard_link(from, to).is_ok() {
+        return Ok(());
+    }
+    let file = LocalDisk.read(from).map_err(|fault: Fault| fault.error())?;
+    files::create(to, &file.bytes, file.access).map_err(failed("write", to))
+}

@@ -1,0 +1,76 @@
+//! `.daytwo/` beside the kubeconfigs: the lock, what is owed, and the backups.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::batch::failed;
+use crate::certs::layout::Folders;
+use crate::certs::owed::Owed;
+use crate::support::files::{self, Access, MIB};
+use crate::support::lock::Lock;
+use crate::{Error, Result};
+
+pub(super) const FOLDER: &str = ".daytwo";
+const OWED: &str = "owed.json";
+/// Long enough for a run that is just ending, and no longer: a second run has nothing to add.
+const LOCK_PATIENCE: Duration = Duration::from_millis(200);
+
+/// The right to change a tree, held until dropped.
+pub(crate) struct Workspace {
+    pub(super) folders: Folders,
+    _lock: Lock,
+}
+
+impl Workspace {
+    pub(crate) fn exists(folders: &Folders) -> bool {
+        path(folders).symlink_metadata().is_ok()
+    }
+
+    pub(crate) fn lock(folders: &Folders) -> Result<Self> {
+        let folder = path(folders);
+        ensure_private_folder(&folder)?;
+        Ok(Self { _lock: Lock::acquire(&folder.join("lock"), LOCK_PATIENCE)?, folders: folders.clone() })
+    }
+
+    /// Readers need no lock. A user who may not look is owed nothing that they could pay.
+    pub(crate) fn owed(folders: &Folders) -> Result<Owed> {
+        let file = path(folders).join(OWED);
+        if path(folders).is_symlink() || !file.symlink_metadata().is_ok_and(|found| found.is_file()) {
+            return Ok(Owed::default());
+        }
+        let bytes = files::read(&file, MIB).map_err(failed("read", &file))?;
+        serde_json::from_slice(&bytes).map_err(|cause| Error::failed(format!("{} is damaged: {cause}", file.display())))
+    }
+
+    pub(crate) fn save_owed(&self, owed: &Owed) -> Result<()> {
+        let file = path(&self.folders).join(OWED);
+        let save = || files::replace(&file, &serde_json::to_vec_pretty(owed)?, Access::PRIVATE);
+        save().map_err(failed("write", &file))
+    }
+}
+
+pub(super) fn path(folders: &Folders) -> PathBuf {
+    folders.kubeconfigs.join(FOLDER)
+}
+
+pub(super) fn ensure_private_folder(path: &Path) -> Result<()> {
+    if path.symlink_metadata().is_err() {
+        match fs::DirBuilder::new().mode(0o700).create(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
+            made => made.and_then(|()| files::sync_directory(files::parent(path))).map_err(failed("create", path))?,
+        }
+    }
+    refuse_link(path)
+}
+
+/// Keys are copied into our folders, so one that leads elsewhere is never used.
+pub(super) fn refuse_link(path: &Path) -> Result<()> {
+    if path.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+        return Err(Error::failed(format!("{} is a link or a file, where daytwo keeps a folder", path.display()))
+            .with_hint("find out who put it there, then remove it"));
+    }
+    Ok(())
+}
