@@ -1,4 +1,33 @@
 //! The certs commands.
 
+mod apply;
+mod check;
+mod csr;
+mod import;
+mod init;
+mod renew;
+mod restart;
+mod rollback;
+mod scan;
+mod site;
+
+pub(crate) use self::api::*;
+pub(crate) use self::csr::{CsrOptions, CsrReport};
+pub(crate) use self::import::{ImportOptions, Signed};
+pub(crate) use self::init::{InitOptions, InitReport};
+pub(crate) use self::restart::RestartReport;
+pub(crate) use self::rollback::{BackupList, RollbackOptions, RollbackReport};
+pub(crate) use self::scan::ScanReport;
+
 /// Their part of the public API.
-pub(crate) mod api {}
+pub(crate) mod api {
+    pub use super::apply::{RenewFollowUp, RenewReport};
+    pub use super::check::{CertificateCheckOptions, CertificateReport};
+    pub use super::renew::RenewOptions;
+    pub use super::site::PkiLocation;
+}
+
+/// JSON cannot hold a path that is not UTF-8, and that must not cost the whole report.
+fn lossy<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}

@@ -1,0 +1,64 @@
+//! `daytwo certs restart`.
+
+use super::DRY_RUN;
+use super::args::{LocationArgs, Suggest};
+use crate::certs::owed::Component;
+use crate::cli::args::{DryRunArg, TimeoutArg};
+use crate::cli::output::{Exit, Report, Text};
+use crate::cli::session::Session;
+use crate::ops::certs::RestartReport;
+use crate::{Error, Result};
+
+/// Restart static pods, one at a time, and wait until each is healthy
+///
+/// With no names, restarts those that still run on a certificate that has been replaced.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  daytwo certs restart
+  daytwo certs restart kube-controller-manager kube-scheduler")]
+pub(super) struct RestartArgs {
+    /// The components to restart
+    #[arg(value_name = "COMPONENT", value_parser = Suggest::from(Component::ALL.map(Component::name)))]
+    components: Vec<String>,
+    #[command(flatten)]
+    timeout: TimeoutArg,
+    #[command(flatten)]
+    dry_run: DryRunArg,
+    #[command(flatten)]
+    location: LocationArgs,
+}
+
+impl RestartArgs {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
+        let (timeout, dry_run) = (self.timeout.timeout, self.dry_run.dry_run);
+        session.output.print(&session.cluster.restart_components(
+            &self.location.into(),
+            &self.components,
+            timeout,
+            dry_run,
+        )?)
+    }
+}
+
+impl Report for RestartReport {
+    fn text(&self, out: &mut Text) {
+        if self.restart.is_empty() {
+            out.line("No static pod is waiting for a restart. To restart one anyway, name it.");
+        }
+        for component in &self.restart {
+            let result = match (self.dry_run, self.restarted.contains(component)) {
+                (true, _) => "would restart",
+                (false, true) => "restarted",
+                (false, false) => "not restarted",
+            };
+            out.line(format_args!("{result} {component}"));
+        }
+        if self.dry_run {
+            out.line(DRY_RUN);
+        }
+    }
+
+    fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+}

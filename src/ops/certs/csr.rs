@@ -1,0 +1,99 @@
+//! `certs csr`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::renew::{key_choice, what_is_left};
+use super::site::PkiLocation;
+use crate::backends::pki::{fresh, parallel};
+use crate::certs::credential::Credential;
+use crate::certs::issue::Identity;
+use crate::certs::key::KeyAlgorithm;
+use crate::certs::layout::{Leaf, Selection};
+use crate::certs::renewal::{SkipCode, SkippedCertificate, new_key};
+use crate::certs::tree::{Depth, File};
+use crate::ops::Cluster;
+use crate::support::files::Access;
+use crate::{Error, ErrorKind, Result};
+
+pub(crate) struct CsrOptions {
+    pub(crate) location: PkiLocation,
+    pub(crate) names: Vec<String>,
+    pub(crate) out_dir: PathBuf,
+    pub(crate) key_algorithm: Option<KeyAlgorithm>,
+    pub(crate) reuse_key: bool,
+    pub(crate) dry_run: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct CsrReport {
+    pub(crate) dry_run: bool,
+    #[serde(serialize_with = "super::lossy")]
+    pub(crate) out_dir: PathBuf,
+    pub(crate) requests: Vec<SigningRequest>,
+    pub(crate) skipped: Vec<SkippedCertificate>,
+    #[serde(skip)]
+    pub(crate) error: Option<Error>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SigningRequest {
+    pub(crate) name: Leaf,
+    pub(crate) ca_name: &'static str,
+    #[serde(serialize_with = "super::lossy")]
+    pub(crate) csr: PathBuf,
+    #[serde(serialize_with = "super::lossy")]
+    key: PathBuf,
+}
+
+impl Cluster {
+    /// Writes a key and a signing request for each leaf, and leaves the tree alone.
+    pub(crate) fn request_certificates(&self, options: &CsrOptions) -> Result<CsrReport> {
+        let selection = Selection::parse(&options.names)?;
+        let site = self.site(&options.location)?;
+        let choice = key_choice(options.reuse_key, options.key_algorithm, site.config.algorithm)?;
+        let tree = site.observe(Depth::Full)?;
+        let (mut requests, mut jobs, mut skipped, mut left) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for leaf in tree.selected(&selection) {
+            let credential = tree.credential(leaf).map_err(|fault| fault.error());
+            match credential.and_then(|credential| Ok((credential, choice.for_credential(credential)?))) {
+                Ok(job) => {
+                    let [csr, key] =
+                        ["csr", "key"].map(|extension| options.out_dir.join(format!("{leaf}.{extension}")));
+                    requests.push(SigningRequest { name: leaf, ca_name: leaf.ca().name(), csr, key });
+                    jobs.push(job);
+                }
+                Err(error) if selection.names(leaf) => return Err(error.about(format_args!("cannot request {leaf}"))),
+                Err(error) => {
+                    let code = match error.kind() {
+                        ErrorKind::NotFound => SkipCode::Missing,
+                        ErrorKind::Refused => SkipCode::Refused,
+                        _ => SkipCode::Unreadable,
+                    };
+                    skipped.push(SkippedCertificate::new(leaf, code, error.message()));
+                    left.extend((code != SkipCode::Missing).then_some((leaf, error)));
+                }
+            }
+        }
+        let paths: Vec<_> = requests.iter().flat_map(|request| [request.key.clone(), request.csr.clone()]).collect();
+        fresh::check_free(&options.out_dir, &paths)?;
+        if !options.dry_run && !jobs.is_empty() {
+            let made = parallel::map(&jobs, |(credential, algorithm)| key_and_request(credential, *algorithm));
+            let files = made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
+            fresh::write(&options.out_dir, 0o700, &paths.into_iter().zip(files).collect::<Vec<_>>())?;
+        }
+        let (dry_run, out_dir) = (options.dry_run, options.out_dir.clone());
+        Ok(CsrReport { dry_run, out_dir, requests, skipped, error: what_is_left(&left) })
+    }
+}
+
+fn key_and_request(credential: &Credential, algorithm: Option<KeyAlgorithm>) -> Result<[File; 2]> {
+    let new = new_key(credential, algorithm)?;
+    let key =
+        new.as_ref().or(credential.key.matching()).ok_or_else(|| Error::failed("there is no key to sign with"))?;
+    let request = Identity::of(credential.certificate())?.request(key)?;
+    Ok([key.pem(), &request].map(|text| File { bytes: text.into(), access: Access::PRIVATE }))
+}
