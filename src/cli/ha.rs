@@ -91,7 +91,7 @@ impl Report for HaReport {
         if self.added.is_empty() && self.converted.is_empty() && self.error.is_none() {
             out.line(format_args!("The cluster has {}, as asked.", count(self.count, "manager")));
         }
-        match self.quorum_before.zip(self.quorum_after) {
+        match self.quorum.map(|change| (change.before, change.after)) {
             Some((before, after)) if before == after => out.line(format_args!("Quorum: {after}")),
             Some((before, after)) => {
                 out.line(format_args!("Quorum before: {before}"));

@@ -13,4 +13,3 @@ pub(crate) use self::controller::{Standing, controllers, dead_controllers};
 pub(crate) use self::network::Spaces;
 pub(crate) use self::plan::{NewMachine, Plan};
 pub(crate) use self::request::Request;
-pub(crate) use crate::nodes::machine::is_space_name;

@@ -3,6 +3,7 @@
 pub(crate) mod certs;
 mod cluster;
 pub(crate) mod clusters;
+pub(crate) mod docker;
 pub(crate) mod ha;
 mod heal;
 pub(crate) mod import;

@@ -1,13 +1,22 @@
 //! A Swarm cluster as the source of nodes.
 
+mod fault;
+mod link;
+mod managers;
 mod model;
+mod placement;
 mod saved;
+mod source;
+mod tls;
+mod transport;
 
+pub(crate) use self::managers::identify;
 pub(crate) use self::saved::{nodes_from_json, tasks_from_json};
+use crate::Result;
 use crate::nodes::NodeSource;
 use crate::nodes::connection::swarm::SwarmConnection;
-use crate::{Error, Result};
 
-pub(crate) fn open(_connection: &SwarmConnection) -> Result<Box<dyn NodeSource>> {
-    Err(Error::usage("the Swarm backend is not built yet"))
+/// Nothing is contacted until the first call.
+pub(crate) fn open(connection: &SwarmConnection) -> Result<Box<dyn NodeSource>> {
+    Ok(Box::new(source::Swarm::new(managers::Managers::new(connection.clone())?)))
 }

@@ -81,6 +81,10 @@ pub(super) fn task(task: &engine::Task) -> Result<Task> {
     })
 }
 
+pub(super) fn service_name(service: &engine::Service) -> Option<&str> {
+    service.spec.as_ref()?.name.as_deref()
+}
+
 fn manager(status: &engine::ManagerStatus) -> Manager {
     Manager {
         leader: status.leader.unwrap_or_default(),

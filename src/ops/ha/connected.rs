@@ -57,7 +57,9 @@ fn foresee(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
         report.add(&node, machine);
         fleet.nodes.push(node);
     }
-    report.quorum_after = report.quorum_before.map(|before| (0..joins).fold(before, |quorum, _| quorum.with(true)));
+    if let Some(change) = &mut report.quorum {
+        change.after = (0..joins).fold(change.before, |quorum, _| quorum.with(true));
+    }
     report
 }
 

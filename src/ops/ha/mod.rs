@@ -111,7 +111,7 @@ impl Cluster {
     ///
     /// options.dry_run = false;
     /// let done = cluster.enable_ha(&options)?;
-    /// assert_eq!(done.quorum_after.map(|quorum| quorum.failures_tolerated()), Some(1));
+    /// assert_eq!(done.quorum.map(|quorum| quorum.after.failures_tolerated()), Some(1));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn enable_ha(&self, options: &HaOptions) -> Result<HaReport> {

@@ -2,15 +2,16 @@
 
 use serde::Serialize;
 
-use crate::Error;
 use crate::ha::{NewMachine, Plan, Standing};
-use crate::nodes::{Fleet, Node, Quorum};
+use crate::nodes::{Fleet, Node};
 use crate::ops::Origin;
+use crate::{Error, QuorumChange};
 
 /// What [`Cluster::enable_ha`](crate::Cluster::enable_ha) did, or in a dry run would do.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
+#[must_use = "`error` says whether the work is whole"]
 pub struct HaReport {
     /// The cluster, and the source of its nodes.
     #[serde(flatten)]
@@ -29,10 +30,8 @@ pub struct HaReport {
     removed: Vec<String>,
     /// Each of those managers in full, in the order that they join.
     pub members: Vec<HaMember>,
-    /// The raft group at the start. `None` when it runs outside the cluster.
-    pub quorum_before: Option<Quorum>,
-    /// The raft group at the end.
-    pub quorum_after: Option<Quorum>,
+    /// The raft group before and after. `None` when it runs outside the cluster.
+    pub quorum: Option<QuorumChange>,
     /// What is left to do: a member did not join, or a manager is dead.
     #[serde(skip)]
     pub error: Option<Error>,
@@ -85,8 +84,7 @@ impl HaReport {
             converted: Vec::new(),
             removed: Vec::new(),
             members: plan.maintained.iter().map(|node| HaMember::new(node, HaAction::Maintained)).collect(),
-            quorum_before: fleet.quorum(),
-            quorum_after: fleet.quorum(),
+            quorum: fleet.quorum().map(|before| QuorumChange { before, after: before }),
             error: None,
             provisioned: false,
         }
@@ -113,7 +111,7 @@ impl HaReport {
             member.pending =
                 fleet.with_id(&member.id).is_some_and(|node| Standing::of(node, fleet) == Standing::Joining);
         }
-        self.quorum_after = fleet.quorum();
+        self.quorum = self.quorum.zip(fleet.quorum()).map(|(change, after)| QuorumChange { after, ..change });
         self.error = failure.or_else(|| crate::ha::dead_controllers(fleet, self.count));
         self
     }

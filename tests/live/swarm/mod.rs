@@ -1,1 +1,7 @@
-//! swarm.
+//! Real Docker daemons, each in its own namespaces.
+
+mod connecting;
+mod ha;
+mod lab;
+mod nodes;
+mod quorum;

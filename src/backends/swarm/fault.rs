@@ -1,0 +1,137 @@
+//! Why a call to a daemon failed, and what that means for a read and for a write.
+
+use std::time::Duration;
+use std::{fmt, io};
+
+use crate::nodes::connection::swarm::Host;
+use crate::support::duration;
+use crate::{Error, ErrorKind};
+
+const LONGEST_MESSAGE: usize = 300;
+
+#[derive(Debug)]
+pub(super) enum Fault {
+    /// The connection could not be made, or broke.
+    Broken(String),
+    NoAccess,
+    Silent(Duration),
+    Garbled(String),
+    Answered {
+        status: u16,
+        message: String,
+    },
+    OtherCluster {
+        expected: String,
+        found: String,
+    },
+}
+
+impl Fault {
+    pub(super) fn answered(status: u16, message: &str) -> Self {
+        let message = message.split_once(" desc = ").map_or(message, |(_, description)| description);
+        Self::Answered { status, message: message.trim().chars().take(LONGEST_MESSAGE).collect() }
+    }
+
+    /// Whether another manager might do better.
+    pub(super) fn is_local(&self) -> bool {
+        !matches!(self, Self::OtherCluster { .. } | Self::Answered { status: 404, .. })
+    }
+
+    pub(super) fn is_denial(&self) -> bool {
+        matches!(self, Self::Answered { status: 401 | 403 | 405, .. })
+    }
+
+    pub(super) fn in_read(&self, host: &Host) -> Error {
+        let failed = Error::failed(format!("{host}: {self}"));
+        let refused = |cause: &str| Error::refused(format!("{host}: {cause}"));
+        match self {
+            Self::NoAccess => failed.with_hint("run it as root, or as a member of the docker group"),
+            Self::Broken(_) | Self::Garbled(_) => failed
+                .with_hint("check that Docker runs there; `daytwo connect swarm` takes several --host to try in turn"),
+            // It has answered a ping, so the daemon is there and it is the raft group that is not.
+            Self::Silent(_) => refused(&format!("{self}, as happens while the swarm has no leader"))
+                .with_hint("an election takes up to 20 s: try again, or bring managers back"),
+            Self::OtherCluster { .. } => failed
+                .with_kind(ErrorKind::Refused)
+                .with_hint("if that is intended, run `daytwo connect swarm --replace`"),
+            _ if self.is_denial() => failed.with_hint("use credentials that the daemon gives that right"),
+            _ if self.says("does not have a leader") => {
+                refused("the swarm has no leader, so no majority of its managers answers")
+                    .with_hint("bring managers back; if they are lost, see `docker swarm init --force-new-cluster`")
+            }
+            _ if self.says("Worker nodes can't") => refused("this node is a worker, not a manager")
+                .with_hint("connect to a manager with `daytwo connect swarm --replace --host URL`"),
+            _ if self.says("not a swarm manager") => refused("this node is not part of a swarm")
+                .with_hint("connect to a manager with `daytwo connect swarm --replace --host URL`"),
+            _ if self.says("HTTP request to an HTTPS server") => failed.with_hint("connect with --tlsverify"),
+            Self::Answered { status: 404, .. } if self.says("node ") => failed.with_kind(ErrorKind::NotFound),
+            Self::Answered { .. } => failed,
+        }
+    }
+
+    /// Only a clear refusal proves that nothing changed: Swarm has been seen to apply a write that it
+    /// answered with an error, once it had a leader again.
+    pub(super) fn in_write(&self, host: &Host, what: &str) -> Error {
+        match self {
+            _ if self.says("update out of sequence") => {
+                Error::conflict(format!("cannot {what}: someone else changed it"))
+            }
+            _ if self.is_denial() || self.says("not a swarm manager") => {
+                self.in_read(host).about(format_args!("cannot {what}"))
+            }
+            Self::Answered { status: 404, message } => Error::not_found(format!("cannot {what}: {message}")),
+            Self::Answered { status: 400..500, message } => {
+                Error::refused(format!("Swarm refused to {what}: {message}"))
+            }
+            _ => Error::incomplete(format!("the outcome of the request to {what} is unknown ({host}: {self})"))
+                .with_hint("it may still apply when the swarm has a leader; check with `daytwo node ls`"),
+        }
+    }
+
+    fn says(&self, text: &str) -> bool {
+        matches!(self, Self::Answered { message, .. } if message.contains(text))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Broken(cause) => f.write_str(cause),
+            Self::NoAccess => f.write_str("permission denied"),
+            Self::Silent(waited) => write!(f, "no answer within {}", duration::exact(*waited)),
+            Self::Garbled(cause) => write!(f, "the answer is not a Docker daemon's: {cause}"),
+            Self::Answered { status, message } => write!(f, "{message} (HTTP {status})"),
+            Self::OtherCluster { expected, found } => {
+                write!(f, "it belongs to a different cluster, {found}, and not to {expected}")
+            }
+        }
+    }
+}
+
+impl From<bollard::errors::Error> for Fault {
+    fn from(error: bollard::errors::Error) -> Self {
+        use bollard::errors::Error::{DockerResponseServerError, HyperResponseError, JsonDataError, JsonSerdeError};
+        match error {
+            DockerResponseServerError { status_code, message } => Self::answered(status_code, &message),
+            JsonDataError { .. } | JsonSerdeError { .. } => Self::Garbled(error.to_string()),
+            HyperResponseError { err } => err.into(),
+            other => Self::Broken(other.to_string()),
+        }
+    }
+}
+
+impl From<hyper::Error> for Fault {
+    fn from(error: hyper::Error) -> Self {
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        Self::Broken(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::PermissionDenied => Self::NoAccess,
+            _ => Self::Broken(format!("cannot connect: {error}")),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The endpoints of one swarm: which of them answers, and whether it is still that swarm.
+
+use std::time::Duration;
+
+use bollard::Docker;
+use bollard::models::SwarmInfo;
+
+use super::fault::Fault;
+use super::link::Link;
+use super::model::present;
+use crate::backends::runtime::Runtime;
+use crate::nodes::connection::swarm::{Endpoint, Host, SwarmConnection};
+use crate::{Error, ErrorKind, Result};
+
+/// Without a leader the Engine itself keeps a caller waiting for 20 s.
+pub(super) const READ: Duration = Duration::from_secs(8);
+const WRITE: Duration = Duration::from_secs(10);
+
+type Call<T> = Result<T, bollard::errors::Error>;
+
+pub(super) struct Managers {
+    connection: SwarmConnection,
+    /// The place of the endpoint that is in use, or is to be tried first.
+    current: usize,
+    link: Option<Link>,
+    /// The node at the other end of `link`, once it has been asked.
+    node_id: Option<String>,
+    runtime: Runtime,
+}
+
+impl Managers {
+    pub(super) fn new(connection: SwarmConnection) -> Result<Self> {
+        Ok(Self { connection, current: 0, link: None, node_id: None, runtime: Runtime::start()? })
+    }
+
+    pub(super) fn endpoint(&self) -> Option<&Endpoint> {
+        self.connection.endpoints.get(self.current)
+    }
+
+    /// Asks each endpoint in turn, starting with the last that answered.
+    pub(super) fn read<T>(&mut self, deadline: Duration, call: impl AsyncFn(&Docker) -> Call<T>) -> Result<T> {
+        let mut errors = Vec::new();
+        while let Some(endpoint) = self.endpoint().filter(|_| errors.len() < self.connection.endpoints.len()).cloned() {
+            let was_open = self.link.is_some();
+            let link = self.link.take().map_or_else(|| self.open(&endpoint), Ok);
+            match link.and_then(|link| Ok((link.call(&self.runtime, deadline, &call)?, link))) {
+                Ok((answer, link)) => {
+                    self.link = Some(link);
+                    return Ok(answer);
+                }
+                // A connection may have lapsed while it was idle.
+                Err(Fault::Broken(_)) if was_open => {}
+                Err(fault) if fault.is_local() => {
+                    errors.push(fault.in_read(&endpoint.host));
+                    self.current = (self.current + 1) % self.connection.endpoints.len();
+                }
+                Err(fault) => return Err(fault.in_read(&endpoint.host)),
+            }
+        }
+        Err(none_answered(errors))
+    }
+
+    /// Sends a write once, down the connection that has just answered a read.
+    pub(super) fn write(&mut self, what: &str, call: impl AsyncFnOnce(&Docker) -> Call<()>) -> Result<()> {
+        self.try_write(call)?.map_err(|(fault, host)| fault.in_write(&host, what))
+    }
+
+    pub(super) fn try_write(
+        &mut self,
+        call: impl AsyncFnOnce(&Docker) -> Call<()>,
+    ) -> Result<Result<(), (Fault, Host)>> {
+        let host = self.endpoint().map(|endpoint| endpoint.host.clone());
+        let (link, host) = self.link.take().zip(host).ok_or_else(|| Error::failed("no manager is connected"))?;
+        let written = link.call(&self.runtime, WRITE, call);
+        if matches!(written, Ok(()) | Err(Fault::Answered { .. })) {
+            self.link = Some(link);
+        }
+        Ok(written.map_err(|fault| (fault, host)))
+    }
+
+    /// The ID of the node that answers, from the daemon itself.
+    pub(super) fn node_id(&mut self) -> Result<Option<String>> {
+        if self.node_id.is_none() || self.link.is_none() {
+            self.node_id = present(&self.read(READ, swarm_info)?.node_id);
+        }
+        Ok(self.node_id.clone())
+    }
+
+    /// What the daemon at `endpoint` says of itself. A worker answers this too.
+    pub(super) fn describe(&self, endpoint: &Endpoint) -> Option<SwarmInfo> {
+        Link::open(&self.runtime, endpoint).and_then(|link| link.call(&self.runtime, READ, swarm_info)).ok()
+    }
+
+    fn open(&mut self, endpoint: &Endpoint) -> Result<Link, Fault> {
+        self.node_id = None;
+        let link = Link::open(&self.runtime, endpoint)?;
+        let (found, expected) = (cluster_id(&self.runtime, &link)?, self.connection.cluster_id.clone());
+        if found == expected { Ok(link) } else { Err(Fault::OtherCluster { expected, found }) }
+    }
+}
+
+/// Finds which swarm the endpoints belong to. It also gives the failures of those that did not answer,
+/// which stay in the list, since a manager that is down today is no less a manager.
+pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection, Vec<Error>)> {
+    let runtime = Runtime::start()?;
+    let (mut cluster, mut failures) = (None, Vec::new());
+    for endpoint in &mut endpoints {
+        let answer = Link::open(&runtime, endpoint)
+            .and_then(|link| Ok((cluster_id(&runtime, &link)?, link.call(&runtime, READ, swarm_info)?)));
+        match answer {
+            Err(fault) => failures.push(fault.in_read(&endpoint.host)),
+            Ok((found, info)) => {
+                let (expected, first) = cluster.get_or_insert_with(|| (found.clone(), endpoint.host.clone()));
+                if *expected != found {
+                    return Err(Error::refused(format!("{first} and {} belong to different swarms", endpoint.host))
+                        .with_hint("connect each under its own name, with --cluster"));
+                }
+                // A name or an address may come to mean another node without anyone touching this machine.
+                endpoint.node_id = present(&info.node_id).filter(|_| matches!(endpoint.host, Host::Unix(_)));
+            }
+        }
+    }
+    match cluster {
+        Some((cluster_id, _)) => Ok((SwarmConnection { cluster_id, endpoints }, failures)),
+        None => Err(none_answered(failures)),
+    }
+}
+
+/// The answer also holds the join tokens, which go no further than this.
+fn cluster_id(runtime: &Runtime, link: &Link) -> Result<String, Fault> {
+    let id = link.call(runtime, READ, async |docker| Ok(docker.inspect_swarm().await?.id))?;
+    present(&id).ok_or_else(|| Fault::Garbled("it names no cluster".into()))
+}
+
+async fn swarm_info(docker: &Docker) -> Call<SwarmInfo> {
+    Ok(docker.info().await?.swarm.unwrap_or_default())
+}
+
+/// One error for all the endpoints. A daemon that gave a reason says more than one that was not reached.
+fn none_answered(errors: Vec<Error>) -> Error {
+    let Some(chief) = errors.iter().min_by_key(|error| error.kind() == ErrorKind::Failed) else {
+        return Error::failed("the connection has no host").with_hint("run `daytwo connect swarm --replace`");
+    };
+    let causes: Vec<_> = errors.iter().map(Error::message).collect();
+    let error = Error::new(chief.kind(), causes.join("; ")).about("cannot read the swarm");
+    chief.hint().into_iter().fold(error, Error::with_hint)
+}

@@ -1,0 +1,74 @@
+//! A byte stream to a daemon: a unix socket, TCP with or without TLS, or the `ssh` program.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use rustls::pki_types::ServerName;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio::net::{TcpStream, UnixStream};
+use tokio::process::{Child, Command};
+use tokio_rustls::TlsConnector;
+
+use super::fault::Fault;
+use super::tls;
+use crate::nodes::connection::swarm::{Endpoint, Host, Server, Tls};
+use crate::support::text::shell_word;
+
+const PLAIN_PORT: u16 = 2375;
+const TLS_PORT: u16 = 2376;
+
+pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+/// The `ssh` process that carries a stream. It ends when this is dropped.
+pub(super) struct Tunnel(Child);
+
+impl Tunnel {
+    /// The last thing that ssh, or `docker` at its far end, complained of.
+    pub(super) async fn complaint(&mut self) -> Option<String> {
+        let (mut stderr, mut said) = (self.0.stderr.take()?, Vec::new());
+        // What was read in time is kept.
+        let _ = tokio::time::timeout(Duration::from_secs(1), stderr.read_to_end(&mut said)).await;
+        String::from_utf8_lossy(&said).lines().map(str::trim).rfind(|line| !line.is_empty()).map(String::from)
+    }
+}
+
+pub(super) async fn dial(endpoint: &Endpoint) -> Result<(Box<dyn Stream>, Option<Tunnel>), Fault> {
+    match &endpoint.host {
+        Host::Unix(path) => Ok((Box::new(UnixStream::connect(path).await?), None)),
+        Host::Tcp(server) => Ok((tcp(server, endpoint.tls.as_ref()).await?, None)),
+        Host::Ssh { user, server, socket } => ssh(user.as_deref(), server, socket.as_deref()),
+    }
+}
+
+async fn tcp(server: &Server, tls: Option<&Tls>) -> Result<Box<dyn Stream>, Fault> {
+    let config = tls.map(tls::client_config).transpose().map_err(|error| Fault::Broken(error.to_string()))?;
+    let port = server.port.unwrap_or(if config.is_some() { TLS_PORT } else { PLAIN_PORT });
+    let stream = TcpStream::connect((server.name.as_str(), port)).await?;
+    stream.set_nodelay(true)?;
+    let Some(config) = config else { return Ok(Box::new(stream)) };
+    let name = ServerName::try_from(server.name.clone()).map_err(|cause| Fault::Broken(cause.to_string()))?;
+    let secured = TlsConnector::from(config).connect(name, stream).await;
+    Ok(Box::new(secured.map_err(|cause| Fault::Broken(format!("TLS failed: {cause}")))?))
+}
+
+fn ssh(user: Option<&str>, server: &Server, socket: Option<&str>) -> Result<(Box<dyn Stream>, Option<Tunnel>), Fault> {
+    let mut command = Command::new("ssh");
+    // A question about a password or a host key would only run into the deadline.
+    command.args(["-T", "-o", "BatchMode=yes"]);
+    if let Some(user) = user {
+        command.args(["-l", user]);
+    }
+    if let Some(port) = server.port {
+        command.args(["-p", &port.to_string()]);
+    }
+    command.args(["--", &server.name, "docker"]);
+    // The remote shell reads these words again.
+    command.args(socket.map(|socket| shell_word(&format!("--host=unix://{socket}")))).args(["system", "dial-stdio"]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
+    let mut child = command.spawn().map_err(|cause| Fault::Broken(format!("cannot run ssh: {cause}")))?;
+    let (output, input) =
+        child.stdout.take().zip(child.stdin.take()).ok_or_else(|| Fault::Broken("ssh has no pipes".into()))?;
+    Ok((Box::new(tokio::io::join(output, input)), Some(Tunnel(child))))
+}
