@@ -7,6 +7,9 @@ mod clusters;
 mod completions;
 mod config;
 mod connect;
+mod demo;
+#[cfg(test)]
+mod generated;
 mod ha;
 mod history;
 mod node;
@@ -14,6 +17,7 @@ mod osd;
 mod output;
 mod session;
 mod state_file;
+mod status;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -76,6 +80,8 @@ enum Command {
     Node(node::NodeArgs),
     Ha(ha::HaArgs),
     Osd(osd::OsdArgs),
+    Status(status::StatusArgs),
+    Demo(demo::DemoArgs),
     Connect(connect::ConnectArgs),
     Disconnect(state_file::DisconnectArgs),
     Init(state_file::InitArgs),
@@ -95,6 +101,8 @@ impl Command {
             Self::Node(args) => args.run(session),
             Self::Ha(args) => args.run(session),
             Self::Osd(args) => args.run(session),
+            Self::Status(args) => args.run(session),
+            Self::Demo(args) => args.run(session),
             Self::Connect(args) => args.run(session),
             Self::Disconnect(args) => args.run(session),
             Self::Init(args) => args.run(session),

@@ -1,6 +1,6 @@
 //! What every command is given: the cluster that the global flags choose, and the output.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::output::{Console, Format, Output};
 use crate::ops::{Cluster, Environment, Origin};
@@ -50,6 +50,13 @@ impl Session {
         };
         let cluster = Cluster::at(path).with_operator(Console::new(global.quiet));
         Ok(Self { cluster: Cluster { state_was_named, environment, ..cluster }, output, state_directory })
+    }
+
+    /// A session for steps inside a command, which no variable can lead away from the state file at `path`.
+    pub(super) fn confined_to(&self, path: &Path) -> Self {
+        let (cluster, output) = (Cluster::at(path), self.output.for_steps());
+        let cluster = if output.is_muted() { cluster } else { cluster.with_operator(Console::new(false)) };
+        Self { cluster, output, state_directory: self.state_directory.clone() }
     }
 
     /// Says on stderr where a listing came from, so that stdout holds the table alone.

@@ -1,1 +1,4 @@
 //! This domain's part of the public API.
+
+pub use super::finding::{Area, Finding};
+pub use super::record::{CephCapacity, CephCondition, CephDetail, CephHealth};

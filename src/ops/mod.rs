@@ -3,6 +3,7 @@
 pub(crate) mod certs;
 mod cluster;
 pub(crate) mod clusters;
+pub(crate) mod demo;
 pub(crate) mod docker;
 pub(crate) mod ha;
 mod heal;
@@ -11,6 +12,7 @@ pub(crate) mod kubernetes;
 pub(crate) mod nodes;
 mod origin;
 pub(crate) mod state_file;
+pub(crate) mod status;
 pub(crate) mod storage;
 
 pub(crate) use self::cluster::{Cluster, Environment};
@@ -23,5 +25,6 @@ pub(crate) mod api {
     pub use super::ha::api::*;
     pub use super::nodes::api::*;
     pub use super::origin::{Origin, Source};
+    pub use super::status::{CephStatus, NodeCounts, NotChecked, StatusReport};
     pub use super::storage::api::*;
 }

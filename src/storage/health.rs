@@ -97,15 +97,17 @@ impl StorageHealth {
     }
 }
 
-/// The greater of two is the worse.
+/// Ceph's verdict on itself. The greater of two is the worse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum HealthLevel {
+pub enum HealthLevel {
+    /// `HEALTH_OK`.
     #[default]
     #[serde(rename = "HEALTH_OK")]
     Ok,
+    /// `HEALTH_WARN`.
     #[serde(rename = "HEALTH_WARN")]
     Warn,
-    /// A level that we do not know counts as the worst.
+    /// `HEALTH_ERR`, or a level that daytwo does not know.
     #[serde(rename = "HEALTH_ERR", other)]
     Err,
 }

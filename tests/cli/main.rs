@@ -8,5 +8,7 @@ mod ha;
 mod kubernetes;
 mod nodes;
 mod state;
+mod status;
 mod storage;
+mod surroundings;
 mod swarm;

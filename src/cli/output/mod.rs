@@ -74,15 +74,25 @@ pub(super) struct Output {
     quiet: bool,
     /// One of many documents, as under `--watch`.
     streaming: bool,
+    muted: bool,
 }
 
 impl Output {
     pub(super) fn new(format: Format, quiet: bool) -> Self {
-        Self { format, quiet, streaming: false }
+        Self { format, quiet, streaming: false, muted: false }
     }
 
     pub(super) fn streaming(self) -> Self {
         Self { streaming: true, ..self }
+    }
+
+    /// For the steps inside one command. They show only as text, since a command prints one document.
+    pub(super) fn for_steps(self) -> Self {
+        Self { muted: self.quiet || self.format != Format::Text, ..self }
+    }
+
+    pub(super) fn is_muted(self) -> bool {
+        self.muted
     }
 
     /// For a value that a script asked for, which `--quiet` must not swallow.
@@ -100,6 +110,7 @@ impl Output {
         let error = report.error();
         let exit = Exit(error.map_or(fail_on.exit_code(found), |error| error.kind().exit_code()));
         let body = match self.format {
+            _ if self.muted => String::new(),
             Format::Text if self.quiet && error.is_none() && found == Severity::Ok => String::new(),
             Format::Text => {
                 let mut text = Text::for_stdout();

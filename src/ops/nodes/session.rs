@@ -28,6 +28,10 @@ impl Cluster {
         state.connections.nodes.as_ref().map_or(Source::State, Source::of_nodes)
     }
 
+    pub(crate) fn observe_nodes(state: &State) -> Result<Fleet> {
+        state.connections.nodes.as_ref().map_or_else(|| Ok(state.fleet.fleet()), |nodes| open(nodes)?.observe())
+    }
+
     /// For listings and dry runs. Changes to the record stay in memory.
     pub(crate) fn read_nodes(&self) -> Result<NodeSession<'_>> {
         NodeSession::on(self, self.state.read()?)

@@ -1,0 +1,79 @@
+//! The status as one screen.
+
+use crate::cli::output::{Table, Text};
+use crate::support::duration;
+use crate::support::text::list;
+use crate::{Area, CephStatus, CertificateReport, Severity, StatusReport};
+
+pub(super) fn write(report: &StatusReport, out: &mut Text) {
+    out.heading(format_args!("Cluster {}: {}", report.origin.cluster, report.status));
+    out.blank();
+    let nodes =
+        report.nodes.map(|nodes| format!("{} of {} ready ({})", nodes.ready, nodes.total, report.origin.source));
+    let mut table = Table::headless();
+    for (area, name, lines) in [
+        (Area::Nodes, "Nodes", nodes.into_iter().collect()),
+        (Area::Quorum, "Quorum", report.quorum.iter().map(ToString::to_string).collect()),
+        (Area::Storage, "Storage", report.ceph.as_ref().map(storage_lines).unwrap_or_default()),
+        (Area::Certificates, "Certificates", report.certificates.as_ref().map(certificate_lines).unwrap_or_default()),
+    ] {
+        let status = report.status_of(area);
+        let mut lines = lines.into_iter();
+        match (report.not_checked.iter().find(|part| part.area == area), lines.next()) {
+            (Some(part), _) => table.row([name, "-", &format!("not checked: {}", part.reason)]),
+            (None, Some(first)) => table.toned_row(status, [name, &status.to_string(), &first]),
+            (None, None) if status > Severity::Ok => table.toned_row(status, [name, &status.to_string(), "see below"]),
+            (None, None) => {}
+        }
+        lines.for_each(|line| table.row(["", "", &line]));
+    }
+    out.table(table);
+    if !report.findings.is_empty() {
+        out.blank();
+    }
+    for finding in &report.findings {
+        let level = if finding.status == Severity::Ok { "note".into() } else { finding.status.to_string() };
+        out.toned(finding.status, format_args!("{level}: {}: {}", finding.area, finding.message));
+        finding.hint.iter().for_each(|hint| out.line(format_args!("  {hint}")));
+    }
+    if let Some(healed) = report.healed.as_ref().filter(|healed| !healed.pods.is_empty()) {
+        let verb = if healed.dry_run { "Would delete" } else { "Deleted" };
+        out.line(format_args!("{verb} stuck pods: {}", list(&healed.pods)));
+    }
+}
+
+fn storage_lines(ceph: &CephStatus) -> Vec<String> {
+    let health = &ceph.health;
+    let osds = ceph.osds.map_or("no answer".into(), |osds| format!("{} of {} OSDs up", osds.up, osds.total));
+    let pgs = ceph.pgs.as_ref().filter(|pgs| pgs.total > 0).map(|pgs| {
+        let states = list(pgs.states.iter().map(|(state, number)| format!("{number} {state}")));
+        format!("PGs{}: {states}", if pgs.stale { " (stale)" } else { "" })
+    });
+    let capacity = health.capacity.map(|capacity| {
+        let used = format!("{} of {} used", bytes(capacity.used_bytes), bytes(capacity.total_bytes));
+        if capacity.last_updated == health.last_checked { used } else { format!("{used} at {}", capacity.last_updated) }
+    });
+    let change = health.previous_health.zip(health.last_changed).map(|(was, time)| format!("was {was} until {time}"));
+    let upgrade = ceph.last_upgrade.as_ref().map(|upgrade| match &upgrade.image {
+        Some(image) => format!("last upgraded to {} ({image})", upgrade.version),
+        None => format!("last upgraded to {}", upgrade.version),
+    });
+    let first = format!("{}, {osds} ({})", health.health, ceph.source);
+    [Some(first), pgs, capacity, change, upgrade].into_iter().flatten().collect()
+}
+
+fn certificate_lines(report: &CertificateReport) -> Vec<String> {
+    let soonest = report.soonest().map(|entry| match u64::try_from(entry.residual_time) {
+        Ok(left @ 1..) => {
+            format!("{} ends first, in {}", entry.name, duration::rough(std::time::Duration::from_secs(left)))
+        }
+        _ => format!("{} has expired", entry.name),
+    });
+    soonest.into_iter().chain([report.cert_dir.display().to_string()]).collect()
+}
+
+fn bytes(number: u64) -> String {
+    let step = (number.max(1).ilog2() / 10) as usize;
+    let unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"].get(step).unwrap_or(&"?");
+    format!("{:.1} {unit}", number as f64 / 1024f64.powi(step as i32))
+}

@@ -1,0 +1,150 @@
+//! What is wrong with a cluster, how badly, and what mends it.
+
+use serde::Serialize;
+
+use crate::Error;
+use crate::nodes::{Fleet, Membership, Node, NodeStatus, Raft, Role, System};
+use crate::storage::health::{HealthLevel, StorageHealth};
+use crate::support::severity::Severity;
+use crate::support::text::{count, list, shell_word};
+
+/// How many names a finding spells out.
+const NAMES_SHOWN: usize = 10;
+
+/// One thing that an operator should know.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// How bad it is. `Ok` marks one that is only worth knowing, such as a muted check.
+    pub status: Severity,
+    /// What it is about.
+    pub area: Area,
+    /// What was found.
+    pub message: String,
+    /// What mends it, where that is known.
+    pub hint: Option<String>,
+}
+
+/// A part of the cluster that is checked by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Area {
+    /// daytwo's own state file.
+    State,
+    /// The nodes.
+    Nodes,
+    /// The managers' raft group.
+    Quorum,
+    /// Ceph.
+    Storage,
+    /// The PKI directory.
+    Certificates,
+}
+
+crate::support::text::display_as_serialized!(Area);
+
+impl Finding {
+    pub(crate) fn new(status: Severity, area: Area, message: impl Into<String>) -> Self {
+        Self { status, area, message: message.into(), hint: None }
+    }
+
+    pub(crate) fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// A source that does not answer.
+    pub(crate) fn unanswered(area: Area, error: &Error) -> Self {
+        Self { hint: error.hint().map(Into::into), ..Self::new(Severity::Critical, area, error.message()) }
+    }
+}
+
+pub(crate) fn in_fleet(fleet: &Fleet) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Raft::Unreadable(cause) = &fleet.raft {
+        findings.push(Finding::new(Severity::Critical, Area::Quorum, format!("the members cannot be read: {cause}")));
+    }
+    let is_founded = fleet.system != System::HandRun || fleet.nodes.iter().any(Node::is_voter);
+    if let Some(quorum) = fleet.quorum().filter(|quorum| is_founded && !quorum.holds()) {
+        let finding = Finding::new(Severity::Critical, Area::Quorum, format!("there is no majority: {quorum}"));
+        findings.push(finding.with_hint("bring unreachable managers back"));
+    }
+    findings.extend(fleet.nodes.iter().filter_map(|node| in_member(fleet, node)));
+    for (status, word) in [(NodeStatus::Down, "down"), (NodeStatus::Unknown, "of unknown status")] {
+        let joined = fleet.nodes.iter().filter(|node| !node.member_only && node.membership == Membership::Accepted);
+        let names: Vec<_> = joined.filter(|node| node.status == status).map(Node::name).collect();
+        if !names.is_empty() {
+            let message = format!("{} {word}: {}", count(names.len(), "node"), some_of(&names));
+            findings.push(Finding::new(Severity::Warning, Area::Nodes, message));
+        }
+    }
+    findings
+}
+
+fn in_member(fleet: &Fleet, node: &Node) -> Option<Finding> {
+    let retire = format!("`daytwo node retire {}`", shell_word(if node.member_only { &node.id } else { node.name() }));
+    let (problem, hint) = match fleet.unfinished_role(node) {
+        _ if node.member_only => ("is an etcd member with no node", format!("unless it is joining, run {retire}")),
+        Some(Role::Worker) => {
+            ("has not finished its demotion", format!("run `daytwo node demote {}`", shell_word(node.name())))
+        }
+        Some(Role::Manager) if node.manager.is_some() => {
+            ("is a learner, and has no vote", format!("`daytwo ha enable` finishes the join, and {retire} undoes it"))
+        }
+        Some(Role::Manager) => ("is a manager, but not in the raft group", format!("start it, or run {retire}")),
+        None if node.is_voter() && !node.is_reachable_voter() => {
+            ("is unreachable", format!("bring it back, or run {retire} and then `daytwo ha enable`"))
+        }
+        None => return None,
+    };
+    Some(Finding::new(Severity::Warning, Area::Quorum, format!("{} {problem}", node.name())).with_hint(hint))
+}
+
+pub(crate) fn in_storage(seen: &StorageHealth) -> Vec<Finding> {
+    let finding = |status, message| Finding::new(status, Area::Storage, message);
+    let mut findings: Vec<_> = seen
+        .checks
+        .iter()
+        .map(|(name, check)| match check.muted {
+            true => finding(Severity::Ok, format!("{name} (muted): {}", check.message)),
+            false => finding(severity_of(check.severity), format!("{name}: {}", check.message)),
+        })
+        .collect();
+    if Severity::worst(findings.iter().map(|found| found.status)) < severity_of(seen.level) {
+        findings.push(finding(severity_of(seen.level), format!("Ceph reports {}", seen.level)));
+    }
+    if seen.pgs.stale {
+        let stale = finding(Severity::Warning, "there is no mgr, so the PG figures are stale".into());
+        findings.push(stale.with_hint("start a ceph-mgr"));
+    }
+    let on_groups = seen.flags.groups.iter().map(|(name, flags)| format!("{} on {name}", flags.join("+")));
+    let on_osds = seen.flags.osds.iter().map(|(id, flags)| format!("{} on osd.{id}", flags.join("+")));
+    let flags: Vec<_> = seen.flags.cluster.iter().cloned().chain(on_groups).chain(on_osds).collect();
+    if !flags.is_empty() {
+        findings.push(finding(Severity::Ok, format!("flags are set: {}", some_of(&flags))));
+    }
+    let versions: Vec<_> = seen.versions.values().flat_map(|versions| versions.keys()).collect();
+    if versions.iter().any(|version| Some(version) != versions.first()) {
+        let each = seen.versions.iter().flat_map(|(daemon, versions)| {
+            versions.iter().map(move |(version, number)| format!("{number} {daemon} on {version}"))
+        });
+        findings.push(finding(Severity::Ok, format!("versions are mixed: {}", list(each))));
+    }
+    findings
+}
+
+fn severity_of(level: HealthLevel) -> Severity {
+    match level {
+        HealthLevel::Ok => Severity::Ok,
+        HealthLevel::Warn => Severity::Warning,
+        HealthLevel::Err => Severity::Critical,
+    }
+}
+
+fn some_of(names: &[impl std::fmt::Display]) -> String {
+    let shown = list(names.iter().take(NAMES_SHOWN));
+    match names.len().saturating_sub(NAMES_SHOWN) {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
