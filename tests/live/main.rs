@@ -6,5 +6,7 @@ mod common;
 mod certs;
 mod faults;
 mod kubernetes;
+mod packages;
+mod state;
 mod storage;
 mod swarm;
