@@ -6,6 +6,8 @@ mod backends;
 mod certs;
 mod cli;
 mod error;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 mod ha;
 mod health;
 mod nodes;

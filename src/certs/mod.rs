@@ -8,6 +8,8 @@ pub(crate) mod config;
 pub(crate) mod credential;
 mod der;
 pub(crate) mod extensions;
+#[cfg(any(fuzzing, test))]
+pub(crate) mod fuzz;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod issue;

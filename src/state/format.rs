@@ -27,14 +27,14 @@ impl<'de> Deserialize<'de> for Version {
     }
 }
 
-pub(super) fn encode(state: &State) -> Result<Vec<u8>> {
+pub(crate) fn encode(state: &State) -> Result<Vec<u8>> {
     let mut bytes =
         serde_json::to_vec(state).map_err(|cause| Error::failed(format!("cannot store the state: {cause}")))?;
     bytes.push(b'\n');
     Ok(bytes)
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<State> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<State> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Header {

@@ -2,7 +2,7 @@
 
 pub(crate) mod block;
 pub(crate) mod file;
-mod format;
+pub(crate) mod format;
 pub(crate) mod history;
 pub(crate) mod settings;
 

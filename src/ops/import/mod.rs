@@ -149,29 +149,7 @@ fn check_unconnected(state: &State, contents: &Contents) -> Result<()> {
         .with_hint(format!("import into another cluster with --cluster NAME, or run `daytwo disconnect {part}`")))
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    const SAMPLE: &str = include_str!("../demo/inventory.yaml");
-
-    proptest! {
-        #![proptest_config(crate::support::seeded(256))]
-
-        #[test]
-        fn a_mangled_inventory_is_refused_or_merges_once(
-            place in 0..SAMPLE.len(),
-            cut in 0..12usize,
-            insert in r#"[-a-z0-9:,{}\[\]&*"'\n ]{0,6}"#,
-        ) {
-            let text = format!("{}{insert}{}", &SAMPLE[..place], SAMPLE.get(place + cut..).unwrap_or_default());
-            let mut state = State::default();
-            let mut import = || merge(&mut state, vec![(document::parse(text.as_bytes())?, "file".into())]);
-            if import().is_ok() {
-                prop_assert_eq!(import().unwrap().summary(), None);
-            }
-        }
-    }
+#[cfg(any(fuzzing, test))]
+pub(crate) fn merge_text(state: &mut State, bytes: &[u8]) -> Result<Tallies> {
+    merge(state, vec![(document::parse(bytes)?, String::new())])
 }

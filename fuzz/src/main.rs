@@ -1,0 +1,12 @@
+//! Fuzzes the parser that `TARGET` names. One program serves them all, so that it is linked once.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+static CHECK: LazyLock<fn(&[u8])> = LazyLock::new(|| {
+    let wanted = std::env::var("TARGET").unwrap_or_default();
+    daytwo::fuzz::TARGETS.into_iter().find(|(name, _)| *name == wanted).expect("TARGET names a parser").1
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| CHECK(bytes));
