@@ -12,3 +12,4 @@ mod status;
 mod storage;
 mod surroundings;
 mod swarm;
+mod layers;
