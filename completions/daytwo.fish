@@ -540,18 +540,27 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "swarm"
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s H -l host -d 'A manager: unix:///PATH, tcp://HOST[:PORT] or ssh://[USER@]HOST[:PORT]; several are tried in turn' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l context -d 'The Docker context to use' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlscacert -d 'The CA to trust [default: ca.pem in DOCKER_CERT_PATH or ~/.docker]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlscert -d 'The client certificate [default: cert.pem in that folder]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlskey -d 'Its key [default: key.pem in that folder]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlsverify -d 'Use TLS and verify the daemon [env: DOCKER_TLS_VERIFY]'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tls -d 'Use TLS without verifying the daemon [env: DOCKER_TLS]'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l replace -d 'Displace the present connection or recorded data'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s h -l help -d 'Print help'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l kubeconfig -d 'The kubeconfig [default: KUBECONFIG, ~/.kube/config, or admin.conf beside the PKI directory]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l context -d 'The context in it [default: its current one]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l etcd-endpoints -d 'etcd\'s client URLs, separated by commas [default: what the etcd pods advertise]' -r
@@ -582,7 +591,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "swarm"
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -801,7 +810,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "release" -d 'Let held OSDs be upgraded again'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one host at a time'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "swarm"
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "get" -d 'Print one setting'
