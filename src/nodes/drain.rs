@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{Availability, Fleet, Node, NodeStatus, Placement, Task, TaskState, Workload};
 
+/// The services that move, each with the number of its tasks that must run elsewhere.
+pub(crate) type Goals = BTreeMap<String, usize>;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Drain {
-    /// The services that move, each with the number of its tasks that must run elsewhere.
-    pub(crate) moving: BTreeMap<String, usize>,
+    pub(crate) moving: Goals,
     /// The services that no other node can take.
     pub(crate) stranded: Vec<String>,
     /// The tasks that nothing would recreate.
@@ -52,25 +54,44 @@ impl Drain {
         drain
     }
 
-    /// A line for each service that has not finished moving. None means that the drain is over.
-    pub(crate) fn outstanding(&self, workload: &Workload, node: &Node) -> Vec<String> {
-        let tallies = tallies(workload, node);
-        let line = |(service, wanted): (&String, &usize)| {
-            let tally = tallies.get(service.as_str());
-            let running = tally.map_or(0, |tally| tally.running_elsewhere);
-            if running < *wanted {
-                let waiting =
-                    |task: &&Task| task.service == *service && !task.stopping && task.state < TaskState::Running;
-                let cause = workload.tasks.iter().filter(waiting).find_map(|task| task.error.as_deref());
-                let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
-                return Some(format!("{service} runs {running} of {wanted} elsewhere{cause}"));
-            }
-            // A dead node never reports that its tasks have stopped.
-            let lingers = node.status != NodeStatus::Down && tally.is_some_and(|t| t.here > 0 || t.still_stopping);
-            lingers.then(|| format!("{service} still runs on {}", node.name()))
-        };
-        self.moving.iter().filter_map(line).collect()
+    /// Adds what an earlier run set out to move. Kubernetes forgets a pod once it is evicted.
+    pub(crate) fn resume(&mut self, earlier: &Goals) {
+        for (service, wanted) in earlier.iter().filter(|(service, _)| !self.stranded.contains(service)) {
+            let goal = self.moving.entry(service.clone()).or_default();
+            *goal = (*goal).max(*wanted);
+        }
     }
+
+    pub(crate) fn outstanding(&self, workload: &Workload, node: &Node) -> Outstanding {
+        let (tallies, none) = (tallies(workload, node), Tally::default());
+        let mut left = Outstanding::default();
+        for (service, wanted) in &self.moving {
+            let tally = tallies.get(service.as_str()).unwrap_or(&none);
+            // A dead node never reports that its tasks have stopped.
+            let lingers = node.status != NodeStatus::Down && (tally.here > 0 || tally.still_stopping);
+            if tally.running_elsewhere < *wanted {
+                let waits =
+                    |task: &&Task| task.service == *service && !task.stopping && task.state < TaskState::Running;
+                let cause = workload.tasks.iter().filter(waits).find_map(|task| task.error.as_deref());
+                let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
+                left.lines.push(format!("{service} runs {} of {wanted} elsewhere{cause}", tally.running_elsewhere));
+                left.in_motion |= lingers || tally.starting_elsewhere > 0;
+            } else if lingers {
+                left.lines.push(format!("{service} still runs on {}", node.name()));
+                left.in_motion = true;
+            }
+        }
+        left
+    }
+}
+
+/// What is left of a drain.
+#[derive(Debug, Default)]
+pub(crate) struct Outstanding {
+    /// A line for each service that has not finished moving.
+    pub(crate) lines: Vec<String>,
+    /// Some task of theirs has yet to start or to stop. If none has, they were scaled down or have ended.
+    pub(crate) in_motion: bool,
 }
 
 fn is_held_by(task: &Task, node: &Node) -> bool {
@@ -122,7 +143,7 @@ mod tests {
         use TaskState::{Ready, Running, Shutdown};
         let (fleet, node) = (fleet(), &fleet().nodes[0]);
         let drain = Drain::forecast(&fleet, &web(&[("a", Running, false), ("b", Running, false)]), node);
-        let left = |tasks: &[_]| drain.outstanding(&web(tasks), node);
+        let left = |tasks: &[_]| drain.outstanding(&web(tasks), node).lines;
         assert_eq!(
             left(&[("a", Shutdown, true), ("b", Running, false), ("b", Ready, false)]),
             ["web runs 1 of 2 elsewhere"]
@@ -140,7 +161,7 @@ mod tests {
         fleet.nodes[0].availability = Availability::Drain;
         let workload = web(&[("a", TaskState::Shutdown, true), ("b", TaskState::Starting, false)]);
         let drain = Drain::forecast(&fleet, &workload, &fleet.nodes[0]);
-        assert_eq!(drain.outstanding(&workload, &fleet.nodes[0]), ["web runs 0 of 1 elsewhere"]);
+        assert_eq!(drain.outstanding(&workload, &fleet.nodes[0]).lines, ["web runs 0 of 1 elsewhere"]);
     }
 
     #[test]

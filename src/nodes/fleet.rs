@@ -50,12 +50,14 @@ impl Fleet {
             &|node| node.id == name,
             &|node| node.hostname == name,
             &|node| name == "self" && self.is_local(node),
-            // Once node 1 is gone, `1` must not come to mean node 10.
+            // A name that was removed must not come to mean another node.
             &|node| node.id.starts_with(name) && !self.removed.iter().any(|removed| removed == name),
         ];
         for test in tests {
             match self.nodes.iter().filter(|node| test(node)).collect::<Vec<_>>()[..] {
                 [] => {}
+                // Numbers are not abbreviated: `node rm 1` must never remove node 17.
+                [node] if node.id != name && node.hostname != name && is_number(name) && is_number(&node.id) => {}
                 [node] => return Ok(node),
                 ref several => return Err(ambiguous(name, several)),
             }
@@ -73,8 +75,7 @@ impl Fleet {
 
     /// `None` when the group cannot be read, or is not ours.
     pub(crate) fn quorum(&self) -> Option<Quorum> {
-        let voters = self.nodes.iter().filter(|node| node.is_voter());
-        (self.raft == Raft::Known).then(|| Quorum::of(voters.map(Node::is_reachable_voter)))
+        (self.raft == Raft::Known).then(|| Quorum::among(&self.nodes))
     }
 
     /// The role that a node was asked to take and has not reached, if any.
@@ -89,6 +90,10 @@ impl Fleet {
     pub(crate) fn sort(&mut self) {
         self.nodes.sort_by(|a, b| natural_order(&a.hostname, &b.hostname).then_with(|| natural_order(&a.id, &b.id)));
     }
+}
+
+fn is_number(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn ambiguous(name: &str, candidates: &[&Node]) -> Error {

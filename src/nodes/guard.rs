@@ -57,9 +57,7 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     }
     // Others may be on their way out already: the majority must hold before they have left, and after.
     let voters = || others().filter(|other| other.is_voter());
-    let without_node = Quorum::of(voters().map(Node::is_reachable_voter));
-    let without_leavers = Quorum::of(voters().filter(stays).map(Node::is_reachable_voter));
-    match [without_node, without_leavers].into_iter().find(|after| !after.holds()) {
+    match [Quorum::among(voters()), Quorum::among(voters().filter(stays))].into_iter().find(|after| !after.holds()) {
         None => Ok(()),
         Some(after) => {
             let unreachable = voters().filter(|other| !other.is_reachable_voter()).map(|other| other.name().into());

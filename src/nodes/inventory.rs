@@ -11,6 +11,7 @@ use super::{
     Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Quorum, Role, Task,
     TaskState,
 };
+use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -124,6 +125,9 @@ impl NodeEntry {
             labels.into_iter().map(|(key, value)| (key, value.unwrap_or_default())).collect()
         };
         let status_changes = self.status.is_some_and(|status| status != node.status);
+        if !node.hostname.is_empty() || !self.hostname.is_empty() {
+            check_name("hostname", &self.hostname)?;
+        }
         node.hostname = self.hostname;
         node.role = self.role.unwrap_or(node.role);
         node.desired_role = self.desired_role.or(self.role).unwrap_or(node.desired_role);
@@ -167,15 +171,29 @@ fn replace<T>(slot: &mut T, given: Option<T>) {
     }
 }
 
-impl<S: Into<String>> From<TaskEntry<S>> for Task {
-    fn from(entry: TaskEntry<S>) -> Self {
-        Self {
-            id: entry.id.into(),
-            node: entry.node.map(S::into),
-            service: entry.service.into(),
-            state: entry.state.unwrap_or(TaskState::Running),
-            stopping: entry.stopping.unwrap_or(false),
-            error: entry.error,
+impl<S: Into<String>> TaskEntry<S> {
+    pub(crate) fn into_text(self) -> TaskEntry {
+        let Self { id, node, service, state, stopping, error } = self;
+        TaskEntry { id: id.into(), node: node.map(S::into), service: service.into(), state, stopping, error }
+    }
+}
+
+impl TaskEntry {
+    pub(crate) fn describing(task: Task) -> Self {
+        let Task { id, node, service, state, stopping, error } = task;
+        Self { id, node, service, state: Some(state), stopping: Some(stopping), error }
+    }
+
+    /// `stopping` and `error` belong to a state, and go with it.
+    fn over(self, known: Option<&Task>) -> Task {
+        let same_state = known.filter(|_| self.state.is_none());
+        Task {
+            id: self.id,
+            node: self.node.or_else(|| known?.node.clone()),
+            service: self.service,
+            state: self.state.or(known.map(|task| task.state)).unwrap_or(TaskState::Running),
+            stopping: self.stopping.or(same_state.map(|task| task.stopping)).unwrap_or(false),
+            error: self.error.or_else(|| same_state?.error.clone()),
         }
     }
 }
@@ -253,8 +271,7 @@ impl NodeRecord {
     /// Ends a merge that began with the nodes `before`, and gives how many were added and how many changed.
     pub(crate) fn settle_nodes(&mut self, before: &[Node]) -> Result<(usize, usize)> {
         self.elect();
-        let quorum = |nodes: &[Node]| Quorum::of(nodes.iter().filter(|n| n.is_voter()).map(Node::is_reachable_voter));
-        let (was, is) = (quorum(before), quorum(&self.nodes));
+        let (was, is) = (Quorum::among(before), Quorum::among(&self.nodes));
         let demotes = before.iter().zip(&self.nodes).any(|(old, new)| old.is_voter() && !new.is_voter());
         if demotes && (is.members() == 0 || (was.holds() && !is.holds())) {
             return Err(Error::refused(format!("this demotes managers and leaves the raft group with {is}"))
@@ -268,8 +285,38 @@ impl NodeRecord {
         Ok((self.nodes.len().saturating_sub(before.len()), changed))
     }
 
+    /// What a merge did that its author may not have meant.
+    pub(crate) fn surprises(&self, before: &[Node]) -> Vec<String> {
+        let mut surprises = Vec::new();
+        for (old, new) in before.iter().zip(&self.nodes) {
+            if old.hostname != new.hostname && !old.hostname.is_empty() {
+                surprises.push(format!("node {} was {}, and is now called {}", old.id, old.hostname, new.hostname));
+            }
+            if old.desired_role != new.desired_role {
+                surprises.push(format!("{} was a {}, and is now a {}", new.name(), old.desired_role, new.desired_role));
+            }
+            let lost = list(old.labels.keys().filter(|key| !new.labels.contains_key(*key)));
+            if !lost.is_empty() {
+                surprises.push(format!("{} loses the labels {lost}", new.name()));
+            }
+        }
+        let hostnames = by_hostname(&self.nodes);
+        for new in self.nodes.iter().skip(before.len()).filter(|node| !node.hostname.is_empty()) {
+            if hostnames.get(&new.hostname) == Some(&None) {
+                surprises.push(format!("node {} is not the only one called {}", new.id, new.hostname));
+            } else if self.blacklist.iter().any(|entry| entry.hostname == new.hostname) {
+                surprises.push(format!("{} was removed, and is added again as node {}", new.hostname, new.id));
+            }
+        }
+        let (was, is) = (Quorum::among(before), Quorum::among(&self.nodes));
+        if was.holds() && !is.holds() {
+            surprises.push(format!("the raft group has no majority now: {is}"));
+        }
+        surprises
+    }
+
     /// Adds and updates the tasks of one file, and gives how many were added and how many changed.
-    pub(crate) fn merge_tasks(&mut self, tasks: Vec<Task>) -> Result<(usize, usize)> {
+    pub(crate) fn merge_tasks(&mut self, entries: Vec<TaskEntry>) -> Result<(usize, usize)> {
         let hostnames = by_hostname(&self.nodes);
         let ids: HashSet<_> = self.nodes.iter().map(|node| node.id.as_str()).collect();
         let node_id = |name: String, state: TaskState| match hostnames.get(&name) {
@@ -285,7 +332,9 @@ impl NodeRecord {
         let places: HashMap<_, _> =
             self.tasks.iter().enumerate().map(|(place, task)| (task.id.clone(), place)).collect();
         let (mut seen, mut added, mut changed) = (HashSet::new(), 0, 0);
-        for (index, mut task) in tasks.into_iter().enumerate() {
+        for (index, entry) in entries.into_iter().enumerate() {
+            let place = places.get(&entry.id).copied();
+            let mut task = entry.over(place.and_then(|place| self.tasks.get(place)));
             let mut check = || {
                 check_name("id", &task.id)?;
                 check_name("service", &task.service)?;
@@ -295,7 +344,7 @@ impl NodeRecord {
                 task.node.take().map(|name| node_id(name, task.state)).transpose()
             };
             task.node = check().map_err(|error| error.about(format_args!("tasks[{index}] ({})", task.id)))?;
-            match places.get(&task.id).and_then(|place| self.tasks.get_mut(*place)) {
+            match place.and_then(|place| self.tasks.get_mut(place)) {
                 Some(known) if *known == task => {}
                 Some(known) => (*known, changed) = (task, changed + 1),
                 None => {

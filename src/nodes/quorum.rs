@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use super::Node;
 use crate::support::text::count;
 
 /// How many voters the raft group has, and how many of them answer.
@@ -37,6 +38,10 @@ impl Quorum {
     /// Counts voters, each given as whether it answers.
     pub(crate) fn of(voters: impl IntoIterator<Item = bool>) -> Self {
         voters.into_iter().fold(Self { members: 0, reachable: 0 }, Self::with)
+    }
+
+    pub(crate) fn among<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Self {
+        Self::of(nodes.into_iter().filter(|node| node.is_voter()).map(Node::is_reachable_voter))
     }
 
     pub(crate) fn majority(self) -> usize {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::drain::Goals;
 use super::{
     Address, Fleet, Manager, Membership, Node, NodeStatus, Placement, Quorum, Raft, Reachability, Role, Spec, System,
     Task, TaskState, Workload,
@@ -26,6 +27,8 @@ pub(crate) struct NodeRecord {
     pub(crate) tasks: Vec<Task>,
     pub(crate) placements: BTreeMap<String, Placement>,
     pub(crate) blacklist: Vec<Blacklisted>,
+    /// By node ID, the drains of a connected cluster that were not seen to finish.
+    pub(crate) drains: BTreeMap<String, Goals>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -186,7 +189,7 @@ impl NodeRecord {
 
     /// Keeps one reachable leader while there is a majority, and none otherwise.
     pub(crate) fn elect(&mut self) {
-        let holds = Quorum::of(self.nodes.iter().filter(|node| node.is_voter()).map(Node::is_reachable_voter)).holds();
+        let holds = Quorum::among(&self.nodes).holds();
         let candidates = self.nodes.iter().enumerate().filter(|(_, node)| holds && node.is_reachable_voter());
         let leader = candidates.min_by_key(|(_, node)| !node.is_leader()).map(|(place, _)| place);
         for (place, node) in self.nodes.iter_mut().enumerate() {

@@ -95,7 +95,10 @@ impl Cluster {
     pub(crate) fn disconnect(&self, part: Part, dry_run: bool) -> Result<StateChange> {
         self.change_state("disconnect", dry_run, |state| {
             let source = match part {
-                Part::Nodes => state.connections.nodes.take().as_ref().map(Source::of_nodes),
+                Part::Nodes => state.connections.nodes.take().map(|connection| {
+                    state.fleet = NodeRecord::default();
+                    Source::of_nodes(&connection)
+                }),
                 Part::Storage => {
                     let source = Self::storage_source(state);
                     state.connections.storage.take().map(|_| {
@@ -113,6 +116,9 @@ impl Cluster {
 
     /// Copies the cluster into a state file on which nothing can reach a machine.
     pub(crate) fn snapshot(&self, path: &Path, replace: bool, dry_run: bool) -> Result<StateChange> {
+        if path == "-" {
+            return Err(Error::usage("a snapshot is a file, and cannot go to standard output").with_hint("name a file"));
+        }
         let target = StateFile::at(path);
         let state = self.state.read()?;
         if path.canonicalize().is_ok_and(|path| self.state.path().canonicalize().is_ok_and(|own| own == path)) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::thread;
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -14,6 +15,9 @@ use crate::storage::health::{Flags, HealthLevel, OsdCounts, PgSummary, StorageHe
 use crate::storage::record::LastUpgrade;
 use crate::support::severity::Severity;
 use crate::{CertificateReport, Error, Result};
+
+/// The answer matters more than the record of it.
+const RECORD_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The whole cluster at one moment. A part that has no source, or whose source failed, is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -184,9 +188,9 @@ impl Cluster {
     fn record_health(&self, state: &State, answer: Result<&StorageHealth, &Error>) -> (CephHealth, bool) {
         let (connection, now) = (state.connections.storage.as_ref(), self.clock.now());
         let (fsid, external) = (connection.map(|ceph| &*ceph.fsid), connection.is_some_and(|ceph| ceph.external));
-        let recorded = self.state.edit().and_then(|mut edit| {
+        let recorded = self.state.edit_within(RECORD_PATIENCE).and_then(|mut edit| {
             let health = edit.state.health.update(fsid, external, answer, now);
-            edit.commit().map(|()| (health, true))
+            edit.commit_note().map(|()| (health, true))
         });
         recorded.unwrap_or_else(|error| {
             self.operator.warn(&format!("this check could not be recorded: {error}"));

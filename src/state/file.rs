@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rustix::io::Errno;
+
 use super::{State, format};
 use crate::support::files::{self, Access, MIB};
 use crate::support::lock::Lock;
@@ -49,19 +51,31 @@ impl StateFile {
 
     /// Locks the file and reads it. Never hold the result across a hook or a wait.
     pub(crate) fn edit(&self) -> Result<Edit> {
+        self.edit_within(LOCK_PATIENCE)
+    }
+
+    pub(crate) fn edit_within(&self, patience: Duration) -> Result<Edit> {
         if self.path.symlink_metadata().is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound) {
             return Err(self.absent());
         }
-        let edit = self.edit_or_create()?;
+        let edit = self.lock_and_read(patience)?;
         if edit.is_new { Err(self.absent()) } else { Ok(edit) }
     }
 
     /// Like `edit`, but starts from an empty state when there is no file yet.
     pub(crate) fn edit_or_create(&self) -> Result<Edit> {
+        self.lock_and_read(LOCK_PATIENCE)
+    }
+
+    fn lock_and_read(&self, patience: Duration) -> Result<Edit> {
         let path = self.real_path();
+        // A rename would replace a file that its owner made read-only.
+        if let Err(cause @ (Errno::ACCESS | Errno::ROFS)) = rustix::fs::access(&path, rustix::fs::Access::WRITE_OK) {
+            return Err(Error::io("change the state file", &path, &cause.into()));
+        }
         let folder = files::parent(&path);
         files::create_private_directory(folder).map_err(|cause| Error::io("create", folder, &cause))?;
-        let lock = Lock::acquire(&files::hidden_sibling(&path, "lock"), LOCK_PATIENCE)?;
+        let lock = Lock::acquire(&files::hidden_sibling(&path, "lock"), patience)?;
         let state = self.read_if_present()?;
         Ok(Edit { is_new: state.is_none(), state: state.unwrap_or_default(), path, _lock: lock })
     }
@@ -107,26 +121,38 @@ impl Edit {
     }
 
     pub(crate) fn commit(self) -> Result<()> {
+        self.write(Self::back_up)
+    }
+
+    /// Writes an observation, which must not push the copy from before the last change out of the backup.
+    pub(crate) fn commit_note(self) -> Result<()> {
+        self.write(|_, _| Ok(()))
+    }
+
+    fn write(&self, before: fn(&Self, Access) -> io::Result<()>) -> Result<()> {
         let bytes = format::encode(&self.state)?;
         if bytes.len() as u64 > MAX_SIZE {
             return Err(Error::failed(format!("the state would outgrow its limit of {} MiB", MAX_SIZE / MIB)));
         }
-        self.write(&bytes).map_err(|cause| Error::io("write the state file", &self.path, &cause))
+        let write = || {
+            if self.is_new {
+                return files::replace(&self.path, &bytes, Access::PRIVATE);
+            }
+            let access = Access::of(&self.path.metadata()?);
+            before(self, access)?;
+            files::replace(&self.path, &bytes, access)
+        };
+        write().map_err(|cause| Error::io("write the state file", &self.path, &cause))
     }
 
-    fn write(&self, bytes: &[u8]) -> io::Result<()> {
-        if self.is_new {
-            return files::replace(&self.path, bytes, Access::PRIVATE);
-        }
-        let access = Access::of(&self.path.metadata()?);
-        // The file parsed a moment ago and is never written in place, so a second name for it is a good copy.
+    /// The file parsed a moment ago and is never written in place, so a second name for it is a good copy.
+    fn back_up(&self, access: Access) -> io::Result<()> {
         let (backup, link) = (backup_path(&self.path), files::hidden_sibling(&self.path, "daytwo-bak"));
         files::remove_if_present(&link)?;
         match fs::hard_link(&self.path, &link) {
-            Ok(()) => fs::rename(&link, &backup)?,
-            Err(_) => files::replace(&backup, &files::read(&self.path, MAX_SIZE)?, access)?,
+            Ok(()) => fs::rename(&link, &backup),
+            Err(_) => files::replace(&backup, &files::read(&self.path, MAX_SIZE)?, access),
         }
-        files::replace(&self.path, bytes, access)
     }
 }
 

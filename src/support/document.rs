@@ -52,7 +52,7 @@ pub(crate) fn yaml_options() -> serde_saphyr::Options {
 }
 
 fn yaml_error(cause: serde_saphyr::Error) -> Error {
-    Error::failed(cause.to_string())
+    Error::failed(cause.render_with_formatter(&serde_saphyr::UserMessageFormatter))
 }
 
 /// One of an enum's lower-case words, typed in any case.

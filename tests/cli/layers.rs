@@ -15,7 +15,9 @@ fn uses(folder: &str, words: &[&str]) -> Vec<String> {
         let text = std::fs::read_to_string(&path).unwrap();
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
         let code = code.filter(|line| !line.trim_start().starts_with("//"));
-        found.extend(code.filter(|line| words.iter().any(|word| line.contains(word))).map(|line| format!("{path:?}: {line}")));
+        found.extend(
+            code.filter(|line| words.iter().any(|word| line.contains(word))).map(|line| format!("{path:?}: {line}")),
+        );
     }
     found
 }

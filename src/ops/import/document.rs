@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::backends::{kubernetes, swarm};
 use crate::nodes::inventory::{NodeEntry, TaskEntry};
-use crate::nodes::{Node, System, Task};
+use crate::nodes::{Node, System};
 use crate::storage::inventory::{OsdEntry, PoolEntry};
 use crate::support::document;
 use crate::{Error, Result};
@@ -18,7 +18,7 @@ pub(super) struct Contents {
     /// The kind of cluster that described itself, if one did.
     pub(super) system: Option<System>,
     pub(super) nodes: Vec<NodeEntry>,
-    pub(super) tasks: Vec<Task>,
+    pub(super) tasks: Vec<TaskEntry>,
     pub(super) osds: Vec<OsdEntry>,
     pub(super) pools: Vec<PoolEntry>,
 }
@@ -46,6 +46,8 @@ struct Marks {
     engine_id: Option<IgnoredAny>,
     #[serde(rename = "DesiredState")]
     desired_state: Option<IgnoredAny>,
+    #[serde(rename = "Hostname")]
+    table_column: Option<IgnoredAny>,
     #[serde(rename = "formatVersion")]
     format_version: Option<IgnoredAny>,
 }
@@ -61,8 +63,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Contents> {
         Ok(None) => Ok(Contents::default()),
         Ok(Some(Marks { format_version: Some(_), .. })) => Err(Error::failed("it is a state file, not an inventory")
             .with_hint("use it with --state FILE, or import what `daytwo --state FILE -o json node ls` prints")),
+        Ok(Some(Marks { table_column: Some(_), .. })) => {
+            Err(Error::failed("it holds only the columns of `docker node ls`")
+                .with_hint("import the output of `docker node inspect $(docker node ls -q)`"))
+        }
         Ok(Some(Marks { desired_state: Some(_), .. })) => {
-            Ok(Contents { tasks: swarm::tasks_from_json(&text)?, ..Contents::default() })
+            let tasks = swarm::tasks_from_json(&text)?.into_iter().map(TaskEntry::describing).collect();
+            Ok(Contents { tasks, ..Contents::default() })
         }
         Ok(Some(Marks { engine_id: Some(_), .. })) => Ok(described(System::Swarm, swarm::nodes_from_json(&text)?)),
         Ok(Some(Marks { kind: Some(_), .. })) => Ok(described(System::Kubernetes, kubernetes::parse_nodes(&text)?)),
@@ -95,7 +102,7 @@ fn from_json(text: &str) -> Result<Contents> {
 
 fn from_yaml(text: &str) -> Result<Contents> {
     let is_blank = |line: &str| matches!(line.trim().split('#').next(), Some("" | "---" | "..."));
-    if text.lines().all(is_blank) {
+    if text.split(['\n', '\r']).all(is_blank) {
         return Err(Error::failed("it is empty"));
     }
     document::from_large_yaml::<Inventory<String>>(text)?.into_contents()
@@ -113,7 +120,7 @@ impl<S: Into<String>> Inventory<S> {
                 _ => None,
             },
             nodes: self.nodes.into_iter().flatten().map(NodeEntry::into_text).collect(),
-            tasks: self.tasks.into_iter().flatten().map(Task::from).collect(),
+            tasks: self.tasks.into_iter().flatten().map(TaskEntry::into_text).collect(),
             osds: self.osds.unwrap_or_default(),
             pools: self.pools.unwrap_or_default(),
         })

@@ -39,6 +39,7 @@ pub(crate) struct Tallies {
     tasks: Tally,
     osds: Tally,
     pools: Tally,
+    warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
@@ -62,11 +63,13 @@ impl Cluster {
             let mut edit = self.state.edit_or_create()?;
             let tallies = merge(&mut edit.state, inputs)?;
             if edit.is_new || tallies.summary().is_some() {
-                self.note(&mut edit.state, "import", tallies.summary().unwrap_or_default(), Outcome::Done);
+                let summary: Vec<_> = tallies.summary().into_iter().chain(tallies.warnings.clone()).collect();
+                self.note(&mut edit.state, "import", summary.join("; "), Outcome::Done);
                 edit.commit()?;
             }
             tallies
         };
+        tallies.warnings.iter().for_each(|warning| self.operator.warn(warning));
         Ok(Imported { origin: self.origin(Source::State), dry_run, tallies })
     }
 }
@@ -122,6 +125,7 @@ fn merge(state: &mut State, mut inputs: Vec<(Contents, String)>) -> Result<Talli
         state.storage.merge(&contents.osds, &contents.pools).map_err(in_file)?;
     }
     (tallies.nodes.added, tallies.nodes.updated) = state.fleet.settle_nodes(&nodes_before)?;
+    tallies.warnings = state.fleet.surprises(&nodes_before);
     for (contents, name) in inputs {
         let merged = state.fleet.merge_tasks(contents.tasks);
         let (added, updated) = merged.map_err(|error| error.about(format_args!("cannot import {name}")))?;

@@ -81,7 +81,14 @@ impl<'a> NodeSession<'a> {
                 cluster.confirm(&plan.lines(Tense::Plan), options.yes)?;
             }
             let (result, done) = attempt(&mut self);
-            plan = NodeChangeReport { warnings: plan.warnings, ..done };
+            let mut warnings = plan.warnings;
+            for warning in &done.warnings {
+                if !warnings.contains(warning) {
+                    cluster.operator.warn(warning);
+                    warnings.push(warning.clone());
+                }
+            }
+            plan = NodeChangeReport { warnings, ..done };
             match result {
                 Ok(()) => {}
                 Err(error) if plan.changes.is_empty() && error.kind() != ErrorKind::Incomplete => return Err(error),

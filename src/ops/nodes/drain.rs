@@ -1,18 +1,28 @@
 //! Moving a node's tasks away.
 
+use std::time::Duration;
+
 use super::change::Run;
 use super::role::POLL;
-use crate::nodes::drain::Drain;
-use crate::nodes::{Fleet, Node, NodeStatus};
+use crate::nodes::drain::{Drain, Goals};
+use crate::nodes::{Availability, Fleet, Node, NodeStatus};
 use crate::support::clock::Deadline;
 use crate::support::duration;
 use crate::support::text::list;
 use crate::{Error, Result};
 
+/// How long a service may be short of tasks, with none starting, before that is taken as meant.
+const IDLE_LIMIT: Duration = Duration::from_secs(30);
+
 impl Run<'_, '_> {
     /// Says what a drain would strand, and refuses one that would destroy something for good.
     pub(super) fn forecast(&mut self, fleet: &Fleet, node: &Node) -> Result<Drain> {
-        let drain = Drain::forecast(fleet, &self.session.source().workload(fleet)?, node);
+        let mut drain = Drain::forecast(fleet, &self.session.source().workload(fleet)?, node);
+        if let Some(earlier) = self.session.state().fleet.drains.get(&node.id)
+            && node.availability == Availability::Drain
+        {
+            drain.resume(earlier);
+        }
         let name = node.name();
         let mut warnings = Vec::new();
         if !drain.unmanaged.is_empty() {
@@ -34,26 +44,54 @@ impl Run<'_, '_> {
 
     /// Sends the tasks away, and with `wait` returns once their replacements run.
     pub(super) fn see_drain_through(&mut self, node: &Node, drain: &Drain, wait: bool) -> Result<()> {
-        if !self.session.source().has_scheduler() {
-            return Ok(());
+        if self.session.source().has_scheduler() {
+            self.remember(node, &drain.moving);
+            self.until_none_left(node, |run| run.session.source().evict(node))?;
+            if wait {
+                self.await_replacements(node, drain)?;
+                self.remember(node, &Goals::new());
+            }
         }
-        self.until_none_left(node, |run| run.session.source().evict(node))?;
-        if !wait {
-            return Ok(());
+        if wait && !drain.stranded.is_empty() {
+            let error = Error::incomplete(format!("these services have nowhere to run: {}", list(&drain.stranded)));
+            self.report.error = Some(error.with_hint("loosen their constraints, or make a node that fits them active"));
         }
+        Ok(())
+    }
+
+    fn await_replacements(&mut self, node: &Node, drain: &Drain) -> Result<()> {
+        let clock = &*self.session.cluster.clock;
+        let (mut last_motion, mut short) = (clock.elapsed(), Vec::new());
         self.until_none_left(node, |run| {
             let fleet = run.session.observe()?;
-            let workload = run.session.source().workload(&fleet)?;
-            Ok(drain.outstanding(&workload, fleet.with_id(&node.id).unwrap_or(node)))
+            let left =
+                drain.outstanding(&run.session.source().workload(&fleet)?, fleet.with_id(&node.id).unwrap_or(node));
+            if left.in_motion {
+                last_motion = clock.elapsed();
+            } else if clock.elapsed().saturating_sub(last_motion) >= IDLE_LIMIT {
+                short = left.lines;
+                return Ok(Vec::new());
+            }
+            Ok(left.lines)
         })?;
-        if !drain.stranded.is_empty() {
-            return Err(Error::incomplete(format!("these services have nowhere to run: {}", list(&drain.stranded)))
-                .with_hint("loosen their constraints, or make a node that fits them active"));
-        }
-        if !drain.moving.is_empty() {
+        if !short.is_empty() {
+            self.report.warnings.push(format!("{}, and no more are starting: scaled down, or ended", short.join("; ")));
+        } else if !drain.moving.is_empty() {
             self.report.notes.push(format!("Now running on other nodes: {}", list(drain.moving.keys())));
         }
         Ok(())
+    }
+
+    /// Keeps the goals for a run that comes after a kill or a timeout. Without them the drain still works.
+    fn remember(&mut self, node: &Node, goals: &Goals) {
+        let _ = self.session.cluster.state.edit().and_then(|mut edit| {
+            let drains = &mut edit.state.fleet.drains;
+            let before = match goals.is_empty() {
+                true => drains.remove(&node.id),
+                false => drains.insert(node.id.clone(), goals.clone()),
+            };
+            if before.unwrap_or_default() == *goals { Ok(()) } else { edit.commit_note() }
+        });
     }
 
     /// Polls `left` until it is empty. A read may fail now and then; one that keeps failing ends the wait.

@@ -6,7 +6,7 @@ use super::report::{NodeAction, NodeChangeReport};
 use super::role::{ATTEMPTS, gone};
 use super::update::Endpoint;
 use crate::nodes::update::NodeUpdate;
-use crate::nodes::{Availability, Fleet, NodeStatus, Raft, Role, guard};
+use crate::nodes::{Availability, Fleet, Node, NodeStatus, Raft, Role, guard};
 use crate::ops::Cluster;
 use crate::support::text::{list, shell_word};
 use crate::{Error, ErrorKind, Result};
@@ -125,11 +125,13 @@ impl Run<'_, '_> {
                 }
                 let drain = NodeUpdate { availability: Some(Availability::Drain), wait: true, ..NodeUpdate::default() };
                 self.update(id, &drain)?;
-                // The wait may have been long.
-                if self.session.is_connected() && !removal.ignore_storage {
-                    self.session.cluster.check_storage_can_lose(self.session.state(), &[&node.hostname])?;
+                if let Some(stranded) = self.report.error.take() {
+                    return Err(stranded);
                 }
             }
+        }
+        if demotes {
+            self.check_again(node, removal)?;
         }
         if demotes && let Endpoint::SteppedDown { reconnect } = self.update(id, &NodeUpdate::to_role(Role::Worker))? {
             self.report.notes.retain(|note| !note.contains(&reconnect));
@@ -139,6 +141,21 @@ impl Run<'_, '_> {
         if node.member_only {
             return Ok(());
         }
-        self.remove(id, true)
+        self.check_again(node, removal)?;
+        // A node that was down has not been drained, so it may go only while it stays down.
+        self.remove(id, node.status != NodeStatus::Down)
+    }
+
+    /// A prompt or a drain may have lasted long enough for a block to be set, or for Ceph to place data.
+    fn check_again(&mut self, node: &Node, removal: NodeRemoval) -> Result<()> {
+        if !self.session.is_connected() {
+            return Ok(());
+        }
+        let Some(state) = self.session.cluster.state.read_if_present()? else { return Ok(()) };
+        state.blocks.allow_removal()?;
+        if removal.ignore_storage || node.member_only {
+            return Ok(());
+        }
+        self.session.cluster.check_storage_can_lose(&state, &[&node.hostname])
     }
 }

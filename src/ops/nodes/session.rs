@@ -62,7 +62,8 @@ impl<'a> NodeSession<'a> {
     #[cfg(test)]
     pub(crate) fn faked(cluster: &'a Cluster, source: impl NodeSource + 'static) -> Self {
         let origin = cluster.origin(Source::Swarm);
-        Self { cluster, origin, remote: Some(Box::new(source)), held: Held::Read(State::default()) }
+        let state = cluster.state.read_if_present().unwrap().unwrap_or_default();
+        Self { cluster, origin, remote: Some(Box::new(source)), held: Held::Read(state) }
     }
 
     /// A session on a copy in memory, where a whole command can be tried before any of it is done.

@@ -8,7 +8,10 @@ use proptest::prelude::*;
 
 use super::NodeSession;
 use crate::nodes::record::NodeRecord;
-use crate::nodes::{Fleet, Node, NodeCertificate, NodeSource, NodeStatus, Raft, Role, Spec, System, Task, Workload};
+use crate::nodes::{
+    Availability, Fleet, Node, NodeCertificate, NodeSource, NodeStatus, Raft, Role, Spec, System, Task, TaskState,
+    Workload,
+};
 use crate::support::clock::FakeClock;
 use crate::support::duration::DAY;
 use crate::support::timestamp::Timestamp;
@@ -195,6 +198,57 @@ fn retiring_on_a_connected_cluster_needs_consent() {
         Some(ErrorKind::Usage)
     );
     assert_eq!(remote.fleet(), Remote::of(1, 1).fleet());
+}
+
+#[test]
+fn a_dead_node_that_comes_back_while_it_is_retired_is_not_removed_undrained() {
+    let remote = Remote::of(3, 0).meddled(|read, record| {
+        if read == 5 {
+            set_status(record, 2, NodeStatus::Ready);
+        }
+        Ok(())
+    });
+    set_status(&mut remote.record.borrow_mut(), 2, NodeStatus::Down);
+    let retired = remote.run(|session| session.retire("n2", NodeRemoval::default(), options()));
+    assert_eq!((kind(retired), remote.fleet().nodes.len()), (Some(ErrorKind::Incomplete), 3));
+}
+
+/// A node with one task of `web`, which vanishes once the node is drained, as an evicted pod does.
+fn evicting(replacement: Option<TaskState>) -> Remote {
+    let task = |node: &str, state| Task {
+        id: "web".into(),
+        node: Some(node.into()),
+        service: "web".into(),
+        state,
+        stopping: false,
+        error: None,
+    };
+    let remote = Remote::of(1, 1).meddled(move |_, record| {
+        if record.nodes.get(1).is_some_and(|node| node.availability == Availability::Drain) {
+            record.tasks = replacement.map(|state| task("0", state)).into_iter().collect();
+        }
+        Ok(())
+    });
+    remote.record.borrow_mut().tasks.push(task("1", TaskState::Running));
+    remote
+}
+
+#[test]
+fn a_retirement_that_is_run_again_still_waits_for_what_the_first_run_evicted() {
+    let (remote, folder) = (evicting(Some(TaskState::Pending)), tempfile::tempdir().unwrap());
+    let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at(folder.path().join("s.json")) };
+    cluster.init(false).unwrap();
+    for _ in 0..2 {
+        let report = NodeSession::faked(&cluster, remote.clone()).retire("n1", NodeRemoval::default(), options());
+        assert!(report.unwrap().error.unwrap().message().contains("web runs 0 of 1"));
+    }
+}
+
+#[test]
+fn a_service_that_was_scaled_down_does_not_hold_a_drain_to_its_timeout() {
+    let (report, seconds) = evicting(None).run(|session| session.retire("n1", NodeRemoval::default(), options()));
+    let report = report.unwrap();
+    assert!(report.error.is_none() && report.warnings[0].contains("scaled down") && seconds == 30);
 }
 
 #[test]

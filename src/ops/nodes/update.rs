@@ -166,13 +166,13 @@ impl Run<'_, '_> {
             Some(Role::Worker) => match self.session.await_worker(node, self.timeout)? {
                 AfterDemotion::Seen(after) => (NodeAction::Demote, after.quorum(), Endpoint::Answers),
                 AfterDemotion::SteppedDown { reconnect } => {
-                    let rest = fleet.nodes.iter().filter(|other| other.id != node.id && other.is_voter());
+                    let rest = fleet.nodes.iter().filter(|other| other.id != node.id);
                     self.report.notes.push(format!(
                         "{} no longer answers for the cluster, so the quorum after was worked out, not seen. \
                          To go on, run: {reconnect}",
                         node.name()
                     ));
-                    let expected = Quorum::of(rest.map(Node::is_reachable_voter));
+                    let expected = Quorum::among(rest);
                     (NodeAction::Demote, Some(expected), Endpoint::SteppedDown { reconnect })
                 }
             },

@@ -136,6 +136,9 @@ fn a_drain_names_the_services_that_have_nowhere_to_go() {
     sandbox.run("node retire w1 --ignore-storage").exits(4).says("nowhere else to run web");
     let run = sandbox.ok("-o json node update w1 --availability drain").says("nowhere to run: web");
     assert_eq!(run.json()["stranded"], json!(["web"]));
+    sandbox.ok("node update w1 --availability active");
+    sandbox.run("node update w1 --availability drain --wait").exits(6).says("Set w1 to drain");
+    assert_eq!(node(&sandbox, "w1")["availability"], "drain");
     sandbox.ok("node retire w4").says("nowhere to run: web").says("Removed w4");
 }
 

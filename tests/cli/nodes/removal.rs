@@ -26,9 +26,10 @@ fn removal_blacklists_the_id_and_orphans_only_unfinished_tasks() {
 }
 
 #[test]
-fn a_removed_id_does_not_become_the_start_of_another() {
-    let sandbox = with_nodes("{id: 1, hostname: a, status: down}, {id: 10, hostname: b, status: down}");
-    sandbox.ok("node rm 1");
+fn neither_a_number_nor_a_removed_name_is_taken_as_the_start_of_an_id() {
+    let sandbox = with_nodes("{id: a, hostname: x}, {id: ab, hostname: y}, {id: 17, hostname: z, status: down}");
+    sandbox.ok("node rm a --force");
+    sandbox.run("node rm a --force").exits(3);
     sandbox.run("node rm 1").exits(3);
 }
 

@@ -88,3 +88,22 @@ fn an_import_cannot_demote_the_last_manager() {
     sandbox.write("n.yaml", "nodes: [{hostname: cp1, role: worker}]");
     sandbox.run("import n.yaml").exits(4).says("demotes managers");
 }
+
+#[test]
+fn what_may_not_have_been_meant_gets_a_warning() {
+    let sandbox = Sandbox::with_inventory();
+    sandbox.ok("node rm w4");
+    sandbox.ok("node update w2 --label-add spare");
+    sandbox.ok("import inventory.yaml").says("w4 was removed").says("w2 loses the labels spare");
+    sandbox.write("n.yaml", "nodes: [{id: 0, hostname: other}, {id: 9, hostname: w1}, {hostname: w4, role: manager}]");
+    sandbox.ok("import n.yaml").says("node 0 was cp1").says("not the only one called w1").says("no majority now");
+    sandbox.write("n.yaml", "nodes: [{id: 3, hostname: ''}]");
+    sandbox.run("import n.yaml").exits(1).says("hostname is empty");
+}
+
+#[test]
+fn a_task_keeps_the_node_and_the_state_that_its_entry_leaves_out() {
+    let sandbox = Sandbox::with_inventory();
+    sandbox.write("t.yaml", "tasks: [{id: backup.1, service: backup}]");
+    sandbox.ok("import t.yaml").says("Nothing to change");
+}

@@ -44,6 +44,7 @@ fn the_copy_from_before_the_last_change_is_kept() {
     let sandbox = Sandbox::with_inventory();
     let before = fs::read_to_string(sandbox.state_path()).unwrap();
     sandbox.ok("node rm w4");
+    sandbox.ok("status --fail-on never");
     fs::write(sandbox.state_path(), "{").unwrap();
     sandbox.run("node ls").exits(1).says("default.json.bak");
     assert_eq!(sandbox.read(".local/state/daytwo/default.json.bak"), before);
