@@ -24,8 +24,8 @@ impl Queue {
     pub(super) fn push(&mut self, id: OsdId, begun: bool) {
         self.members.insert(id);
         if begun {
+            self.order.insert(self.begun.len(), id);
             self.begun.insert(id);
-            self.order.push_front(id);
         } else {
             self.order.push_back(id);
         }

@@ -1,0 +1,79 @@
+//! Plans for random layouts, checked by counting copies the slow way.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::sample::subsequence;
+
+use super::super::work::Work;
+use super::*;
+use crate::storage::layout::Layout;
+use crate::storage::osd::{FailureDomain, Osd, OsdMap, Pool};
+use crate::storage::placement::{Pg, Placement};
+use crate::storage::source::Survey;
+use crate::support::timestamp::Timestamp;
+
+/// OSDs on random hosts, some down, and pools whose PGs pay no heed to hosts and are partly recovering.
+fn clusters() -> impl Strategy<Value = (OsdMap, Vec<Pg>)> {
+    let osd = (0..6u32, prop::bool::weighted(0.9));
+    prop::collection::vec(osd, 6..24).prop_flat_map(|osds| {
+        let osd = |(id, (host, up))| Osd { id, host: format!("h{host}"), up, ..Osd::default() };
+        let osds: Vec<_> = (0..).zip(osds).map(osd).collect();
+        let ids: Vec<_> = osds.iter().map(|osd| osd.id).collect();
+        let pool = (2..=6usize, 0..3usize).prop_flat_map(move |(size, spare)| {
+            let pg = (subsequence(ids.clone(), size), prop::bool::weighted(0.05));
+            (Just((size, size.saturating_sub(spare).max(1))), prop::collection::vec(pg, 1..12))
+        });
+        (Just(osds), prop::collection::vec(pool, 1..3)).prop_map(|(osds, pools)| {
+            let (mut map, mut all) = (OsdMap { osds, ..OsdMap::default() }, Vec::new());
+            for (id, ((size, min_size), pgs)) in (1..).zip(pools) {
+                map.pools.push(Pool { id, name: format!("p{id}"), size, min_size, failure_domain: None });
+                for (number, (acting, recovers)) in (0..).zip(pgs) {
+                    let recovering = acting[..usize::from(recovers)].to_vec();
+                    all.push(Pg { pool: id, number, acting, recovering, ..Pg::default() });
+                }
+            }
+            (map, all)
+        })
+    })
+}
+
+fn plan(map: &OsdMap, pgs: &[Pg], max_parallel: usize) -> Outcome {
+    let request = Request { max_parallel, ..Request::new(None) };
+    let work = Work::new(&request, &Survey { map: map.clone(), ..Survey::default() }, Timestamp::from_unix(0)).unwrap();
+    work.plan(&request, &Layout::new(map, &Placement::new(pgs.to_vec())))
+}
+
+fn is_safe(map: &OsdMap, pgs: &[Pg], stopping: &[OsdId]) -> bool {
+    pgs.iter().filter(|pg| pg.acting.iter().any(|id| stopping.contains(id))).all(|pg| {
+        let serves = |id: &&OsdId| map.osds[**id as usize].up && !pg.recovering.contains(id) && !stopping.contains(id);
+        pg.acting.iter().filter(serves).count() >= map.pools[pg.pool as usize - 1].min_size
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::support::seeded(1000))]
+
+    #[test]
+    fn no_round_takes_a_pg_below_min_size_and_no_safe_osd_is_left((map, pgs) in clusters(), max_parallel in 1..5usize) {
+        let plan = plan(&map, &pgs, max_parallel);
+        for round in &plan.rounds {
+            prop_assert!(is_safe(&map, &pgs, &round.osds) && round.osds.len() <= max_parallel, "{round:?}");
+            prop_assert!(round.osds.iter().all(|id| map.osds[*id as usize].host == round.host));
+        }
+        prop_assert!(plan.pending.iter().all(|note| !is_safe(&map, &pgs, &[note.id])));
+        let mut everyone = [rounds(&plan).concat(), ids(&plan.pending), ids(&plan.skipped)].concat();
+        everyone.sort();
+        prop_assert_eq!(everyone, map.osds.iter().map(|osd| osd.id).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_plan_without_placement_is_safe_for_any_placement((mut map, mut pgs) in clusters(), by_host in any::<bool>()) {
+        map.pools.iter_mut().for_each(|pool| pool.failure_domain = (!by_host).then_some(FailureDomain::Osd));
+        let hosts = |pg: &Pg| pg.acting.iter().map(|id| &map.osds[*id as usize].host).collect::<BTreeSet<_>>().len();
+        pgs.retain(|pg| pg.recovering.is_empty() && (!by_host || hosts(pg) == pg.acting.len()));
+        for round in plan(&map, &[], 20).rounds {
+            prop_assert!(is_safe(&map, &pgs, &round.osds), "{round:?}");
+        }
+    }
+}

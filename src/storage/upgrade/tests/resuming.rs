@@ -1,0 +1,101 @@
+//! Stopping, being killed, and going on.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::simulator::{Quirk, Sim};
+use super::*;
+use crate::Error;
+use crate::support::clock::Clock;
+use crate::support::duration::DAY;
+
+/// From its `fatal` call on, nothing that a run does has any effect, until the cell is cleared.
+fn killed_at(fatal: usize) -> (Sim, Rc<Cell<bool>>) {
+    let is_doomed = Rc::new(Cell::new(true));
+    let doom = is_doomed.clone();
+    let is_dead = move |sim: &Sim| doom.get() && sim.calls.borrow().len() >= fatal;
+    (Sim::new().meddling(move |sim, _| if is_dead(sim) { Err(Error::conflict("killed")) } else { Ok(()) }), is_doomed)
+}
+
+#[test]
+fn killed_at_any_call_the_same_command_restarts_each_osd_once_and_keeps_the_operators_flag() {
+    for request in [to_reef(), Request { roll: Some("kernel".into()), ..Request::new(None) }] {
+        let whole = Sim::new();
+        whole.run(&request);
+        for fatal in 1..=whole.count("") {
+            let (sim, is_doomed) = killed_at(fatal);
+            sim.osds.borrow_mut()[3].noout = true;
+            let _ = sim.try_run(&Request { timeout: Duration::from_secs(20), ..request.clone() }, None);
+            is_doomed.set(false);
+            assert_eq!(sim.run(&request).error, None, "killed at call {fatal}");
+            assert_eq!((sim.restarted(), sim.flagged()), (vec![0, 1, 2, 3, 4, 5], vec![3]), "killed at call {fatal}");
+            assert_eq!(sim.journal.borrow().flight, None);
+        }
+    }
+}
+
+#[test]
+fn an_osd_that_a_killed_run_left_stopped_is_started_before_anything_else() {
+    let (sim, is_doomed) = killed_at(16);
+    let mut sim = sim.with_quirk(1, Quirk::StaysDown);
+    sim.run(&Request { timeout: Duration::from_secs(5), ..to_reef() });
+    assert_eq!(sim.restarted(), [0, 1]);
+    is_doomed.set(false);
+    sim.quirks.clear();
+    let outcome = sim.run(&Request { require_healthy_pgs: true, ..to_reef() });
+    assert_eq!((rounds(&outcome), outcome.error), (vec![vec![1], vec![2, 3], vec![4, 5]], None));
+}
+
+#[test]
+fn an_interrupt_sees_the_round_out_and_clears_our_flags() {
+    let sim = Sim::new().meddling(|sim, call| {
+        if call == "restart" {
+            sim.interrupt.raise();
+        }
+        Ok(())
+    });
+    let outcome = sim.run(&to_reef());
+    assert_ends(&outcome, ErrorKind::Incomplete, "interrupted with 4 OSDs left");
+    assert_eq!((outcome.upgraded, sim.flagged()), (vec![0, 1], vec![]));
+}
+
+#[test]
+fn stop_after_finishes_its_round_and_is_no_error() {
+    for (seconds, done) in [(0, 2), (25, 4)] {
+        let outcome = Sim::new().run(&Request { stop_after: Some(Duration::from_secs(seconds)), ..to_reef() });
+        assert_eq!((outcome.upgraded.len(), outcome.pending.len(), outcome.error), (done, 6 - done, None));
+    }
+}
+
+#[test]
+fn a_pause_comes_between_rounds_only() {
+    let sim = Sim::new();
+    sim.run(&Request { pause: Duration::from_secs(1000), ..to_reef() });
+    assert_eq!(sim.clock.elapsed().as_secs() / 1000, 2);
+}
+
+#[test]
+fn an_unnamed_roll_resumes_for_a_day_and_then_only_by_name() {
+    let (sim, two_more) = (Sim::new(), Request { limit: Some(2), ..Request::new(None) });
+    let name = sim.run(&two_more).roll;
+    sim.clock.sleep(DAY - Duration::from_secs(100));
+    assert_eq!(sim.run(&two_more).upgraded, [2, 3]);
+    sim.clock.sleep(Duration::from_secs(100));
+    let error = sim.try_run(&two_more, None).unwrap_err();
+    assert!(error.kind() == ErrorKind::Refused && error.hint().unwrap().contains(name.as_ref().unwrap()), "{error:?}");
+    assert_eq!(sim.run(&Request { roll: name, ..Request::new(None) }).upgraded, [4, 5]);
+    assert_eq!(sim.run(&two_more).upgraded, [0, 1], "a finished roll is followed by a new one");
+}
+
+#[test]
+fn a_plan_is_void_once_another_run_has_worked() {
+    let sim = Sim::new().meddling(|sim, call| {
+        if call == "journal" {
+            sim.journal.borrow_mut().flags.insert(5);
+        }
+        Ok(())
+    });
+    assert_ends(&sim.run(&Request::new(None)), ErrorKind::Conflict, "another upgrade ran");
+    assert!(sim.restarted().is_empty());
+}

@@ -1,0 +1,120 @@
+//! What must hold before an OSD counts as done.
+
+use super::simulator::{Event, Quirk, Sim};
+use super::*;
+use crate::Error;
+use crate::storage::runner::OsdFacts;
+
+#[test]
+fn each_way_to_fail_stops_the_run_after_its_round() {
+    for (quirk, request, reason) in [
+        (Quirk::CommandFails, to_reef(), "the command failed"),
+        (Quirk::DoesNothing, to_reef(), "did not restart"),
+        (Quirk::OnlyRejoins, Request::new(None), "did not restart"),
+        (Quirk::KeepsItsVersion, to_reef(), "came back on 16.2.15, not 18.2.7"),
+        (Quirk::StaysDown, to_reef(), "did not come back"),
+        (Quirk::CrashesAgain, to_reef(), "did not come back"),
+        (Quirk::NeverRecovers, to_reef(), "4 PGs did not recover"),
+    ] {
+        let sim = Sim::new().with_quirk(1, quirk);
+        let outcome = sim.run(&Request { finalize: request.version.is_some(), ..request });
+        assert_ends(&outcome, ErrorKind::Incomplete, reason);
+        assert_eq!(
+            (&outcome.upgraded, ids(&outcome.failed), ids(&outcome.pending)),
+            (&vec![0], vec![1], vec![2, 3, 4, 5]),
+            "{quirk:?}"
+        );
+        assert_eq!((sim.restarted(), sim.flagged(), sim.count("require")), (vec![0, 1], vec![], 0));
+    }
+}
+
+#[test]
+fn keeping_going_reports_every_failure_and_retries_none() {
+    let sim = Sim::new().with_quirk(1, Quirk::CommandFails).with_quirk(4, Quirk::KeepsItsVersion);
+    let outcome = sim.run(&Request { keep_going: true, ..to_reef() });
+    assert_ends(&outcome, ErrorKind::Incomplete, "osd.1, osd.4 failed");
+    assert_eq!((outcome.upgraded, sim.restarted()), (vec![0, 2, 3, 5], vec![0, 1, 2, 3, 4, 5]));
+}
+
+#[test]
+fn keeping_going_never_stops_a_second_copy() {
+    for quirk in [Quirk::StaysDown, Quirk::NeverRecovers] {
+        let sim = Sim::new().with_quirk(1, quirk);
+        assert_ends(&sim.run(&Request { keep_going: true, ..to_reef() }), ErrorKind::Incomplete, "osd.1");
+        assert_eq!(sim.restarted(), [0, 1]);
+    }
+}
+
+#[test]
+fn pgs_that_were_degraded_before_need_only_be_no_worse() {
+    let sim = Sim::new();
+    sim.osds.borrow_mut()[2].up = false;
+    let forced = Request { only: vec![0], force: crate::storage::upgrade::Force::Any, ..to_reef() };
+    let outcome = sim.run(&forced);
+    assert_eq!((outcome.upgraded, outcome.error), (vec![0], None));
+}
+
+#[test]
+fn statistics_from_before_the_restart_prove_nothing_even_to_a_lax_pattern() {
+    use crate::support::clock::Clock;
+
+    let sim = Sim::new();
+    sim.run(&Request { only: vec![0], healthy: ".*".parse().unwrap(), ..to_reef() });
+    let restart = sim.calls.borrow().iter().position(|call| call == "restart").unwrap() as f64 * 0.3;
+    assert!(sim.clock.elapsed().as_secs_f64() > restart + 7.0);
+}
+
+#[test]
+fn an_outcome_that_cannot_be_seen_is_a_failure() {
+    let is_blind = |sim: &Sim, call: &str| call == "placement" && sim.count("restart") > 0;
+    let sim =
+        Sim::new().meddling(move |sim, call| if is_blind(sim, call) { Err(Error::failed("no mgr")) } else { Ok(()) });
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "its outcome is unknown: no mgr");
+    assert_eq!(sim.restarted(), [0, 1]);
+}
+
+#[test]
+fn finalizing_waits_for_an_osd_that_is_down() {
+    let sim = Sim::new();
+    sim.run(&Request { limit: Some(5), ..to_reef() });
+    sim.schedule(0, 5, Event::Down);
+    sim.osds.borrow_mut()[5].held = true;
+    sim.osds.borrow_mut()[4].held = true;
+    assert_ends(&sim.run(&Request { finalize: true, ..to_reef() }), ErrorKind::Incomplete, "not upgraded: osd.5");
+    assert_eq!(sim.count("require"), 0);
+}
+
+fn under_rook(facts: impl Fn(OsdId) -> Option<OsdFacts>) -> Sim {
+    let mut sim = Sim::new();
+    sim.facts = Some((0..6).filter_map(|id| Some((id, facts(id)?))).collect());
+    sim
+}
+
+#[test]
+fn a_failed_rotation_keeps_the_generation_and_the_update_goes_on() {
+    let sim = under_rook(|id| Some(OsdFacts { key_generation: id % 3 + 1, ..OsdFacts::default() }))
+        .meddling(|_, call| if call == "rotate 0" { Err(Error::failed("denied")) } else { Ok(()) });
+    let outcome = sim.run(&Request { key_generation: Some(2), ..to_reef() });
+    assert_ends(&outcome, ErrorKind::Incomplete, "key was not rotated: denied");
+    let generations: Vec<_> = sim.restarts.take().into_iter().map(|(_, generation, _)| generation).collect();
+    assert_eq!(generations, [None, None, None, Some(2), None, None]);
+    assert_eq!((outcome.upgraded.len(), ids(&outcome.failed), sim.count("rotate")), (6, vec![0], 2));
+}
+
+#[test]
+fn the_runners_facts_decide_skips_and_ceph_fills_in_a_missing_class() {
+    let class = |name: &str| OsdFacts { device_class: Some(name.into()), ..OsdFacts::default() };
+    let sim = under_rook(|id| match id {
+        0 => Some(OsdFacts { skip: true, ..OsdFacts::default() }),
+        1 => Some(OsdFacts { host_left: true, ..OsdFacts::default() }),
+        2 => Some(OsdFacts { host_left: true, on_pvc: true, ..class("nvme") }),
+        3 => None,
+        4 => Some(class("None")),
+        _ => Some(class("")),
+    });
+    let outcome = sim.run(&to_reef());
+    let classes: Vec<_> =
+        sim.restarts.take().into_iter().map(|(id, _, class)| format!("{id} {}", class.unwrap())).collect();
+    assert_eq!(classes, ["2 nvme", "4 hdd", "5 hdd"]);
+    assert_eq!((ids(&outcome.skipped), outcome.error), (vec![0, 1, 3], None));
+}

@@ -1,0 +1,159 @@
+//! Commands on connected storage, up to the point at which an OSD would really restart.
+
+use serde_json::json;
+
+use super::*;
+use crate::common::{Run, in_tests};
+
+/// Answers `ceph A B` from the file `A-B` beside it, and logs every call.
+const FAKE_CEPH: &str = r#"cd "$(dirname "$0")"
+echo "$*" >>calls
+[ ! -e fault ] || . ./fault
+case "$1 $2" in
+  "config-key set" | "config-key rm" | "osd add-noout" | "osd rm-noout" | "osd ok-to-stop") ;;
+  "status -f" | "versions -f") cat "$1";;
+  *) cat "$1-$2";;
+esac"#;
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(in_tests(&format!("fixtures/ceph/{name}.json"))).unwrap()
+}
+
+fn with_fake_ceph() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("fake/ceph", FAKE_CEPH);
+    sandbox.write("fake/config-key-dump", "{}");
+    sandbox.write("fake/status", fixture("status-healthy"));
+    sandbox.write("fake/pg-ls", fixture("pg-ls-by-osd-first-two"));
+    for name in ["versions", "osd-dump", "osd-tree", "osd-metadata"] {
+        sandbox.write(&format!("fake/{name}"), fixture(name));
+    }
+    sandbox
+}
+
+const CONNECT: &str = "connect ceph --command 'sh fake/ceph'";
+
+fn connected() -> Sandbox {
+    let sandbox = with_fake_ceph();
+    sandbox.ok(CONNECT).says("6 OSDs");
+    sandbox
+}
+
+#[track_caller]
+fn assert_unchanged(sandbox: &Sandbox) {
+    let calls = sandbox.read("fake/calls");
+    assert!(!calls.contains("config-key set") && !calls.contains("noout"), "{calls}");
+}
+
+#[test]
+fn a_connection_works_from_any_folder_and_every_call_has_deadlines() {
+    let sandbox = with_fake_ceph();
+    sandbox.write("my keyring", "");
+    sandbox.ok(&format!("{CONNECT} --id client.ops --keyring 'my keyring'"));
+    let listing = Run::of(sandbox.command("-o json osd ls").current_dir("/")).exits(0).json();
+    assert_eq!((&listing["source"], &listing["osds"][4]["host"]), (&json!("ceph"), &json!("host2")));
+    for call in sandbox.read("fake/calls").lines() {
+        assert!(call.contains("--connect-timeout") && call.contains("--rados-mon-op-timeout"), "{call}");
+        assert!(call.contains("--id ops --keyring /") && call.ends_with("/my keyring"), "{call}");
+    }
+}
+
+#[test]
+fn a_connection_that_fails_or_holds_a_secret_is_not_stored() {
+    let sandbox = with_fake_ceph().with_env("PATH", "/nonexistent");
+    sandbox.run("connect ceph").exits(1).says("the ceph program was not found");
+    sandbox.run("connect ceph --command 'ceph --key=SECRET'").exits(2).never_says("SECRET");
+    sandbox.run("connect ceph --command ''").exits(2);
+    sandbox.run("connect ceph --command '/bin/sh -c \"echo SECRET\"'").exits(1).says("JSON").never_says("SECRET");
+    assert!(!sandbox.state_path().exists());
+}
+
+#[test]
+fn connecting_displaces_nothing_unasked_and_warns_of_a_missing_mgr() {
+    let sandbox = with_fake_ceph();
+    import(&sandbox, "osds: [{id: 0, host: w0, version: 18.2.4}]");
+    sandbox.run(CONNECT).exits(4).says("--replace");
+    sandbox.write("fake/status", fixture("status-mgr-down"));
+    sandbox.ok(&format!("{CONNECT} --replace")).says("no active mgr");
+    sandbox.ok(CONNECT);
+    sandbox.run(&format!("{CONNECT} --external")).exits(4);
+}
+
+#[test]
+fn another_cluster_at_the_endpoint_is_refused() {
+    let sandbox = connected();
+    sandbox.write("fake/osd-dump", fixture("osd-dump").replace("c5a22e28", "00000000"));
+    for line in ["osd ls", "osd hold 1", "osd upgrade --restart --restart-with true --yes", "snapshot copy.json"] {
+        sandbox.run(line).exits(4).says("the connection was made to c5a22e28");
+    }
+    assert_unchanged(&sandbox);
+}
+
+#[test]
+fn an_upgrade_needs_a_restart_command_and_consent_and_may_not_rotate_keys() {
+    let sandbox = connected();
+    sandbox.run("osd upgrade --restart --yes").exits(2).says("--restart-with");
+    sandbox.run("osd upgrade --restart --restart-with true").exits(2).says("--yes");
+    sandbox.run("osd upgrade --restart --restart-with true --yes --key-generation 2").exits(4).says("could not start");
+    assert_eq!(sandbox.json("osd upgrade --restart --dry-run")["rounds"], json!([[0, 1], [2, 3], [4, 5]]));
+    assert_unchanged(&sandbox);
+}
+
+#[test]
+fn a_snapshot_gives_the_verdicts_of_its_cluster() {
+    let sandbox = connected();
+    sandbox.write("fake/osd-dump", fixture("osd-dump-degraded"));
+    sandbox.ok("snapshot degraded.json");
+    let same = |copy: &str, flags: &str, code| {
+        let line = format!("-o json osd upgrade --dry-run {flags}");
+        let [real, copy] =
+            [line.clone(), format!("--state {copy} {line}")].map(|line| sandbox.run(&line).exits(code).json());
+        ["rounds", "skipped", "pending", "error"].iter().for_each(|key| assert_eq!(real[key], copy[key], "{flags}"));
+        real["error"]["message"].to_string()
+    };
+    same("degraded.json", "--restart", 6);
+    assert!(same("degraded.json", "--restart --only 3", 4).contains("down: osd.0"));
+    assert!(same("degraded.json", "--to 17.2.8", 4).contains("a mon is on 16.2.15"));
+    sandbox.write("fake/status", fixture("status-noout").replace("HEALTH_WARN", "HEALTH_ERR"));
+    sandbox.ok("snapshot broken.json");
+    assert!(same("broken.json", "--restart", 4).contains("HEALTH_ERR"));
+}
+
+#[test]
+fn hooks_get_their_facts_as_text_and_a_rounds_restarts_run_together() {
+    let sandbox = connected();
+    sandbox.write("fake/osd-tree", fixture("osd-tree").replace("host0", "$(touch injected)"));
+    let facts = r#"echo "$DAYTWO_OSD_ID|$DAYTWO_OSD_HOST|$DAYTWO_OSD_HOSTNAME|$DAYTWO_VERSION|$DAYTWO_IMAGE""#;
+    sandbox.write("fake/versions", fixture("versions").replace("16.2.15", "17.2.8"));
+    let meet = "until [ -s 0 ] && [ -s 1 ]; do sleep 0.05; done; exit 7";
+    let mut command = sandbox.command("osd upgrade --to 17.2.8 --image 'a b' --yes --timeout 1m");
+    command.args(["--prepare-with", &format!("{facts} >prepared")]);
+    command.args(["--restart-with", &format!("{facts} >$DAYTWO_OSD_ID; {meet}")]);
+    Run::of(&mut command).exits(6).says("Failed osd.0, osd.1: the --restart-with command exited with status 7");
+    assert_eq!(sandbox.read("prepared"), "|$(touch injected)|vm|17.2.8|a b\n");
+    assert_eq!(sandbox.read("1"), "1|$(touch injected)|vm|17.2.8|a b\n");
+    assert!(!sandbox.path("injected").exists() && !state(&sandbox).contains("DAYTWO_OSD_ID"));
+
+    let calls = sandbox.read("fake/calls");
+    let order = [
+        "set daytwo/lease",
+        "ok-to-stop 0 1",
+        "set daytwo/journal",
+        "add-noout 0 1",
+        "rm-noout 0 1",
+        "rm daytwo/lease",
+    ];
+    assert!(order.map(|call| calls.find(call).unwrap()).is_sorted(), "{calls}");
+}
+
+#[test]
+fn a_node_stays_while_the_storage_does_not_answer() {
+    let sandbox = connected();
+    import(&sandbox, "nodes: [{hostname: host1}, {hostname: diskless}]");
+    sandbox.write("fake/fault", "[ $1 != pg ] || exit 110");
+    sandbox.run("node rm host1 --force").exits(4).says("no Ceph mgr answered");
+    sandbox.ok("node rm diskless --force --dry-run");
+    sandbox.write("fake/fault", "exit 110");
+    sandbox.run("node rm diskless --force").exits(4).says("no Ceph mon answered");
+    sandbox.ok("node rm diskless --force --ignore-storage");
+}
