@@ -61,8 +61,10 @@ impl StorageHealth {
         if !layout.down().is_empty() {
             raise("OSD_DOWN", HealthLevel::Warn, format!("{} down", count(layout.down().len(), "osd")));
         }
+        // A pool that is merely too large for the record is no outage.
+        let outage = if layout.down().is_empty() { HealthLevel::Warn } else { HealthLevel::Err };
         for (name, severity, what, mut pools) in [
-            ("PG_AVAILABILITY", HealthLevel::Err, "Reduced data availability", inactive),
+            ("PG_AVAILABILITY", outage, "Reduced data availability", inactive),
             ("PG_DEGRADED", HealthLevel::Warn, "Degraded data redundancy", degraded),
         ] {
             pools.dedup();

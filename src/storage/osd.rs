@@ -65,14 +65,16 @@ impl Osd {
     }
 }
 
-/// Short or full on either side. Rook writes a full name into CRUSH with dashes for its dots.
+/// Short or full on either side.
 fn same_host(known: &str, asked: &str) -> bool {
-    let shortens = |full: &str, short: &str| {
-        full.split_once('.').is_some_and(|(first, _)| {
-            first.eq_ignore_ascii_case(short) || full.replace('.', "-").eq_ignore_ascii_case(short)
-        })
-    };
+    let shortens = |full: &str, short: &str| short_forms(full).contains(&short.to_ascii_lowercase());
     known.eq_ignore_ascii_case(asked) || shortens(known, asked) || shortens(asked, known)
+}
+
+/// Two names of one host share one of these. Rook writes a full name into CRUSH with dashes for its dots.
+pub(crate) fn short_forms(name: &str) -> [String; 2] {
+    let name = name.to_ascii_lowercase();
+    [name.split('.').next().unwrap_or_default().into(), name.replace('.', "-")]
 }
 
 /// Tells one run of an OSD from the next.

@@ -14,6 +14,11 @@ pub(crate) trait OsdRunner {
         Ok(())
     }
 
+    /// Refuses when its OSDs could not start after their keys were replaced. Asked before the plan.
+    fn check_rotation(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// What only the runner knows, read afresh, for each OSD that it runs. An OSD that is left out is
     /// skipped. `None` when it keeps no such facts and will restart any OSD.
     fn facts(&self) -> Result<Option<BTreeMap<OsdId, OsdFacts>>> {

@@ -23,6 +23,11 @@ pub(crate) struct RestartHook<'a> {
 }
 
 impl OsdRunner for RestartHook<'_> {
+    fn check_rotation(&self) -> Result<()> {
+        Err(Error::refused("these OSDs read their key from disk, and could not start after a rotation")
+            .with_hint("leave out --key-generation: it is for Rook, whose OSDs fetch their key at each start"))
+    }
+
     fn restart(&self, round: &[Restart<'_>], timeout: Duration) -> BTreeMap<OsdId, Error> {
         let hook = Hook { flag: "--restart-with", script: self.script, timeout };
         std::thread::scope(|scope| {

@@ -5,6 +5,7 @@
 
 use std::fs;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -21,16 +22,53 @@ const RENEWAL: Duration = Duration::from_secs(15);
 /// How long the winner of a race waits for the loser to withdraw.
 const RACE: Duration = Duration::from_secs(5);
 
+/// This run's hold on the lease.
+pub(super) struct Tenure {
+    pub(super) holder: Holder,
+    renewed: Mutex<Timestamp>,
+}
+
+impl Tenure {
+    pub(super) fn begin(now: Timestamp) -> Self {
+        Self { holder: Holder::this_process(), renewed: Mutex::new(now) }
+    }
+
+    /// A run that was suspended or cut off for a minute may have been replaced, and must write no more.
+    pub(super) fn check(&self, now: Timestamp) -> Result<()> {
+        if now < self.renewed().after(LAPSE) {
+            return Ok(());
+        }
+        Err(Error::conflict("this run could not renew its lease for 60 s")
+            .with_hint("run the same command again: it goes on, and clears any flag that is left"))
+    }
+
+    fn renew(&self, program: &Program<'_>, now: Timestamp) -> Result<()> {
+        self.check(now)?;
+        ledger::put(program, &self.holder.key(), &Lease { holder: self.holder.clone(), renewed: now })?;
+        *self.renewed() = now;
+        Ok(())
+    }
+
+    fn renewed(&self) -> MutexGuard<'_, Timestamp> {
+        self.renewed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// Runs `work` under the lease, which is renewed all the while: a hook may take many minutes.
-pub(super) fn hold<T>(program: &Program<'_>, clock: &dyn Clock, us: &Holder, work: impl FnOnce() -> T) -> Result<T> {
-    let key = us.key();
-    let renew = || ledger::put(program, &key, &Lease { holder: us.clone(), renewed: clock.now() });
+pub(super) fn hold<T>(
+    program: &Program<'_>,
+    clock: &dyn Clock,
+    tenure: &Tenure,
+    work: impl FnOnce() -> T,
+) -> Result<T> {
+    let us = &tenure.holder;
+    let renew = || tenure.renew(program, clock.now());
     let result = renew().and_then(|()| outlast_rivals(program, clock, us)).map(|()| {
         std::thread::scope(|scope| {
             let (_working, done) = mpsc::channel::<()>();
             scope.spawn(move || {
                 while done.recv_timeout(RENEWAL) == Err(RecvTimeoutError::Timeout) {
-                    // If this keeps failing and another run takes over, the next survey sees that.
+                    // If this keeps failing, the tenure lapses and the work stops at its next write.
                     let _ = renew();
                 }
             });
@@ -38,7 +76,7 @@ pub(super) fn hold<T>(program: &Program<'_>, clock: &dyn Clock, us: &Holder, wor
         })
     });
     // A key that is left behind lapses by itself.
-    let _ = ledger::remove(program, &key);
+    let _ = ledger::remove(program, &us.key());
     result
 }
 
@@ -97,7 +135,7 @@ pub(super) struct Holder {
 }
 
 impl Holder {
-    pub(super) fn this_process() -> Self {
+    fn this_process() -> Self {
         use std::hash::BuildHasher;
 
         let pid = std::process::id();
@@ -158,6 +196,12 @@ mod tests {
         let remote = Holder { scope: Some("elsewhere".into()), started: Some(0), ..Holder::this_process() };
         assert!(turns_away(remote.clone(), 59));
         assert!(!turns_away(remote, 60));
+    }
+
+    #[test]
+    fn a_run_knows_when_its_own_lease_has_lapsed() {
+        let tenure = Tenure::begin(Timestamp::from_unix(0));
+        assert!(tenure.check(Timestamp::from_unix(59)).is_ok() && tenure.check(Timestamp::from_unix(60)).is_err());
     }
 
     #[test]

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use self::lease::Holder;
+use self::lease::Tenure;
 use self::ledger::Ledger;
 use self::map::MapReader;
 use self::program::{Program, both};
@@ -37,7 +37,7 @@ pub(crate) struct Ceph<'a> {
     /// Read once: mons only ever get newer.
     mons: OnceLock<Vec<String>>,
     /// Set once this run has taken the lease.
-    holder: OnceLock<Holder>,
+    tenure: OnceLock<Tenure>,
 }
 
 /// What `connect` learns of a cluster.
@@ -49,8 +49,8 @@ pub(crate) struct Identity {
 
 impl<'a> Ceph<'a> {
     pub(crate) fn new(connection: &'a CephConnection, clock: &'a dyn Clock) -> Self {
-        let (mons, holder) = Default::default();
-        Self { program: Program::new(connection), maps: MapReader::default(), clock, mons, holder }
+        let (mons, tenure) = Default::default();
+        Self { program: Program::new(connection), maps: MapReader::default(), clock, mons, tenure }
     }
 
     /// Asks whichever cluster is there.
@@ -81,7 +81,12 @@ impl<'a> Ceph<'a> {
 
     /// Runs `work` while no other upgrade can, here or on any other machine.
     pub(crate) fn exclusively<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
-        lease::hold(&self.program, self.clock, self.holder.get_or_init(Holder::this_process), work)
+        lease::hold(&self.program, self.clock, self.tenure.get_or_init(|| Tenure::begin(self.clock.now())), work)
+    }
+
+    /// The program, for a write that only the lease's holder may make.
+    fn leased(&self) -> Result<&Program<'a>> {
+        self.tenure.get().map_or(Ok(()), |tenure| tenure.check(self.clock.now())).map(|()| &self.program)
     }
 
     fn mon_versions(&self) -> Result<Vec<String>> {
@@ -104,7 +109,7 @@ impl Storage for Ceph<'_> {
             || both(|| self.program.read::<health::Status>(&["status"]), || self.mon_versions()),
         );
         let (mut map, ledger) = (map?, ledger?);
-        lease::check(&ledger, self.holder.get(), self.clock.now())?;
+        lease::check(&ledger, self.tenure.get().map(|tenure| &tenure.holder), self.clock.now())?;
         ledger.mark_held(&mut map);
         Ok(Survey { map, mons: mons?, errors: status?.into_health().errors(), journal: ledger.journal()? })
     }
@@ -137,25 +142,25 @@ impl Storage for Ceph<'_> {
     }
 
     fn save(&self, journal: &Journal) -> Result<()> {
-        ledger::save_journal(&self.program, journal)
+        ledger::save_journal(self.leased()?, journal)
     }
 
     fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()> {
-        self.program.write(&with_ids(&["osd", if set { "add-noout" } else { "rm-noout" }], osds))
+        self.leased()?.write(&with_ids(&["osd", if set { "add-noout" } else { "rm-noout" }], osds))
     }
 
     fn rotate_key(&self, osd: &Osd) -> Result<()> {
-        keys::rotate(&self.program, &format!("osd.{}", osd.id))?;
+        keys::rotate(self.leased()?, &format!("osd.{}", osd.id))?;
         if !osd.encrypted {
             return Ok(());
         }
         let uuid = self.maps.uuid(osd.id).ok_or_else(|| Error::failed("the OSD map does not give its UUID"))?;
-        keys::rotate(&self.program, &format!("client.osd-lockbox.{uuid}"))
+        keys::rotate(self.leased()?, &format!("client.osd-lockbox.{uuid}"))
     }
 
     fn require_release(&self, release: Release) -> Result<()> {
         let name = release.name().ok_or_else(|| Error::failed(format!("this daytwo has no name for {release}")))?;
-        self.program.write(&["osd", "require-osd-release", name])
+        self.leased()?.write(&["osd", "require-osd-release", name])
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -20,11 +21,13 @@ const ETIMEDOUT: i32 = 110;
 
 pub(super) struct Program<'a> {
     connection: &'a CephConnection,
+    /// Once another cluster has answered, nothing more is sent, not even to clear up.
+    stranger: OnceLock<Error>,
 }
 
 impl<'a> Program<'a> {
     pub(super) fn new(connection: &'a CephConnection) -> Self {
-        Self { connection }
+        Self { connection, stranger: OnceLock::new() }
     }
 
     pub(super) fn read<T: DeserializeOwned>(&self, words: &[&str]) -> Result<T> {
@@ -35,8 +38,11 @@ impl<'a> Program<'a> {
         self.call(words, b"")?.applied()
     }
 
-    /// Fails only when the program does not start.
+    /// A call that ran and failed is still a reply.
     pub(super) fn call(&self, words: &[impl AsRef<str>], input: &[u8]) -> Result<Reply> {
+        if let Some(error) = self.stranger.get() {
+            return Err(error.clone());
+        }
         let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
         let CephConnection { command: wrapper, conf, id, keyring, .. } = self.connection;
         let program = wrapper.first().map_or("ceph", String::as_str);
@@ -58,8 +64,9 @@ impl<'a> Program<'a> {
         if fsid == expected {
             return Ok(());
         }
-        Err(Error::refused(format!("Ceph cluster {fsid} answers, but the connection was made to {expected}"))
-            .with_hint("if this is the cluster that you mean, run `daytwo connect ceph --replace`"))
+        let error = Error::refused(format!("Ceph cluster {fsid} answers, but the connection was made to {expected}"))
+            .with_hint("if this is the cluster that you mean, run `daytwo connect ceph --replace`");
+        Err(self.stranger.get_or_init(|| error).clone())
     }
 }
 

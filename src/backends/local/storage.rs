@@ -9,7 +9,7 @@ use crate::nodes::NodeStatus;
 use crate::state::State;
 use crate::state::file::StateFile;
 use crate::storage::journal::Journal;
-use crate::storage::osd::{Osd, OsdId, OsdMap, Process};
+use crate::storage::osd::{Osd, OsdId, OsdMap, Process, short_forms};
 use crate::storage::placement::Placement;
 use crate::storage::runner::{OsdRunner, Restart};
 use crate::storage::source::{Storage, Survey};
@@ -19,21 +19,23 @@ use crate::{Error, Result};
 /// The recorded OSDs, with what the recorded nodes say about them.
 pub(crate) fn map(state: &State) -> OsdMap {
     let mut map = state.storage.map();
-    let nodes = &state.fleet.nodes;
-    // For each host: whether it is a node, and whether that node is down.
-    let mut hosts = BTreeMap::new();
-    for osd in &map.osds {
-        hosts.entry((osd.host.clone(), osd.hostname.clone())).or_insert_with(|| {
-            let mut its_nodes = nodes.iter().filter(|node| osd.is_on(&node.hostname)).peekable();
-            its_nodes.peek().is_some().then(|| its_nodes.all(|node| node.status == NodeStatus::Down))
-        });
+    let mut nodes = BTreeMap::<_, Vec<_>>::new();
+    for node in &state.fleet.nodes {
+        short_forms(&node.hostname).into_iter().for_each(|form| nodes.entry(form).or_default().push(node));
     }
+    // For each OSD: whether its host is a node, and whether that node is down.
+    let node_is_down = |osd: &Osd| {
+        let forms = [osd.host.as_str(), osd.reported_hostname()].into_iter().flat_map(short_forms);
+        let its_nodes = forms.filter_map(|form| nodes.get(&form)).flatten().filter(|node| osd.is_on(&node.hostname));
+        its_nodes.map(|node| node.status == NodeStatus::Down).min()
+    };
+    let hosts: Vec<_> = map.osds.iter().map(node_is_down).collect();
     // A host can only have left if the storage runs on these nodes. A snapshot has the real answer.
-    let runs_on_nodes = state.snapshot.is_none() && hosts.values().any(Option::is_some);
-    for osd in &mut map.osds {
-        match hosts.get(&(osd.host.clone(), osd.hostname.clone())) {
-            Some(Some(down)) => osd.up &= !down,
-            _ => osd.host_left |= runs_on_nodes,
+    let runs_on_nodes = state.snapshot.is_none() && hosts.iter().any(Option::is_some);
+    for (osd, host) in map.osds.iter_mut().zip(hosts) {
+        match host {
+            Some(is_down) => osd.up &= !is_down,
+            None => osd.host_left |= runs_on_nodes,
         }
     }
     map

@@ -1,5 +1,6 @@
 //! `osd upgrade`, on a connected cluster or as a rehearsal on the record.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -142,7 +143,7 @@ impl Cluster {
         }
         self.confirm(&describe(&start.plan, request, &self.origin(Source::of_storage(connection))), options.yes)?;
         self.interrupt.catch_signals()?;
-        let outcome = ceph.exclusively(|| upgrade.run(start))?;
+        let outcome = ceph.exclusively(|| self.acknowledging_interrupt(|| upgrade.run(start)))?;
         let recorded = self.state.edit().and_then(|mut edit| {
             self.note_upgrade(&mut edit.state, request, &outcome, "");
             edit.commit()
@@ -151,6 +152,21 @@ impl Cluster {
             self.operator.warn(&format!("this was not added to the history: {error}"));
         }
         Ok(outcome)
+    }
+
+    /// A round can take minutes to end, and Ctrl-C must not seem to have gone unheard.
+    fn acknowledging_interrupt<T>(&self, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|scope| {
+            let (_working, done) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                    if self.interrupt.is_raised() {
+                        return self.operator.warn("stopping after the round in flight; Ctrl-C again stops at once");
+                    }
+                }
+            });
+            work()
+        })
     }
 
     fn choose_runner<'a>(
@@ -170,10 +186,6 @@ impl Cluster {
                 );
             }
             return Ok(rook);
-        }
-        if request.key_generation.is_some() {
-            return Err(Error::refused("these OSDs read their key from disk, and could not start after a rotation")
-                .with_hint("leave out --key-generation: it is for Rook, whose OSDs fetch their key at each start"));
         }
         let script = match &options.restart_with {
             Some(script) => script,

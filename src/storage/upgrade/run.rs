@@ -51,6 +51,9 @@ pub(crate) struct Start {
 impl<'a> Upgrade<'a> {
     pub(crate) fn start(&self) -> Result<Start> {
         let (request, is_live) = (self.request, self.storage.is_live());
+        if request.key_generation.is_some() {
+            self.runner.check_rotation()?;
+        }
         let survey = self.survey()?;
         guards::check(request, &survey, is_live)?;
         let work = Work::new(request, &survey, self.clock.now())?;

@@ -90,6 +90,15 @@ fn another_cluster_at_the_endpoint_is_refused() {
 }
 
 #[test]
+fn a_cluster_that_takes_over_in_mid_round_is_sent_nothing() {
+    let sandbox = connected();
+    sandbox.write("other", fixture("osd-dump").replace("c5a22e28", "00000000"));
+    let run = sandbox.run("osd upgrade --restart --only 0 --yes --timeout 2s --restart-with 'cp other fake/osd-dump'");
+    run.exits(6).says("noout may still be set on osd.0");
+    assert!(!sandbox.read("fake/calls").contains("rm-noout"));
+}
+
+#[test]
 fn an_upgrade_needs_a_restart_command_and_consent_and_may_not_rotate_keys() {
     let sandbox = connected();
     sandbox.run("osd upgrade --restart --yes").exits(2).says("--restart-with");
