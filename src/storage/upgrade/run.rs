@@ -25,7 +25,7 @@ const POLL: Duration = Duration::from_secs(2);
 const ORPHAN_GRACE: Duration = Duration::from_secs(30);
 
 /// Readies the host of an OSD.
-type Prepare<'a> = &'a dyn Fn(&Osd) -> Result<()>;
+pub(super) type Prepare<'a> = &'a dyn Fn(&Osd) -> Result<()>;
 
 pub(crate) struct Upgrade<'a> {
     pub(crate) request: &'a Request,

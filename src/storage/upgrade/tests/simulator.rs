@@ -10,6 +10,7 @@ use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, Process};
 use crate::storage::placement::{Pg, Placement};
 use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
 use crate::storage::source::{Storage, Survey};
+use crate::storage::upgrade::run::Prepare;
 use crate::storage::upgrade::{Force, Outcome, Request, Upgrade};
 use crate::storage::version::{CephVersion, Release};
 use crate::support::clock::{Clock, FakeClock};
@@ -38,6 +39,9 @@ pub(super) enum Event {
     Up { version: Option<CephVersion>, is_new: bool },
 }
 
+/// An OSD, with the key generation and the device class that it was given.
+type Restarted = (OsdId, Option<u32>, Option<String>);
+
 /// Runs before each call, with the call's name. An error is the call's answer.
 type Meddler = Box<dyn Fn(&Sim, &str) -> Result<()>>;
 
@@ -56,8 +60,7 @@ pub(super) struct Sim {
     pub(super) journal: RefCell<Journal>,
     pub(super) required: Cell<Option<Release>>,
     pub(super) calls: RefCell<Vec<String>>,
-    /// Each with the key generation and the device class that it was given.
-    pub(super) restarts: RefCell<Vec<(OsdId, Option<u32>, Option<String>)>>,
+    pub(super) restarts: RefCell<Vec<Restarted>>,
     events: RefCell<Vec<(Duration, OsdId, Event)>>,
     may_pause_io: Cell<bool>,
 }
@@ -98,7 +101,7 @@ impl Sim {
         self.try_run(request, None).unwrap()
     }
 
-    pub(super) fn try_run(&self, request: &Request, prepare: Option<&dyn Fn(&Osd) -> Result<()>>) -> Result<Outcome> {
+    pub(super) fn try_run(&self, request: &Request, prepare: Option<Prepare<'_>>) -> Result<Outcome> {
         self.may_pause_io.set(request.skip_checks || request.force != Force::Never);
         let upgrade = Upgrade {
             request,
