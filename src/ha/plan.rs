@@ -65,6 +65,8 @@ impl Plan {
         }
         named.workers.iter().try_for_each(|worker| check_conversion(fleet, worker, &constraints, spaces))?;
         warnings.extend(present.iter().filter_map(|controller| outside_ha_space(controller, spaces)));
+        let down = present.iter().filter(|node| node.is_reachable_voter() && node.status == NodeStatus::Down);
+        warnings.extend(down.map(|node| format!("the manager {} still votes, but its node is down", node.name())));
 
         let Named { workers: mut converted, directives } = named;
         let mut candidates = match request.new_only || fleet.system == System::Kubernetes {

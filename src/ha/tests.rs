@@ -254,6 +254,14 @@ fn a_dead_controller_counts_and_is_named_with_its_replacement() {
     assert_eq!(dead_controllers(&fleet("MMM"), 3), None);
 }
 
+#[test]
+fn a_voter_whose_node_is_down_is_only_a_warning() {
+    let mut fleet = fleet("MMM");
+    fleet.nodes[1].status = NodeStatus::Down;
+    assert_eq!(count(3).of(&fleet).unwrap().warnings, ["the manager n1 still votes, but its node is down"]);
+    assert_eq!(dead_controllers(&fleet, 3), None);
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 

@@ -47,7 +47,7 @@ impl Cluster {
 
 impl DockerFlags {
     fn endpoints(&self, environment: &Environment) -> Result<Vec<Endpoint>> {
-        let folder = environment.path("DOCKER_CONFIG").or_else(|| Some(environment.path("HOME")?.join(".docker")));
+        let folder = environment.path("DOCKER_CONFIG").or_else(|| Some(std::env::home_dir()?.join(".docker")));
         let hosts = match self.hosts.is_empty() {
             true => environment.text("DOCKER_HOST").into_iter().collect(),
             false => self.hosts.clone(),
@@ -148,4 +148,76 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 /// Later runs start in other folders.
 fn absolute(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path).map_err(|cause| Error::io("resolve", path, &cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// The SHA-256 of `prod`.
+    const PROD: &str = "6754af9632a2745e85c293e5aac0863370d9bd3330b9938c00cadfd215227d77";
+
+    /// The first endpoint, with Docker's folder holding `files` and written as `~`. Nothing is contacted.
+    fn resolve(flags: DockerFlags, variables: &str, files: &[(&str, &str)]) -> Result<Value> {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, contents) in files {
+            let path = folder.path().join(name.replace("PROD", PROD));
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, contents).unwrap();
+        }
+        let variables = variables.split(' ').filter_map(|pair| pair.split_once('='));
+        let variables = variables.map(|(name, value)| (format!("DOCKER_{name}").into(), value.into()));
+        let environment = variables.chain([("DOCKER_CONFIG".into(), folder.path().into())]).collect();
+        let text = serde_json::to_string(&flags.endpoints(&environment)?[0]).unwrap();
+        Ok(serde_json::from_str(&text.replace(folder.path().to_str().unwrap(), "~").replace(PROD, "PROD")).unwrap())
+    }
+
+    fn context(name: &str) -> DockerFlags {
+        DockerFlags { context: Some(name.into()), ..DockerFlags::default() }
+    }
+
+    const META: (&str, &str) = ("contexts/meta/PROD/meta.json", r#"{"Endpoints": {"docker": {"Host": "tcp://prod"}}}"#);
+
+    #[test]
+    fn the_daemon_is_found_in_dockers_order() {
+        let current = [META, ("config.json", r#"{"auths": {}, "currentContext": "prod"}"#)];
+        let host = |flags, variables, files| resolve(flags, variables, files).unwrap()["host"].clone();
+        let (none, flag) =
+            (DockerFlags::default, DockerFlags { hosts: vec!["ssh://flag".into()], ..Default::default() });
+        assert_eq!(host(none(), "", &[]), DEFAULT_HOST);
+        assert_eq!(host(none(), "", &current), "tcp://prod");
+        assert_eq!(host(none(), "CONTEXT=default", &current), DEFAULT_HOST);
+        assert_eq!(host(none(), "CONTEXT=prod", &[META]), "tcp://prod");
+        assert_eq!(host(none(), "CONTEXT=prod HOST=variable", &current), "tcp://variable");
+        assert_eq!(host(flag, "HOST=variable", &current), "ssh://flag");
+        assert_eq!(host(context("prod"), "HOST=variable", &current), "tcp://prod");
+        assert_eq!(host(context("default"), "HOST=variable", &current), "tcp://variable");
+    }
+
+    #[test]
+    fn tls_follows_the_variables_for_a_host_and_the_stored_files_for_a_context() {
+        let tls = |flags, variables, files| resolve(flags, variables, files).unwrap()["tls"].clone();
+        let none = DockerFlags::default;
+        assert_eq!(tls(none(), "HOST=m1", &[]), Value::Null);
+        assert_eq!(tls(none(), "HOST=ssh://m1 TLS_VERIFY=1", &[]), Value::Null);
+        assert_eq!(tls(none(), "HOST=m1 TLS=1", &[]), json!({"ca": null, "client": null}));
+        assert_eq!(tls(none(), "HOST=m1 TLS_VERIFY=0 CERT_PATH=/none", &[])["ca"], "/none/ca.pem");
+        assert_eq!(tls(none(), "HOST=m1 TLS_VERIFY=1", &[("cert.pem", "")])["client"]["key"], "~/key.pem");
+        assert_eq!(tls(context("prod"), "TLS_VERIFY=1", &[META]), Value::Null);
+        let with_ca = [META, ("contexts/tls/PROD/docker/ca.pem", "")];
+        assert_eq!(
+            tls(context("prod"), "", &with_ca),
+            json!({"ca": "~/contexts/tls/PROD/docker/ca.pem", "client": null})
+        );
+    }
+
+    #[test]
+    fn a_damaged_config_is_named_but_not_quoted() {
+        let error = resolve(DockerFlags::default(), "", &[("config.json", "\n\"s3cret\"")]).unwrap_err();
+        assert!(error.message().ends_with("config.json is not as Docker writes it, at line 2"), "{error}");
+    }
 }

@@ -25,7 +25,8 @@ pub(super) fn of_services(
     }
     let placement = |service| {
         let (name, spec) = model::service_name(service).zip(service.spec.as_ref())?;
-        if spec.mode.as_ref().is_some_and(|mode| mode.global.is_some() || mode.global_job.is_some()) {
+        // A job's tasks end by themselves, so a wait for a number of them to be running might never end.
+        if spec.mode.as_ref().is_some_and(|mode| mode.replicated.is_none()) {
             return Some((name.into(), Placement::PerNode));
         }
         let template = spec.task_template.as_ref()?;
@@ -174,6 +175,8 @@ mod tests {
         assert_eq!(placed(json!({"MaxReplicas": 1})), "1345");
         assert_eq!(placed(json!({"MaxReplicas": 2})), "any");
         assert_eq!(allowed(json!({"Mode": {"Global": {}}})), "each");
+        assert_eq!(allowed(json!({"Mode": {"ReplicatedJob": {}}})), "each");
+        assert_eq!(allowed(json!({"Mode": {"Replicated": {"Replicas": 1}}})), "any");
         assert_eq!(allowed(json!({"TaskTemplate": {"RestartPolicy": {"Condition": "none"}}})), "");
     }
 

@@ -30,8 +30,8 @@ pub(super) fn grow(
     if options.dry_run {
         return Ok(foresee(report, fleet, plan));
     }
-    if plan.joins() > 0 {
-        cluster.confirm(&describe(&report, plan), options.yes)?;
+    if plan.joins() > 0 || joining(&fleet).next().is_some() {
+        cluster.confirm(&describe(&report, &fleet, plan), options.yes)?;
     }
     let mut growth = Growth { cluster, session, fleet, report, timeout: options.timeout, has_acted: false };
     let failure = growth.run(plan, options.hook()).err();
@@ -63,9 +63,10 @@ fn foresee(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
     report
 }
 
-fn describe(report: &HaReport, plan: &Plan) -> Vec<String> {
+fn describe(report: &HaReport, fleet: &Fleet, plan: &Plan) -> Vec<String> {
     let (origin, present) = (&report.origin, count(plan.maintained.len(), "manager"));
     let mut lines = vec![format!("Growing {origin} from {present} to {}, one at a time:", plan.target)];
+    lines.extend(joining(fleet).map(|node| format!("  finish the join of {}", node.name())));
     lines.extend(plan.converted.iter().map(|worker| format!("  convert {} ({})", worker.name(), worker.id)));
     lines.extend(plan.added.iter().map(|machine| {
         let terms = format!("{} {}", text_of(&machine.placement), machine.constraints);

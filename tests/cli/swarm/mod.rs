@@ -1,1 +1,5 @@
-//! swarm.
+//! The Swarm backend against a stand-in daemon. `tests/live/swarm` runs it against real ones.
+
+mod calls;
+mod connect;
+mod daemon;

@@ -93,7 +93,8 @@ fn ssh_reaches_the_daemon_of_a_real_server() {
     connect(&format!("10.77.0.1:2222{root}/odd $name.sock")).exits(0);
     daytwo("node inspect self").exits(0).says("node1");
     connect(&format!("10.77.0.1:2222{root}/absent.sock")).exits(1).says("absent.sock");
-    connect("nobody@10.77.0.1:2222").exits(1).says("Permission denied");
+    cluster.write("user.pub", "");
+    daytwo("node ls").exits(1).says("Permission denied");
     cluster.write("known_hosts", "");
     daytwo("node ls").exits(1).says("Host key verification failed");
 }

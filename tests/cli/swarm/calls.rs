@@ -1,0 +1,89 @@
+use serde_json::json;
+
+use super::daemon::{Daemon, Reply};
+use crate::common::Sandbox;
+
+fn connected() -> (Sandbox, Daemon) {
+    let sandbox = Sandbox::new();
+    let daemon = Daemon::start(&sandbox, "a");
+    sandbox.ok(&format!("connect swarm --host {}", daemon.host));
+    (sandbox, daemon)
+}
+
+#[test]
+fn a_listing_is_three_calls_at_the_lower_api_version() {
+    let (sandbox, daemon) = connected();
+    for (theirs, agreed) in [("1.41", "1.41"), ("1.9", "1.9"), ("1.99", "1.53")] {
+        daemon.with(|daemon| (daemon.api_version, daemon.requests) = (theirs, Vec::new()));
+        sandbox.ok("node ls");
+        let requests: Vec<_> = daemon.with(|daemon| daemon.requests.iter().map(|(line, _)| line.clone()).collect());
+        assert_eq!(requests, ["GET /_ping".into(), format!("GET /v{agreed}/swarm"), format!("GET /v{agreed}/nodes")]);
+    }
+}
+
+#[test]
+fn an_update_carries_its_version_and_every_field_that_was_not_named() {
+    let (sandbox, daemon) = connected();
+    daemon.with(|daemon| daemon.node("node3")["Spec"]["Name"] = "given".into());
+    sandbox.ok("node update node3 --label-rm ssd");
+    let spec = json!({"Name": "given", "Labels": {"zone": "b"}, "Role": "manager", "Availability": "active"});
+    assert_eq!(daemon.take_writes(), [("POST /v1.41/nodes/pe22nnm7myhl5z4jf43ygitzy/update?version=139".into(), spec)]);
+}
+
+#[test]
+fn a_write_is_sent_again_only_when_it_lost_a_race() {
+    let (sandbox, daemon) = connected();
+    for (reply, code, text, sent) in [
+        (Reply::error(500, "rpc error: code = Unknown desc = update out of sequence"), 0, "node4", 2),
+        (Reply::error(400, "rpc error: code = FailedPrecondition desc = not now"), 4, "update node4: not now", 1),
+        (Reply::error(403, "authorization denied by plugin"), 1, "authorization denied", 1),
+        (Reply::error(404, "node not found"), 3, "not found", 1),
+        (Reply::error(500, "raft: failed to process the request: node lost leader status"), 6, "is unknown", 1),
+        (Reply::HangUp, 6, "is unknown", 1),
+        (Reply::Silence, 6, "no answer within 10s", 1),
+    ] {
+        daemon.with(|daemon| daemon.writes = vec![reply]);
+        sandbox.run("node update node4 --label-add a=b").exits(code).says(text);
+        assert_eq!(daemon.take_writes().len(), sent, "{text}");
+    }
+}
+
+#[test]
+fn only_a_node_that_may_be_alive_is_removed_by_force() {
+    let (sandbox, daemon) = connected();
+    sandbox.ok("node rm node5 node4 --force");
+    let queries: Vec<_> =
+        daemon.take_writes().iter().map(|(line, _)| line.split_once('?').unwrap().1.to_owned()).collect();
+    assert_eq!(queries, ["force=false", "force=true"]);
+}
+
+#[test]
+fn another_cluster_behind_the_same_socket_gets_no_write() {
+    let (sandbox, daemon) = connected();
+    daemon.with(|daemon| daemon.cluster_id = "rebuilt");
+    sandbox.run("node rm node5").exits(4).says("different cluster, rebuilt");
+    assert_eq!(daemon.take_writes(), []);
+}
+
+#[test]
+fn self_is_not_changed_once_the_socket_leads_to_another_manager() {
+    let (sandbox, daemon) = connected();
+    daemon.with(|daemon| daemon.node_id = "b282scpxif0yojns4fc37lxqm");
+    sandbox.run("node update self --label-add a=b").exits(4).says("no longer leads to node1");
+    assert_eq!(daemon.take_writes(), []);
+}
+
+#[test]
+fn ha_enable_needs_the_right_to_write_before_it_makes_a_machine() {
+    let (sandbox, daemon) = connected();
+    daemon.with(|daemon| daemon.writes = vec![Reply::error(403, "read only")]);
+    sandbox.run("ha enable -n 5 --provision-with 'touch ran' --yes").exits(1).says("no right to change");
+    assert!(!sandbox.path("ran").exists());
+}
+
+#[test]
+fn a_hostname_cannot_act_on_the_terminal() {
+    let (sandbox, daemon) = connected();
+    daemon.with(|daemon| daemon.node("node3")["Description"]["Hostname"] = "a\u{1b}[2J$(id)".into());
+    sandbox.run("ha enable --dry-run").exits(6).says(r"a\u{1b}[2J").never_says("\u{1b}");
+}
