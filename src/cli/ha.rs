@@ -75,19 +75,20 @@ impl HaArgs {
 impl Report for HaReport {
     fn text(&self, out: &mut Text) {
         let of = |action| self.members.iter().filter(move |member| member.action == action);
-        for (verb, action) in
-            [("maintaining", HaAction::Maintained), ("adding", HaAction::Added), ("converting", HaAction::Converted)]
-        {
+        let summarize = |out: &mut Text, verb, action| {
             if of(action).next().is_some() {
                 out.line(format_args!("{verb} machines: {}", list(of(action).map(name))));
             }
-        }
+        };
+        summarize(out, "maintaining", HaAction::Maintained);
+        summarize(out, "adding", HaAction::Added);
         for member in of(HaAction::Added) {
             let terms: Vec<_> = [&member.base, &member.placement, &member.constraints].into_iter().flatten().collect();
             if !terms.is_empty() {
                 out.line(format_args!("  {}: {}", member.hostname, list(terms)));
             }
         }
+        summarize(out, "converting", HaAction::Converted);
         if self.added.is_empty() && self.converted.is_empty() && self.error.is_none() {
             out.line(format_args!("The cluster has {}, as asked.", count(self.count, "manager")));
         }
