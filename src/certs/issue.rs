@@ -42,6 +42,10 @@ pub(crate) struct Identity {
 
 impl Identity {
     pub(crate) fn of(certificate: &Certificate) -> Result<Self> {
+        // The parser forgives a name that could not be written into a new certificate.
+        if der::children(certificate.subject.der()).is_none() {
+            return Err(Error::failed("the certificate's subject is damaged"));
+        }
         Ok(Self { subject: certificate.subject.clone(), extensions: certificate.extensions()? })
     }
 

@@ -122,9 +122,9 @@ impl Kubeconfig {
         // An anchored value would take every alias of it along.
         let expected = self.data().map(|data| match changes.iter().find(|(old, _)| std::ptr::eq(*old, data)) {
             Some((_, contents)) => pem::encode_base64(contents),
-            None => data.0.value.clone(),
+            None => data.0.value.trim().into(),
         });
-        if Self::parse(&bytes)?.data().map(|data| data.0.value.clone()).ne(expected) {
+        if Self::parse(&bytes)?.data().map(|data| data.0.value.trim()).ne(expected) {
             return Err(not_editable("a value in it is shared through a YAML alias"));
         }
         Ok(bytes)

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io;
 use std::ops::RangeFrom;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -173,7 +173,9 @@ impl Backup {
                 Base::KubeconfigDir => folders.kubeconfigs.join(&saved.path),
                 Base::Outside => saved.path.clone(),
             };
-            if !folders.holds(&path) && index.tree != place_of(folders) {
+            let leads_out =
+                saved.base == Base::Outside || saved.path.components().any(|part| part == Component::ParentDir);
+            if leads_out && index.tree != place_of(folders) {
                 let message =
                     format!("backup {} is of the tree at {}, and holds {}", self.id, index.tree, path.display());
                 return Err(Error::refused(message).with_hint("a copy of a tree never changes files outside itself"));

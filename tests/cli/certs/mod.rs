@@ -1,1 +1,12 @@
-//! certs.
+//! `daytwo certs`, on trees that `certs init` makes and the tests then spoil.
+
+mod backups;
+mod check;
+mod delivery;
+mod external_ca;
+mod init;
+mod pki;
+mod renew;
+mod scan;
+mod site;
+mod static_pod;

@@ -1,1 +1,8 @@
-//! certs.
+//! `daytwo certs` beside the real kubeadm, etcd, API server, kubelet and openssl.
+
+mod crashes;
+mod lab;
+mod peers;
+#[path = "../../cli/certs/pki.rs"]
+mod pki;
+mod servers;

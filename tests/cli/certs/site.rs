@@ -1,0 +1,69 @@
+//! Which tree a command finds, and what it tells the state file.
+
+use serde_json::{Value, json};
+
+use super::pki::Pki;
+use crate::common::{Run, Sandbox};
+
+fn state(sandbox: &Sandbox, mut fields: Value) {
+    fields["formatVersion"] = json!(1);
+    sandbox.write(".local/state/daytwo/default.json", fields.to_string());
+}
+
+#[test]
+fn the_flag_beats_the_configuration_which_beats_the_variable_which_beats_the_setting() {
+    let sandbox = Sandbox::new().with_env("DAYTWO_CERT_DIR", "variable");
+    state(&sandbox, json!({"settings": {"certDir": sandbox.path("setting")}}));
+    sandbox.write("kubeadm.yaml", "kind: ClusterConfiguration\ncertificatesDir: configured");
+    let looks_in = |sandbox: &Sandbox, flags: &str, folder: &str| {
+        sandbox.run(&format!("certs check-expiration {flags}")).exits(3).says(&format!("/{folder}\n"));
+    };
+    looks_in(&sandbox, "--config kubeadm.yaml --cert-dir flag/", "flag");
+    looks_in(&sandbox, "--config kubeadm.yaml --kubeconfig unused", "configured");
+    looks_in(&sandbox, "", "variable");
+    looks_in(&sandbox.without_env("DAYTWO_CERT_DIR"), "", "setting");
+}
+
+#[test]
+fn kubeconfigs_are_in_the_parent_unless_told_otherwise() {
+    let pki = Pki::new();
+    Run::of(pki.command("certs check-expiration --cert-dir .").current_dir(pki.path("k/pki"))).exits(0);
+    std::fs::rename(pki.path("k/pki"), pki.path("moved")).unwrap();
+    pki.run("certs check-expiration --cert-dir moved").exits(11);
+    pki.ok("certs renew all --cert-dir moved --kubeconfig-dir k");
+    assert!(pki.path("k/.daytwo").is_dir());
+}
+
+#[test]
+fn a_broken_state_file_stops_only_a_command_that_needs_it_for_the_directory() {
+    let pki = Pki::new();
+    pki.write(".local/state/daytwo/default.json", "{");
+    pki.ok("certs renew apiserver --post-hook 'touch ran'").says("not added to the history");
+    assert!(pki.path("ran").exists());
+    Run::of(pki.command("certs check-expiration").env_remove("DAYTWO_CERT_DIR")).exits(1).says("state file");
+}
+
+#[test]
+fn a_snapshot_has_no_default_directory_and_runs_no_hook() {
+    let pki = Pki::new();
+    state(&pki, json!({"snapshot": {"of": "prod", "taken": "2026-01-01T00:00:00Z"}}));
+    Run::of(pki.command("certs check-expiration").env_remove("DAYTWO_CERT_DIR")).exits(3).says("snapshot");
+    pki.ok("certs renew apiserver --post-hook 'touch ran'").says("snapshot");
+    assert!(!pki.path("ran").exists());
+}
+
+#[test]
+fn a_renewal_joins_the_history_only_when_there_is_a_state_file() {
+    let pki = Pki::new();
+    pki.ok("certs renew apiserver");
+    assert!(!pki.state_path().exists());
+    state(&pki, json!({}));
+    pki.ok("certs renew all --if-expires-within 1d");
+    pki.ok("certs renew etcd-peer --post-hook 'true SECRET'");
+    let stored: Value = serde_json::from_str(&pki.read(".local/state/daytwo/default.json")).unwrap();
+    let [entry] = stored["history"].as_array().unwrap().as_slice() else { panic!("{stored}") };
+    assert_eq!((&entry["command"], &entry["outcome"]), (&json!("certs renew"), &json!("done")));
+    assert!(
+        entry["summary"].as_str().unwrap().starts_with("renewed etcd-peer") && !entry.to_string().contains("SECRET")
+    );
+}

@@ -1,0 +1,102 @@
+//! A stand-in for the kubelet and one static pod, for the failures that a real one will not produce on demand.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+
+use rcgen::KeyPair;
+use rustls::pki_types::PrivateKeyDer;
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use super::pki::{Pki, params};
+
+pub struct StaticPod {
+    pub address: SocketAddr,
+    state: Arc<Mutex<State>>,
+    server: Option<JoinHandle<()>>,
+}
+
+pub struct State {
+    /// Whether a change to the manifest restarts it.
+    pub kubelet_runs: bool,
+    pub healthy: bool,
+    pub restarts: u32,
+    identity: (String, String),
+    stopping: bool,
+}
+
+impl StaticPod {
+    pub fn start(pki: &Pki, component: &str) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let mut seen = format!(
+            "kind: Pod\nmetadata:\n  name: {component}\nspec:\n  containers:\n  - command:\n    - {component}\n    \
+             - --secure-port={}\n    - --listen-client-urls=https://{address}\n",
+            address.port()
+        );
+        let manifest = pki.write(&format!("k/manifests/{component}.yaml"), &seen);
+        let state = State { kubelet_runs: true, healthy: true, restarts: 0, identity: self_signed(), stopping: false };
+        let state = Arc::new(Mutex::new(state));
+        let shared = state.clone();
+        let server = std::thread::spawn(move || {
+            for socket in listener.incoming().flatten() {
+                let mut state = shared.lock().unwrap();
+                if state.stopping {
+                    return;
+                }
+                let current = fs::read_to_string(&manifest).unwrap();
+                if state.kubelet_runs && current != seen {
+                    seen = current;
+                    state.restart();
+                }
+                state.answer(socket);
+            }
+        });
+        Self { address, state, server: Some(server) }
+    }
+
+    pub fn state(&self) -> std::sync::MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+}
+
+impl Drop for StaticPod {
+    fn drop(&mut self) {
+        self.state.lock().into_iter().for_each(|mut state| state.stopping = true);
+        let _ = (TcpStream::connect(self.address), self.server.take().map(JoinHandle::join));
+    }
+}
+
+impl State {
+    pub fn restart(&mut self) {
+        self.restarts += 1;
+        self.identity = self_signed();
+    }
+
+    pub fn serve(&mut self, certificate_and_key: (String, String)) {
+        self.identity = certificate_and_key;
+    }
+
+    fn answer(&self, socket: TcpStream) {
+        let [certificate, key] =
+            [&self.identity.0, &self.identity.1].map(|text| pem::parse(text).unwrap().into_contents());
+        let config = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate.into()], PrivateKeyDer::try_from(key).unwrap())
+            .unwrap();
+        let mut stream = StreamOwned::new(ServerConnection::new(config.into()).unwrap(), socket);
+        if stream.read(&mut [0; 512]).is_ok() {
+            let _ =
+                stream.write_all(if self.healthy { b"HTTP/1.0 200 OK\r\n\r\n" } else { b"HTTP/1.0 500 No\r\n\r\n" });
+        }
+    }
+}
+
+fn self_signed() -> (String, String) {
+    let key = KeyPair::generate().unwrap();
+    (params("localhost", 365).self_signed(&key).unwrap().pem(), key.serialize_pem())
+}

@@ -1,0 +1,119 @@
+//! Killed, out of space, or raced: no pair is ever mismatched or cut short, and the next run finishes.
+
+use std::fs;
+use std::process::Stdio;
+
+use super::pki::{LEAVES, Pki, copy_folder};
+use crate::common::Run;
+use crate::faults::{Fault, changing_calls, run_with_fault};
+
+/// Runs `line` on a fresh copy of `original` with each fault at each of its calls, and lets `judge` look.
+fn at_every_call(original: &Pki, line: &str, fewest_calls: usize, judge: impl Fn(&Pki, &Run, &str) + Sync) {
+    let copy = || {
+        let pki = Pki::empty();
+        copy_folder(&original.path("k"), &pki.path("k"));
+        pki
+    };
+    let calls = changing_calls(&copy(), line);
+    assert!(calls.len() >= fewest_calls, "only {} calls were seen", calls.len());
+    std::thread::scope(|scope| {
+        for fault in [Fault::Kill, Fault::DiskFull] {
+            let (calls, copy, judge) = (&calls, &copy, &judge);
+            scope.spawn(move || {
+                let mut stopped = 0;
+                for call in calls {
+                    let pki = copy();
+                    let run = run_with_fault(&pki, line, call, fault);
+                    let context = format!("{fault:?} at {call:?}: {run}");
+                    assert!(matches!(run.code, None | Some(0 | 1 | 6)), "{context}");
+                    stopped += usize::from(run.code != Some(0));
+                    assert_sound(&pki, &context);
+                    judge(&pki, &run, &context);
+                }
+                assert!(stopped * 2 > calls.len(), "{fault:?} stopped only {stopped} of {} runs", calls.len());
+            });
+        }
+    });
+}
+
+fn assert_sound(pki: &Pki, context: &str) {
+    pki.assert_pairs_match(context);
+    for entry in walkdir::WalkDir::new(pki.root()).into_iter().map(Result::unwrap) {
+        let (path, text) = (entry.path(), fs::read_to_string(entry.path()).unwrap_or_default());
+        if text.contains("PRIVATE KEY") || text.contains("client-key-data") {
+            assert_eq!(pki.mode(path.to_str().unwrap()) & 0o077, 0, "{path:?}, {context}");
+        }
+        // etcd's pod sees its own folder alone, and under another name.
+        if let Ok(target) = fs::read_link(path) {
+            assert!(target.is_relative() && !target.starts_with(".."), "{path:?}, {context}");
+        }
+    }
+}
+
+fn assert_tidy(pki: &Pki, original: &Pki, context: &str) {
+    assert!(pki.files("k").keys().eq(original.files("k").keys()), "{context}");
+    assert!(pki.files("k").keys().all(|path| !pki.path("k").join(path).is_symlink()), "{context}");
+    assert!(
+        ["k", "k/pki", "k/pki/etcd"].iter().all(|folder| !pki.path(folder).join(".daytwo-swap").exists()),
+        "{context}"
+    );
+}
+
+#[test]
+fn renew_all_survives_a_kill_and_a_full_disk_at_every_call() {
+    let original = Pki::new();
+    at_every_call(&original, "certs renew all --validity 2y", 100, |pki, run, context| {
+        let changed: Vec<_> = LEAVES.into_iter().filter(|name| pki.pair(name) != original.pair(name)).collect();
+        match run.code {
+            Some(0) => assert_eq!(changed, LEAVES, "{context}"),
+            Some(1) => assert!(changed.is_empty(), "{context}"),
+            _ => {}
+        }
+        if changed.contains(&"scheduler.conf") {
+            assert!(pki.read("k/.daytwo/owed.json").contains("kube-scheduler"), "{context}");
+            assert!(pki.path("k/.daytwo/backups/000001/backup.json").exists(), "{context}");
+        }
+        let kept: Vec<_> = changed.iter().map(|name| pki.pair(name)).collect();
+        pki.ok("certs renew all --validity 2y --if-expires-within 400d");
+        assert!(changed.iter().map(|name| pki.pair(name)).eq(kept), "{context}");
+        assert!(LEAVES.into_iter().all(|name| pki.pair(name) != original.pair(name)), "{context}");
+        pki.assert_pairs_match(context);
+        assert_tidy(pki, &original, context);
+    });
+}
+
+#[test]
+fn a_rollback_survives_them_too() {
+    let original = Pki::new();
+    let wanted = original.files("k");
+    original.ok("certs renew etcd-server admin.conf");
+    at_every_call(&original, "certs rollback", 20, |pki, _, context| {
+        // Not found, when the first had got as far as deleting the backup that it restored.
+        assert!(matches!(pki.run("certs rollback").code, Some(0 | 3)), "{context}");
+        assert!(pki.files("k") == wanted, "{context}");
+        assert_tidy(pki, &original, context);
+    });
+}
+
+#[test]
+fn requests_that_were_cut_short_are_written_again() {
+    let line = "certs csr apiserver --out-dir out";
+    at_every_call(&Pki::new(), line, 8, |pki, _, context| {
+        // Refused, when the first had written them all.
+        assert!(matches!(pki.run(line).code, Some(0 | 4)), "{context}");
+        let public = |arguments: &str| Run::of(pki.program("openssl").args(arguments.split(' '))).exits(0).stdout;
+        assert_eq!(public("pkey -in out/apiserver.key -pubout"), public("req -in out/apiserver.csr -pubkey -noout"));
+    });
+}
+
+#[test]
+fn concurrent_runs_take_turns_or_are_turned_away() {
+    let (pki, original) = (Pki::new(), Pki::new());
+    for _ in 0..5 {
+        let start = |_| pki.command("--quiet certs renew all").stderr(Stdio::null()).spawn().unwrap();
+        let codes = [(); 8].map(start).map(|mut run| run.wait().unwrap().code());
+        assert!(codes.contains(&Some(0)) && codes.iter().all(|code| matches!(code, Some(0 | 5))), "{codes:?}");
+        assert_sound(&pki, "after a race");
+        assert_tidy(&pki, &original, "after a race");
+    }
+}
