@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 
 use super::owed::Component;
+use super::tree::Disk;
 use crate::support::text::list;
 use crate::{Error, Result};
 
@@ -19,6 +20,10 @@ pub(crate) struct Folders {
 impl Folders {
     pub(crate) fn holds(&self, path: &Path) -> bool {
         path.starts_with(&self.certificates) || path.starts_with(&self.kubeconfigs)
+    }
+
+    pub(crate) fn resolved(&self, disk: &dyn Disk) -> Self {
+        Self { certificates: disk.resolve(&self.certificates), kubeconfigs: disk.resolve(&self.kubeconfigs) }
     }
 
     fn pair(&self, stem: &str) -> Pair {

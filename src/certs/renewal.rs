@@ -284,10 +284,7 @@ impl Homes {
         let readable = tree.leaves.iter().filter_map(|(leaf, credential)| Some((*leaf, credential.as_ref().ok()?)));
         let cas = tree.authorities.keys().map(|ca| ca.files(&tree.folders));
         Self {
-            folders: Folders {
-                certificates: disk.resolve(&tree.folders.certificates),
-                kubeconfigs: disk.resolve(&tree.folders.kubeconfigs),
-            },
+            folders: tree.folders.resolved(disk),
             leaves: readable.map(|(leaf, found)| (leaf, found.paths().map(|path| disk.resolve(path)))).collect(),
             of_cas: cas.flat_map(|pair| [pair.certificate, pair.key]).map(|path| disk.resolve(&path)).collect(),
         }

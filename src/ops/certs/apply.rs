@@ -142,14 +142,17 @@ impl Run<'_> {
         if !decision.changes.is_empty() {
             self.install(&workspace, &decision, &mut owed, &mut report)?;
         }
-        let spent = decision.spent.as_ref().filter(|_| decision.changes.iter().all(install::is_installed));
-        if let Err(error) =
-            spent.map_or(Ok(()), |backup| backup.delete(&workspace)).and_then(|()| Backup::prune(&workspace))
-        {
-            self.cluster.operator.warn(&format!("an old backup stays: {error}"));
-        }
         report.restart = self.restarts_needed(&owed, &report.renewed);
         self.deliver(&workspace, &mut owed, &mut report);
+        let pruned = match &decision.spent {
+            // Running an unfinished rollback again must finish it, and not go one further back.
+            Some(_) if report.error.is_some() => Ok(()),
+            Some(backup) => backup.delete(&workspace).and_then(|()| Backup::prune(&workspace)),
+            None => Backup::prune(&workspace),
+        };
+        if let Err(error) = pruned {
+            self.cluster.operator.warn(&format!("an old backup stays: {error}"));
+        }
         self.record(&report);
         Ok(report)
     }
@@ -181,6 +184,9 @@ impl Run<'_> {
 
     fn tidy(&self, tree: &Tree) -> Result<()> {
         let folders = &self.site.folders;
+        let real_folders = folders.resolved(&LocalDisk);
+        // A file elsewhere may be one of our links, and lead back into the tree.
+        let ends_inside = |path: &Path| path.canonicalize().is_ok_and(|real| real_folders.holds(&real));
         let mut paths = Vec::new();
         for leaf in Leaf::ALL {
             match leaf.home(folders) {
@@ -188,7 +194,7 @@ impl Run<'_> {
                 Home::Kubeconfig(path) => paths.push(path),
             }
             let references = tree.credential(leaf).into_iter().flat_map(|credential| credential.references());
-            paths.extend(references.filter(|path| (self.is_named)(leaf) || folders.holds(path)).map(Path::to_owned));
+            paths.extend(references.filter(|path| (self.is_named)(leaf) || ends_inside(path)).map(Path::to_owned));
         }
         install::tidy(paths.iter().map(PathBuf::as_path))
     }

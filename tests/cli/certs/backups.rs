@@ -35,6 +35,17 @@ fn each_rollback_goes_one_run_back_byte_for_byte_and_can_be_undone() {
 }
 
 #[test]
+fn an_unfinished_rollback_is_finished_and_goes_no_further() {
+    let pki = Pki::new();
+    pki.ok("certs renew apiserver");
+    let wanted = pki.files("k");
+    pki.ok("certs renew apiserver");
+    pki.run("certs rollback --post-hook false").exits(6);
+    pki.ok("certs rollback --post-hook 'touch ran'");
+    assert!(pki.files("k") == wanted && pki.path("ran").exists());
+}
+
+#[test]
 fn the_newest_five_are_kept_private_and_out_of_scans() {
     let pki = Pki::new();
     let scanned = || pki.json("certs scan k")["certificates"].as_array().unwrap().len();
