@@ -19,7 +19,6 @@ mod support;
 pub use crate::certs::api::*;
 pub use crate::cli::run;
 pub use crate::error::{Error, ErrorKind, Result};
-pub use crate::ha::api::*;
 pub use crate::health::api::*;
 pub use crate::nodes::api::*;
 pub use crate::ops::api::*;

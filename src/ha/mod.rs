@@ -1,6 +1,5 @@
 //! Growing the control plane: which machines join it, and why others may not. Nothing here does I/O.
 
-pub(crate) mod api;
 mod candidates;
 mod controller;
 mod network;

@@ -6,7 +6,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::constraints::{Constraints, Selection};
+pub(crate) use self::constraints::Constraints;
 pub(crate) use self::hardware::{Hardware, canonical_architecture};
 
 /// Runs of lower-case letters and digits, joined by single hyphens.

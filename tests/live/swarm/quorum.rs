@@ -27,7 +27,7 @@ fn a_follower_cut_off_a_moment_ago_stops_the_demotion_of_a_healthy_manager() {
     cut_and_demote(&swarm, follower).says("majority").says(&dead);
 
     swarm.sandbox.run("ha enable").exits(6).says(&format!("daytwo node retire {dead}"));
-    let status = swarm.sandbox.run("-o json status").exits(10).json();
+    let status = swarm.sandbox.ok("-o json status --fail-on never").says(&format!("{dead} is unreachable")).json();
     assert_eq!([&status["quorum"]["members"], &status["quorum"]["reachable"]], [3, 2]);
 }
 
@@ -71,6 +71,19 @@ fn with_no_leader_every_command_ends_and_none_claims_a_change() {
         ("snapshot copy.json", &[4]),
         ("status", &[11]),
     ]);
+    swarm.sandbox.run("status").says("leader");
+}
+
+#[test]
+fn a_node_that_docker_promoted_while_it_was_down_is_named_and_can_be_retired() {
+    let swarm = Swarm::up(2, 1);
+    let cluster = &swarm.sandbox;
+    swarm.lab("stop 2");
+    eventually("node2 is down", 120, || hostnames(cluster, "-f status=down") == ["node2"]);
+    swarm.docker(1, "node promote node2").exits(0);
+    cluster.run("status").says("daytwo node retire node2");
+    cluster.ok("node retire node2 --yes");
+    assert_eq!(hostnames(cluster, ""), ["node1"]);
 }
 
 #[test]

@@ -1,1 +1,0 @@
-//! This domain's part of the public API.
