@@ -10,7 +10,7 @@ use x509_parser::asn1_rs::Tag;
 use x509_parser::prelude::FromDer;
 use x509_parser::x509::SubjectPublicKeyInfo;
 
-use super::{der, pem};
+use super::{der, pem, rsa};
 use crate::support::text::list;
 use crate::{Error, Result};
 
@@ -128,7 +128,8 @@ pub(crate) enum Encoding {
 
 /// It has no `Debug`, so that it cannot reach a message by accident.
 pub(crate) struct PrivateKey {
-    pair: KeyPair,
+    /// In whichever encoding it came. It is loaded only to sign, which a check never does.
+    der: Vec<u8>,
     pub(crate) public: PublicKey,
     pub(crate) encoding: Encoding,
     pem: String,
@@ -170,7 +171,7 @@ impl PrivateKey {
             Encoding::Pkcs8 => pem::encode(Self::PKCS8_LABEL, pair.serialized_der()),
             Encoding::Traditional => traditional_pem(algorithm, pair.serialized_der()).ok_or_else(failed)?,
         };
-        Ok(Self { public: PublicKey(pair.subject_public_key_info()), pair, encoding, pem })
+        Ok(Self { public: PublicKey(pair.subject_public_key_info()), der: pair.serialize_der(), encoding, pem })
     }
 
     /// The first private key of a PEM file.
@@ -181,13 +182,10 @@ impl PrivateKey {
             return Err(KeyFault::Encrypted);
         }
         let der = block.decode().map_err(|_| KeyFault::Unusable)?;
-        let pair = KeyPair::try_from(der.as_slice()).map_err(|_| KeyFault::Unusable)?;
-        Ok(Self {
-            public: PublicKey(pair.subject_public_key_info()),
-            pair,
-            encoding: if block.label == Self::PKCS8_LABEL { Encoding::Pkcs8 } else { Encoding::Traditional },
-            pem: pem::encode(block.label, &der),
-        })
+        let encoding = if block.label == Self::PKCS8_LABEL { Encoding::Pkcs8 } else { Encoding::Traditional };
+        let loaded = || KeyPair::try_from(der.as_slice()).ok().map(|pair| PublicKey(pair.subject_public_key_info()));
+        let public = rsa::public_half(&der).or_else(loaded).ok_or(KeyFault::Unusable)?;
+        Ok(Self { public, encoding, pem: pem::encode(block.label, &der), der })
     }
 
     pub(crate) fn pem(&self) -> &str {
@@ -206,7 +204,9 @@ impl PrivateKey {
 
     /// Wraps `body` with its signature, as both a certificate and a request are.
     pub(super) fn sign(&self, body: &[u8]) -> Result<Vec<u8>> {
-        let signature = self.pair.sign(body).map_err(|_| Error::failed("signing failed"))?;
+        let signature = KeyPair::try_from(self.der.as_slice())
+            .and_then(|pair| pair.sign(body))
+            .map_err(|_| Error::failed("signing failed"))?;
         Ok(der::sequence([body, &self.signature_algorithm()?, &der::bits(&signature, signature.len() * 8)]))
     }
 }

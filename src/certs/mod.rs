@@ -21,6 +21,7 @@ pub(crate) mod name;
 pub(crate) mod owed;
 pub(crate) mod pem;
 pub(crate) mod renewal;
+mod rsa;
 pub(crate) mod san;
 pub(crate) mod scan;
 pub(crate) mod sync;

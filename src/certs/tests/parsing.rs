@@ -6,12 +6,12 @@ use proptest::prelude::*;
 use super::Memory;
 use crate::certs::certificate::Certificate;
 use crate::certs::config::KubeadmConfig;
-use crate::certs::key::{KeyAlgorithm, KeyFault, PrivateKey};
+use crate::certs::key::{Encoding, KeyAlgorithm, KeyFault, PrivateKey};
 use crate::certs::kubeconfig::Kubeconfig;
 use crate::certs::manifest::{Address, Manifest};
 use crate::certs::owed::Component;
 use crate::certs::san::San;
-use crate::certs::{pem, scan};
+use crate::certs::{pem, rsa, scan};
 use crate::support::duration::DAY;
 use crate::support::seeded;
 
@@ -49,6 +49,18 @@ fn a_key_is_found_after_its_curve_and_an_encrypted_one_is_named() {
         PrivateKey::read(pem::encode("ENCRYPTED PRIVATE KEY", b"x").as_bytes()).err(),
         Some(KeyFault::Encrypted)
     );
+}
+
+#[test]
+fn the_quick_check_of_an_rsa_key_notices_damage_anywhere() {
+    let key = PrivateKey::generate(KeyAlgorithm::Rsa2048, Encoding::Traditional).unwrap();
+    let sound = pem::blocks(key.pem()).next().unwrap().decode().unwrap();
+    assert_eq!(rsa::public_half(&sound), Some(key.public));
+    for place in 0..sound.len() {
+        let mut damaged = sound.clone();
+        damaged[place] ^= 1;
+        assert_eq!(rsa::public_half(&damaged), None, "byte {place}");
+    }
 }
 
 #[test]
