@@ -1,7 +1,7 @@
 //! `daytwo certs` beside the real kubeadm, etcd, API server, kubelet and openssl.
 
 mod crashes;
-mod lab;
+pub(crate) mod lab;
 mod peers;
 #[path = "../../cli/certs/pki.rs"]
 mod pki;

@@ -39,7 +39,11 @@ fn every_key_of_kubeadms_json_has_the_same_value() {
         assert_same_as_kubeadm(&lab, 0);
         lab.write("k/pki/ca.key", ca_key);
 
-        lab.shell("cd k/pki && openssl x509 -in apiserver.crt -CA ca.crt -CAkey ca.key -days -1 -out old && mv old apiserver.crt").exits(0);
+        lab.shell(
+            "cd k/pki && openssl req -new -key apiserver.key -subj /CN=kube-apiserver |
+             openssl x509 -req -CA ca.crt -CAkey ca.key -days -1 -out apiserver.crt",
+        )
+        .exits(0);
         assert_same_as_kubeadm(&lab, 11);
         lab.ok("certs renew apiserver");
 
