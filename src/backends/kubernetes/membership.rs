@@ -45,10 +45,15 @@ impl Kubernetes {
 
     /// Each attempt passes the guard again: another run may have marked its own node since, or a member died.
     fn unseat(&self, node: &Node, lines: &mut Vec<String>) -> Result<()> {
+        let mut has_handed_over = false;
         patiently(|| {
             let view = self.view()?;
             let Some(node) = view.fleet.with_id(&node.id) else { return Ok(Verdict::Accepted) };
-            guard::demotion(&view.fleet, node).map_err(|refusal| refusal.to("demote", node.name()))?;
+            if let Err(refusal) = guard::demotion(&view.fleet, node) {
+                let error = refusal.to("demote", node.name());
+                // Around an election of our own making, a member may know of no leader for a moment.
+                return if has_handed_over { Ok(Verdict::NotNow(error.to_string())) } else { Err(error) };
+            }
             let Some(member) = view.group.member_of(node) else { return Ok(Verdict::Accepted) };
             if !member.leader {
                 return self.remove_member(&view.group, member, lines);
@@ -59,6 +64,7 @@ impl Kubernetes {
             let Some(heir) = heir.and_then(|heir| view.group.member_of(heir)) else {
                 return Ok(Verdict::NotNow("no other member can lead".into()));
             };
+            has_handed_over = true;
             match self.api.run(self.etcd.propose(member, Proposal::HandLeadershipTo(heir.id))) {
                 Ok(Verdict::Accepted) => {
                     lines.push(format!("Moved etcd's leadership to {}.", heir.name));

@@ -65,9 +65,12 @@ impl NodeSource for Kubernetes {
 
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
         if !node.member_only {
-            self.api.write::<Object>(&path_of(&node.hostname), Change::Merge(patch_to_spec(node, spec)?))?;
-        } else if spec.labels != node.labels {
-            return Err(Error::usage(format!("{} is an etcd member with no Node, so it has no labels", node.name())));
+            self.api.write::<Object>(&path_of(&node.hostname), Change::Merge(patch_to_spec(node, spec)))?;
+        } else if spec.labels != node.labels || spec.availability != node.availability {
+            return Err(Error::usage(format!(
+                "{} is an etcd member with no Node, so it has no labels and no pods",
+                node.name()
+            )));
         }
         // A new label on a node whose demotion was cut short is no request to finish that.
         let asked = node.desired_role == Role::Manager || *spec == node.spec();
@@ -78,7 +81,7 @@ impl NodeSource for Kubernetes {
         if node.member_only {
             return Ok(Vec::new());
         }
-        let options = json!({"preconditions": {"uid": node.id}});
+        let options = json!({"preconditions": {"uid": node.id, "resourceVersion": node.version}});
         absent_if_not_found(
             self.api.write::<serde::de::IgnoredAny>(&path_of(&node.hostname), Change::Delete(options)),
         )?;

@@ -169,15 +169,11 @@ impl NodeObject {
 }
 
 /// What turns `node` into `spec`, if it is still at its version. Of a demotion this is only the mark.
-pub(crate) fn patch_to_spec(node: &Node, spec: &Spec) -> Result<Value> {
+pub(crate) fn patch_to_spec(node: &Node, spec: &Spec) -> Value {
     let removed = node.labels.keys().filter(|key| !spec.labels.contains_key(*key)).map(|key| (key, Value::Null));
     let set = spec.labels.iter().filter(|(key, value)| node.labels.get(*key) != Some(value));
     let labels: Map<_, _> =
         removed.chain(set.map(|(key, value)| (key, json!(value)))).map(|(key, value)| (key.clone(), value)).collect();
-    if let Some(key) = CONTROL_PLANE.iter().find(|key| labels.contains_key(**key)) {
-        return Err(Error::refused(format!("cannot change the label {key} of {}: it is the node's role", node.name()))
-            .with_hint("`daytwo node demote` and `daytwo ha enable` change roles, along with etcd's members"));
-    }
     let mut patch = json!({"metadata": {"resourceVersion": node.version, "labels": labels, "annotations": {}}});
     if spec.availability != node.availability {
         patch["spec"] = json!({"unschedulable": (spec.availability != Availability::Active).then_some(true)});
@@ -187,7 +183,7 @@ pub(crate) fn patch_to_spec(node: &Node, spec: &Spec) -> Result<Value> {
     if spec.role == Role::Worker && node.is_controller() {
         patch["metadata"]["annotations"][DESIRED_ROLE] = json!("worker");
     }
-    Ok(patch)
+    patch
 }
 
 pub(crate) fn patch_to_cancel_demotion(node: &Node) -> Value {
@@ -301,15 +297,7 @@ mod tests {
         spec.labels.insert("zone".into(), "b".into());
         let labels = json!({"kubernetes.io/os": null, "zone": "b"});
         let expected = json!({"metadata": {"resourceVersion": "217", "labels": labels, "annotations": {}}});
-        assert_eq!(patch_to_spec(&node, &spec).unwrap(), expected);
-    }
-
-    #[test]
-    fn a_role_cannot_be_changed_as_a_label() {
-        let node = changed(|_| {});
-        let mut spec = node.spec();
-        spec.labels.remove(CONTROL_PLANE[0]);
-        assert_eq!(patch_to_spec(&node, &spec).unwrap_err().kind(), crate::ErrorKind::Refused);
+        assert_eq!(patch_to_spec(&node, &spec), expected);
     }
 
     proptest! {
