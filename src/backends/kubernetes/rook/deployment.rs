@@ -110,6 +110,13 @@ impl Deployment {
         }
     }
 
+    /// Either is the mark of a Rook that rotates keys itself.
+    pub(super) fn fetches_its_key(&self) -> bool {
+        let pod = &self.spec.template;
+        pod.spec.init_containers.iter().any(|container| container.name == "cephx-keyring-update")
+            || [&pod.metadata, &self.metadata].iter().any(|metadata| metadata.annotation(KEY_STATUS).is_some())
+    }
+
     /// A strategic merge patch, which holds only if the Deployment is still as it was read.
     pub(super) fn patch_for(&self, restart: &Restart<'_>) -> Result<Value> {
         let (name, pod) = (&self.metadata.name, &self.spec.template);

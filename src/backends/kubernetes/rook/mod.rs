@@ -15,7 +15,7 @@ use self::hosts::{CephCluster, Hosts};
 use super::client::http::escape;
 use super::client::{Api, Change, Query, absent_if_not_found};
 use super::objects::node::NODES;
-use crate::storage::osd::OsdId;
+use crate::storage::osd::{OsdId, names};
 use crate::storage::rook::RookConnection;
 use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
 use crate::support::clock::{Clock, Deadline};
@@ -120,6 +120,19 @@ impl<'a> Rook<'a> {
 impl OsdRunner for Rook<'_> {
     fn preflight(&self) -> Result<()> {
         self.check_operator_is_stopped()
+    }
+
+    fn check_rotation(&self) -> Result<()> {
+        let deployments = self.deployments()?;
+        let unable: Vec<_> = deployments.iter().filter(|(_, it)| !it.fetches_its_key()).map(|(id, _)| id).collect();
+        if unable.is_empty() {
+            return Ok(());
+        }
+        Err(Error::refused(format!(
+            "the pods of {} do not fetch their key, and could not start after a rotation",
+            names(unable)
+        ))
+        .with_hint("leave out --key-generation, or first upgrade to a Rook that rotates keys"))
     }
 
     fn facts(&self) -> Result<Option<BTreeMap<OsdId, OsdFacts>>> {
