@@ -1,0 +1,172 @@
+//! etcd's members, checked with etcdctl.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::{Value, json};
+
+use super::lab::KubeLab;
+use crate::common::contract::{hostnames, node};
+use crate::common::eventually;
+
+const CONFIG_MAPS: &str = "/api/v1/namespaces/default/configmaps";
+/// daytwo suggests the names `manager-2` and `manager-3`.
+const JOIN: &str = r#"ha enable --yes --provision-with '"$LAB" join "$DIR" "${DAYTWO_NODE#*-}"'"#;
+
+#[test]
+fn etcd_3_4_grows_to_three_and_loses_a_dead_member() {
+    grows_and_loses_a_dead_member(&KubeLab::up(1, 1), "3.4.");
+}
+
+#[test]
+fn etcd_3_5_grows_to_three_and_loses_a_dead_member() {
+    grows_and_loses_a_dead_member(&KubeLab::up_on_newer_etcd(1, 1), "3.5.");
+}
+
+fn grows_and_loses_a_dead_member(lab: &KubeLab, version: &str) {
+    let cluster = &lab.sandbox;
+    lab.script("etcdctl", "1 endpoint status").says(version);
+    cluster.run("ha enable --yes --to node2").exits(4).says("in place");
+    cluster.run("ha enable --yes").exits(4).says("--provision-with");
+    cluster.ok("node rm node2 --force").says("cannot revoke");
+
+    while_writing(lab, || {
+        for failure in [r#""$LAB" learner "$DIR" 7; exit 1"#, r#""$LAB" learner "$DIR" 8; "$LAB" start "$DIR" 8"#] {
+            let timeout = if failure.contains("exit") { "10m" } else { "15s" };
+            let run = cluster.run(&format!("ha enable --yes --timeout {timeout} --provision-with '{failure}'"));
+            run.exits(6).says("Removed etcd member");
+            assert_eq!(lab.members(1), ["node1"]);
+        }
+        let report = cluster.json(JOIN);
+        assert_eq!(report["added"], json!([node(cluster, "node2")["id"], node(cluster, "node3")["id"]]));
+    });
+    assert_eq!(lab.members(3), ["node1", "node2", "node3"]);
+    assert_eq!(cluster.json(JOIN)["added"], json!([]));
+
+    lab.mark_silent("node3");
+    lab.script("stop", "3");
+    cluster.run("node demote node2").exits(4).says("majority").says("node3");
+    assert_eq!(lab.members(1), ["node1", "node2", "node3"]);
+    cluster.ok("node retire node3 --yes");
+    assert_eq!(lab.members(1), ["node1", "node2"]);
+    assert_eq!(lab.api().names("/api/v1/nodes"), ["node1", "node2"]);
+}
+
+/// No write to the API server may fail during `work`, and none may be lost.
+fn while_writing(lab: &KubeLab, work: impl FnOnce() + Send) {
+    struct Finish<'a>(&'a AtomicBool);
+    impl Drop for Finish<'_> {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::SeqCst);
+        }
+    }
+    let (api, finished, mut written) = (lab.api(), AtomicBool::new(false), 0);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let _even_after_a_panic = Finish(&finished);
+            work();
+        });
+        while !finished.load(Ordering::SeqCst) {
+            api.create(CONFIG_MAPS, &json!({"metadata": {"name": format!("write-{written}")}}));
+            written += 1;
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+    });
+    assert!(written > 10);
+    assert_eq!(api.items(CONFIG_MAPS).len(), written);
+}
+
+#[test]
+fn a_demotion_moves_the_leadership_first_and_what_was_left_half_done_is_mended() {
+    let lab = KubeLab::up_on_newer_etcd(5, 0);
+    let cluster = &lab.sandbox;
+    let leader = || {
+        let nodes = cluster.json("node ls")["nodes"].take();
+        let leads = |node: &&Value| node["manager"]["leader"] == true;
+        nodes.as_array().unwrap().iter().find(leads).unwrap()["hostname"].as_str().unwrap().to_owned()
+    };
+    let first = leader();
+    cluster.ok(&format!("node demote {first}")).says("Moved etcd's leadership").says("kubeadm reset");
+    let rest = hostnames(cluster, "-f role=manager");
+    let [kept, deleted, unseated, cut_short] = <[String; 4]>::try_from(rest).unwrap();
+    let asked = kept[4..].parse().unwrap();
+    assert_eq!(lab.members(asked), [&*kept, &deleted, &unseated, &cut_short]);
+    let object = lab.api().get(&format!("/api/v1/nodes/{first}"));
+    assert_eq!(object["metadata"]["labels"], json!({"kubernetes.io/hostname": first}));
+    assert!(!object["spec"].to_string().contains("control-plane") && object["metadata"]["annotations"].is_null());
+
+    // What `kubectl delete node` leaves behind.
+    lab.api().delete(&format!("/api/v1/nodes/{deleted}"));
+    let id = node(cluster, &deleted)["id"].as_str().unwrap().to_owned();
+    cluster.run("status").exits(10).says(&format!("daytwo node retire {id}"));
+    cluster.ok(&format!("node retire {id} --yes"));
+    assert_eq!(lab.members(asked), [&*kept, &unseated, &cut_short]);
+
+    // A run that was killed after it had marked its node.
+    let mark = json!({"metadata": {"annotations": {"daytwo/desired-role": "worker"}}});
+    lab.api().patch(&format!("/api/v1/nodes/{cut_short}"), &mark);
+    cluster.ok(&format!("node update {cut_short} --label-add seen=yes"));
+    assert_eq!(lab.members(asked).len(), 3);
+    cluster.ok(&format!("node demote {cut_short}"));
+    assert_eq!(lab.members(asked), [&*kept, &unseated]);
+
+    // What `etcdctl member remove` leaves behind, and a run that was killed just after that.
+    let listing = lab.script("etcdctl", &format!("{asked} member list")).stdout;
+    let member = listing.lines().find(|line| line.contains(&unseated)).unwrap().split(',').next().unwrap();
+    eventually("the member is gone", 60, || {
+        lab.try_script("etcdctl", &format!("{asked} member remove {member}"));
+        let status = cluster.run("status");
+        status.code == Some(10) && status.stdout.contains(&format!("daytwo node retire {unseated}"))
+    });
+    cluster.run(&format!("node demote {unseated}")).exits(3);
+    lab.api().patch(&format!("/api/v1/nodes/{unseated}"), &mark);
+    cluster.ok(&format!("node demote {unseated}"));
+    assert_eq!(hostnames(cluster, "-f role=manager"), [kept]);
+    cluster.ok("status");
+}
+
+#[test]
+fn members_are_left_alone_when_etcd_is_unreadable_external_or_without_a_majority() {
+    let lab = KubeLab::up(3, 1);
+    let (cluster, all) = (&lab.sandbox, ["node1", "node2", "node3"]);
+    let connect = "connect kubernetes --kubeconfig lab/super-admin.conf --replace --cert-dir";
+
+    cluster.ok(&format!("{connect} no-pki")).says("managers cannot be changed").says("no-pki/etcd/ca.crt");
+    assert_eq!(hostnames(cluster, "-f role=manager"), all);
+    cluster.ok("node update node4 --availability pause");
+    for line in [
+        "node demote node3",
+        "node rm node3 --force",
+        "node retire node3 --yes",
+        "ha enable -n 5 --yes --provision-with false",
+    ] {
+        cluster.run(line).exits(4).says("cannot be read");
+    }
+    cluster.run("node update node3 --label-rm node-role.kubernetes.io/control-plane").exits(4);
+    cluster.run("node update node4 --label-add 'not a key=1'").exits(2);
+
+    for name in all {
+        let unmarked = json!({"metadata": {"labels": {"component": null}}});
+        lab.api().patch(&format!("/api/v1/namespaces/kube-system/pods/etcd-{name}"), &unmarked);
+    }
+    eventually("no pod names etcd", 30, || {
+        cluster.ok(&format!("{connect} lab/pki")).stderr.contains("--etcd-endpoints")
+    });
+    let base: u16 = cluster.read("lab/run/base").trim().parse().unwrap();
+    let by_endpoint = format!("{connect} lab/pki --etcd-endpoints 127.0.0.1:{}", base + 2);
+    cluster.ok(&by_endpoint).says("3 of 3");
+
+    let configuration = json!({"ClusterConfiguration": "etcd:\n  external:\n    endpoints: [https://etcd.test]\n"});
+    let maps = "/api/v1/namespaces/kube-system/configmaps";
+    lab.api().create(maps, &json!({"metadata": {"name": "kubeadm-config"}, "data": configuration}));
+    eventually("etcd counts as external", 30, || node(cluster, "node3")["manager"].is_null());
+    cluster.ok("node retire node3 --yes");
+    assert_eq!(lab.members(1), all);
+    lab.api().delete(&format!("{maps}/kubeadm-config"));
+    eventually("etcd is ours again", 30, || !node(cluster, "node2")["manager"].is_null());
+
+    lab.script("stop", "2");
+    lab.script("stop", "3");
+    cluster.ok("node ls").says("Unreachable");
+    cluster.run("status").exits(11).says("1 of 3");
+    cluster.run("node demote node2").exits(4).says("no majority");
+}
