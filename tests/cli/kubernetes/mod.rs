@@ -1,1 +1,5 @@
-//! kubernetes.
+//! Faults that a real cluster does not show on demand. `tests/live/kubernetes` has the real thing.
+
+mod connect;
+mod fake;
+mod faults;

@@ -1,0 +1,118 @@
+//! Finding the kubeconfig, signing in, and staying with the same cluster.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::json;
+
+use super::fake::Fake;
+use crate::common::Sandbox;
+use crate::common::contract::hostnames;
+
+const SECRET: &str = "s3cr3t-t0ken";
+
+#[test]
+fn the_files_and_the_context_are_settled_at_connect() {
+    let fake = Fake::start();
+    let sandbox = Sandbox::new().with_env("KUBECONFIG", "absent:first:conf/second");
+    sandbox.write("first", "current-context: prod\n");
+    sandbox.write("conf/second", fake.kubeconfig(&json!({"tokenFile": "token"})));
+    sandbox.write("conf/token", format!("{SECRET}\n"));
+    sandbox.run("connect kubernetes --context test").exits(3).says("no context test").says("prod");
+    sandbox.ok("connect kubernetes --dry-run");
+    assert!(!sandbox.state_path().exists());
+    sandbox.ok("connect kubernetes").says("4 nodes");
+
+    sandbox.write("first", "current-context: other\n");
+    let sandbox = sandbox.with_env("KUBECONFIG", "elsewhere");
+    assert_eq!(hostnames(&sandbox, ""), ["cp1", "cp2", "cp3", "w1"]);
+    assert_eq!(fake.world().requests.last().unwrap().authorization, format!("Bearer {SECRET}"));
+    assert!(!std::fs::read_to_string(sandbox.state_path()).unwrap().contains(SECRET));
+}
+
+#[test]
+fn without_a_kubeconfig_of_the_user_s_kubeadm_s_own_is_taken() {
+    let fake = Fake::start();
+    let sandbox = Sandbox::new().without_env("KUBECONFIG");
+    sandbox.run("connect kubernetes").exits(1).says(".kube/config").says("admin.conf").says("--kubeconfig");
+    for (path, token) in [("admin.conf", "kubeadm"), (".kube/config", "own")] {
+        sandbox.write(path, fake.kubeconfig(&json!({"token": token})));
+        sandbox.ok("connect kubernetes --replace");
+        assert_eq!(fake.world().requests.last().unwrap().authorization, format!("Bearer {token}"));
+    }
+}
+
+#[test]
+fn a_bad_kubeconfig_is_refused_without_quoting_it() {
+    let (fake, sandbox) = (Fake::start(), Sandbox::new());
+    let plugin = |script: String| fake.kubeconfig(&json!({"exec": {"command": "sh", "args": ["-c", script]}}));
+    let plain = fake.kubeconfig(&json!({}));
+    for (text, complaint) in [
+        (format!("users:\n- name: a\n  user:\n    token: {SECRET}\n  bad: ["), "is not a kubeconfig"),
+        (format!("users: {SECRET}"), "is not a kubeconfig (line 1)"),
+        (String::new(), "no current context"),
+        (fake.kubeconfig(&json!({"token": format!("{SECRET}\nx")})), "token holds characters"),
+        (fake.kubeconfig(&json!({"client-key-data": STANDARD.encode(SECRET)})), "certificate is missing"),
+        (fake.kubeconfig(&json!({"client-key": "/dev/zero"})), "not a regular file"),
+        (plain.replace("http://", &format!("http://admin:{SECRET}@")), "holds credentials"),
+        (plain.replace(r#""server""#, &format!(r#""proxy-url":"http://{SECRET}","server""#)), "proxy-url"),
+        (plugin(format!("echo {SECRET}; echo sign in first >&2; exit 3")), "exited with status 3: sign in first"),
+        (plugin(format!("echo {SECRET}")), "printed no credential"),
+    ] {
+        sandbox.write("config", text);
+        sandbox.run("connect kubernetes --kubeconfig config").exits(1).says(complaint).never_says(SECRET);
+    }
+    sandbox.run("connect kubernetes --kubeconfig /dev/zero").exits(1).says("not a regular file");
+    sandbox.run(&format!("connect kubernetes --etcd-endpoints https://a:{SECRET}@b")).exits(2).never_says(SECRET);
+    assert!(!sandbox.state_path().exists() && fake.world().requests.is_empty());
+}
+
+#[test]
+fn a_plugin_runs_once_and_again_when_its_token_is_rejected() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    let script = r#"printf x >>runs; echo "{\"status\": {\"token\": \"$PREFIX$(cat runs)\"}}""#;
+    let plugin = json!({"command": "sh", "args": ["-c", script], "env": [{"name": "PREFIX", "value": "t-"}]});
+    sandbox.write("config", fake.kubeconfig(&json!({"exec": plugin})));
+    sandbox.ok("node ls");
+    assert_eq!(sandbox.read("runs"), "x");
+
+    fake.inject(|request, _| (request.authorization == "Bearer t-xx").then(|| Some((401, json!({})))));
+    sandbox.ok("node ls");
+    assert_eq!(sandbox.read("runs"), "xxx");
+    assert!(fake.world().requests.iter().all(|request| request.member == 0 || request.authorization.is_empty()));
+
+    fake.inject(|_, _| Some(Some((401, json!({})))));
+    sandbox.run("node ls").exits(1).says("rejects the credentials of context prod");
+}
+
+#[test]
+fn a_server_that_now_belongs_to_another_cluster_is_refused() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.world().etcd_id = "8";
+    sandbox.run("node demote cp3").exits(4).says("different etcd");
+    fake.world().cluster_id = "second";
+    sandbox.run("node update w1 --availability pause").exits(4).says("different cluster");
+    assert!(fake.writes().is_empty());
+}
+
+#[test]
+fn an_etcd_that_holds_another_cluster_s_data_is_not_taken_for_ours() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    let stored = json!({"kvs": [{"value": STANDARD.encode("k8s\0 kube-system second")}]});
+    fake.inject(move |request, _| request.line.ends_with("/kv/range").then(|| Some((200, stored.clone()))));
+    sandbox.ok("connect kubernetes --kubeconfig config --cert-dir pki --replace").says("another cluster's data");
+    sandbox.run("node demote cp3").exits(4);
+}
+
+#[test]
+fn a_hosted_control_plane_is_not_grown() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.world().nodes.drain(..3);
+    fake.world().members.clear();
+    sandbox.run("ha enable --yes --provision-with 'touch ran'").exits(4).says("hosted");
+    assert!(!sandbox.path("ran").exists());
+    sandbox.ok("node update w1 --availability pause");
+}

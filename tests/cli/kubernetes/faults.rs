@@ -1,0 +1,115 @@
+//! Lists that come in pages, writes that get no answer, and members that die at the wrong moment.
+
+use serde_json::{Value, json};
+
+use super::fake::Fake;
+use crate::common::contract::{hostnames, node};
+
+fn mark(fake: &Fake, index: usize) -> Value {
+    fake.world().nodes[index]["metadata"]["annotations"]["daytwo/desired-role"].clone()
+}
+
+#[test]
+fn every_page_of_a_list_is_read() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|request, world| {
+        let (items, next) = match request.line.strip_prefix("GET /api/v1/nodes?")? {
+            query if query.ends_with("continue=a%2Bb%3D") => (&world.nodes[3..], ""),
+            _ => (&world.nodes[..3], "a+b="),
+        };
+        Some(Some((200, json!({"metadata": {"continue": next}, "items": items}))))
+    });
+    assert_eq!(hostnames(&sandbox, ""), ["cp1", "cp2", "cp3", "w1"]);
+}
+
+#[test]
+fn an_answer_that_is_not_a_list_is_not_taken_for_an_empty_one() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|request, _| request.line.starts_with("GET /api/v1/nodes?").then(|| Some((200, json!({})))));
+    sandbox.run("node ls").exits(1).says("cannot be read");
+}
+
+#[test]
+fn a_write_with_no_clear_answer_has_an_unknown_outcome_and_is_not_repeated() {
+    for answer in [None, Some((504, json!({"message": "request timed out"})))] {
+        let fake = Fake::start();
+        let sandbox = fake.connected();
+        fake.inject(move |request, _| request.line.starts_with("PATCH").then(|| answer.clone()));
+        sandbox.run("node update w1 --availability pause").exits(6).says("may or may not");
+        assert_eq!(fake.writes().len(), 1);
+    }
+}
+
+#[test]
+fn a_patch_that_lost_a_race_is_planned_again_at_the_new_version() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|request, world| {
+        (request.body["metadata"]["resourceVersion"] == "1").then(|| {
+            world.nodes[3]["metadata"]["resourceVersion"] = json!("2");
+            Some((409, json!({})))
+        })
+    });
+    sandbox.ok("node update w1 --label-add zone=b");
+    let versions: Vec<_> =
+        fake.writes().iter().map(|write| write.body["metadata"]["resourceVersion"].clone()).collect();
+    assert_eq!(versions, ["1", "2"]);
+}
+
+#[test]
+fn a_demotion_marks_the_node_then_moves_the_leader_then_removes_the_member_then_the_label() {
+    let fake = Fake::start();
+    fake.connected().ok("node demote cp1");
+    let writes = fake.writes();
+    let steps: Vec<_> = writes.iter().map(|write| (write.line.as_str(), write.member)).collect();
+    let patch = ("PATCH /api/v1/nodes/cp1", 0);
+    assert_eq!(
+        steps,
+        [patch, ("POST /v3/maintenance/transfer-leadership", 1), ("POST /v3/cluster/member/remove", 2), patch]
+    );
+    assert_eq!(writes[0].body["metadata"]["annotations"], json!({"daytwo/desired-role": "worker"}));
+    assert_eq!((mark(&fake, 0), &fake.world().members), (Value::Null, &vec![2, 3]));
+}
+
+#[test]
+fn a_member_that_dies_after_the_first_check_still_stops_the_demotion() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|request, world| {
+        let is_marked = world.requests.iter().any(|request| request.line.starts_with("PATCH"));
+        (is_marked && request.member == 3).then_some(None)
+    });
+    sandbox.run("node demote cp2").exits(4).says("majority");
+    assert_eq!((mark(&fake, 1), &fake.world().members), (Value::Null, &vec![1, 2, 3]));
+}
+
+#[test]
+fn a_demotion_whose_removal_got_no_answer_is_finished_by_the_next_run() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|request, world| {
+        request.line.ends_with("/remove").then(|| {
+            world.members.pop();
+            None
+        })
+    });
+    sandbox.run("node demote cp3").exits(6).says("may or may not");
+    assert_eq!(mark(&fake, 2), "worker");
+    sandbox.ok("node demote cp3");
+    assert_eq!((&node(&sandbox, "cp3")["role"], &fake.world().members), (&json!("worker"), &vec![1, 2]));
+}
+
+#[test]
+fn an_eviction_that_can_never_pass_ends_the_drain_and_names_the_pod() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    let owners = json!([{"kind": "StatefulSet", "name": "db", "controller": true}]);
+    let metadata = json!({"namespace": "shop", "name": "db-0", "uid": "p1", "ownerReferences": owners});
+    fake.world().pods.push(json!({"metadata": metadata, "spec": {"nodeName": "w1"}}));
+    let refusal = json!({"message": "more than one PodDisruptionBudget"});
+    fake.inject(move |request, _| request.line.ends_with("/eviction").then(|| Some((500, refusal.clone()))));
+    sandbox.run("node update w1 --availability drain").exits(6).says("shop/db-0").says("more than one");
+    assert_eq!(fake.writes()[1].body["deleteOptions"]["preconditions"]["uid"], "p1");
+}
