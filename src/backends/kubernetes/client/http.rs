@@ -11,6 +11,7 @@ use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::{Body, ClientBuilder, ConfigExt};
 use serde::de::DeserializeOwned;
 
+use super::tls;
 use crate::support::duration;
 use crate::{Error, Result};
 
@@ -47,15 +48,15 @@ pub(crate) enum Silence {
 impl Http {
     /// Takes TLS and headers from `config`, but not its URL. Call it on the runtime.
     pub(crate) fn new(config: &kube::Config) -> Result<Self> {
-        let unusable = |cause: kube::Error| Error::failed(format!("the credentials cannot be used: {cause}"));
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         // Otherwise the first request after a handshake can wait 40 ms for an acknowledgement.
         tcp.set_nodelay(true);
         tcp.set_connect_timeout(Some(CONNECT_DEADLINE));
-        let tls = config.rustls_https_connector_with_connector(tcp).map_err(unusable)?;
+        let tls = tls::connector(config, tcp)?;
         let pool = legacy::Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build::<_, Body>(tls);
-        let headers = config.extra_headers_layer().map_err(unusable)?;
+        let headers =
+            config.extra_headers_layer().map_err(|cause| Error::failed(format!("it cannot impersonate: {cause}")))?;
         Ok(Self(ClientBuilder::new(pool, "default").with_layer(&headers).build()))
     }
 

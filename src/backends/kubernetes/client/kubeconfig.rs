@@ -9,6 +9,7 @@ use http::header::{AUTHORIZATION, HeaderValue};
 use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
 
 use super::plugin;
+use super::tls::secret;
 use crate::support::document;
 use crate::support::files::{self, MIB};
 use crate::support::text::list;
@@ -34,9 +35,7 @@ pub(super) fn load(paths: &[PathBuf], context: Option<&str>) -> Result<(String, 
 }
 
 fn authorization(user: &AuthInfo) -> Result<Option<HeaderValue>> {
-    // The library shows its secrets only to a serializer.
-    let fields = serde_json::to_value(user).unwrap_or_default();
-    let field = |pointer| fields.pointer(pointer)?.as_str().filter(|text| !text.is_empty());
+    let field = |pointer| secret(user, pointer);
     let bearer = field("/token").or(field("/auth-provider/config/id-token")).map(|it| format!("Bearer {}", it.trim()));
     let basic =
         || Some(format!("Basic {}", STANDARD.encode(format!("{}:{}", field("/username")?, field("/password")?))));

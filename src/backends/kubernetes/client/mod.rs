@@ -3,6 +3,7 @@
 pub(super) mod http;
 mod kubeconfig;
 mod plugin;
+mod tls;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
