@@ -19,6 +19,8 @@ pub(crate) struct Layout<'a> {
     hosts: BTreeMap<&'a str, Vec<&'a Osd>>,
     down: BTreeSet<OsdId>,
     hosts_with_a_down_osd: BTreeSet<&'a str>,
+    /// If known: the only OSDs whose PGs need a closer look.
+    doubtful: Option<BTreeSet<OsdId>>,
 }
 
 impl<'a> Layout<'a> {
@@ -34,7 +36,23 @@ impl<'a> Layout<'a> {
             hosts,
             down: down().map(|osd| osd.id).collect(),
             hosts_with_a_down_osd: down().map(|osd| osd.host.as_str()).collect(),
+            doubtful: None,
         }
+    }
+
+    /// For questions about every OSD. One pass over the PGs in order is far cheaper than a visit to each from
+    /// each of its OSDs, and clears all that can spare a copy and have each on a host of its own.
+    pub(crate) fn swept(map: &'a OsdMap, placement: &'a Placement) -> Self {
+        let layout = Self::new(map, placement);
+        let host = |id: &OsdId| map.osd(*id).map(|osd| &osd.host);
+        let is_clear = |pg: &&Pg| {
+            let shares_a_host = |(place, id)| pg.acting.iter().take(place).any(|other| host(other) == host(id));
+            layout.pool_of(pg).is_some_and(|pool| layout.good_copies(pg) > pool.min_size)
+                && pg.is("active")
+                && !pg.acting.iter().enumerate().any(shares_a_host)
+        };
+        let doubtful = placement.all().iter().filter(|pg| !is_clear(pg)).flat_map(Pg::osds).collect();
+        Self { doubtful: Some(doubtful), ..layout }
     }
 
     pub(crate) fn on_host(&self, host: &str) -> &[&'a Osd] {
@@ -110,7 +128,7 @@ impl<'a> Layout<'a> {
             return Ok(());
         }
         let mut refusals = BTreeMap::new();
-        for pg in self.placement.on(osd.id).filter(|pg| pg.acting.contains(&osd.id)) {
+        for pg in self.doubtful_pgs(osd).filter(|pg| pg.acting.contains(&osd.id)) {
             // The map is the newer of the two, so a PG without a pool was deleted with it.
             let Some(pool) = self.pool_of(pg) else { continue };
             let left = self.good_copies(pg) - usize::from(self.counts(pg, osd.id));
@@ -134,10 +152,15 @@ impl<'a> Layout<'a> {
         Err(refusal)
     }
 
-    /// Whether `osd` is in the failure domain of `round`: no PG would lose a second copy with it.
+    /// Whether `osd` is in the failure domain of `round`, which is on its host: no PG would lose a second copy with it.
     pub(crate) fn shares_no_pg(&self, osd: &Osd, round: &[OsdId]) -> bool {
         self.unplaced.iter().all(|pool| pool.failure_domain != Some(FailureDomain::Osd))
-            && self.placement.on(osd.id).all(|pg| !pg.acting.iter().any(|id| round.contains(id)))
+            && self.doubtful_pgs(osd).all(|pg| !pg.acting.iter().any(|id| round.contains(id)))
+    }
+
+    fn doubtful_pgs(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> {
+        let is_doubtful = self.doubtful.as_ref().is_none_or(|doubtful| doubtful.contains(&osd.id));
+        is_doubtful.then(|| self.placement.on(osd.id)).into_iter().flatten()
     }
 
     fn refusal(&self, pool: &Pool, left: usize) -> Refusal {

@@ -1,5 +1,6 @@
 //! Where the PGs are, as their OSDs last reported. These statistics lag the OSD map by seconds.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
@@ -52,7 +53,8 @@ impl Pg {
 pub(crate) struct Placement {
     /// In order of pool and number.
     pgs: Vec<Pg>,
-    by_osd: HashMap<OsdId, Vec<usize>>,
+    /// Built when it is first needed. The plan for a healthy cluster never needs it.
+    by_osd: OnceCell<HashMap<OsdId, Vec<usize>>>,
     /// For each pool, the most OSDs that any of its PGs has.
     widths: BTreeMap<PoolId, usize>,
     unknown: usize,
@@ -62,8 +64,7 @@ impl Placement {
     pub(crate) fn new(mut pgs: Vec<Pg>) -> Self {
         pgs.sort_unstable_by_key(|pg| (pg.pool, pg.number));
         let mut index = Self::default();
-        for (place, pg) in pgs.iter().enumerate() {
-            pg.osds().for_each(|osd| index.by_osd.entry(osd).or_default().push(place));
+        for pg in &pgs {
             let width = index.widths.entry(pg.pool).or_default();
             *width = pg.osds().count().max(*width);
             index.unknown += usize::from(pg.state() == "unknown");
@@ -76,7 +77,14 @@ impl Placement {
     }
 
     pub(crate) fn on(&self, osd: OsdId) -> impl Iterator<Item = &Pg> {
-        self.by_osd.get(&osd).into_iter().flatten().filter_map(|place| self.pgs.get(*place))
+        let by_osd = self.by_osd.get_or_init(|| {
+            let mut by_osd = HashMap::<_, Vec<_>>::new();
+            for (place, pg) in self.pgs.iter().enumerate() {
+                pg.osds().for_each(|osd| by_osd.entry(osd).or_default().push(place));
+            }
+            by_osd
+        });
+        by_osd.get(&osd).into_iter().flatten().filter_map(|place| self.pgs.get(*place))
     }
 
     /// The same PG as `other`, which comes from another report.

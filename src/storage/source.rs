@@ -25,8 +25,6 @@ pub(crate) trait Storage {
     /// Ceph's own `ok-to-stop`: its objection, if it has one.
     fn objection(&self, osds: &[OsdId]) -> Result<Option<String>>;
 
-    fn journal(&self) -> Result<Journal>;
-
     fn save(&self, journal: &Journal) -> Result<()>;
 
     fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()>;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Ledger};
 use super::program::Program;
+use crate::storage::journal::Journal;
 use crate::support::clock::{Clock, Deadline};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -59,11 +60,11 @@ pub(super) fn hold<T>(
     program: &Program<'_>,
     clock: &dyn Clock,
     tenure: &Tenure,
-    work: impl FnOnce() -> T,
+    work: impl FnOnce(Journal) -> T,
 ) -> Result<T> {
     let us = &tenure.holder;
     let renew = || tenure.renew(program, clock.now());
-    let result = renew().and_then(|()| outlast_rivals(program, clock, us)).map(|()| {
+    let result = renew().and_then(|()| outlast_rivals(program, clock, us)?.journal()).map(|journal| {
         std::thread::scope(|scope| {
             let (_working, done) = mpsc::channel::<()>();
             scope.spawn(move || {
@@ -72,7 +73,7 @@ pub(super) fn hold<T>(
                     let _ = renew();
                 }
             });
-            work()
+            work(journal)
         })
     });
     // A key that is left behind lapses by itself.
@@ -80,13 +81,18 @@ pub(super) fn hold<T>(
     result
 }
 
-fn outlast_rivals(program: &Program<'_>, clock: &dyn Clock, us: &Holder) -> Result<()> {
+fn outlast_rivals(program: &Program<'_>, clock: &dyn Clock, us: &Holder) -> Result<Ledger> {
     let deadline = Deadline::after(clock, RACE);
     loop {
         let ledger = Ledger::read(program)?;
         let leases = others(&ledger, Some(us))?;
         match leases.iter().find(|lease| lease.is_live(clock.now())) {
-            None => return leases.iter().try_for_each(|lapsed| ledger::remove(program, &lapsed.holder.key())),
+            None => {
+                return leases
+                    .iter()
+                    .try_for_each(|lapsed| ledger::remove(program, &lapsed.holder.key()))
+                    .map(|()| ledger);
+            }
             Some(rival) if us.key() < rival.holder.key() && deadline.pause(Duration::from_millis(500)) => {}
             Some(rival) => return Err(rival.conflict()),
         }

@@ -79,8 +79,8 @@ impl<'a> Ceph<'a> {
         ledger::set_held(&self.program, id, held)
     }
 
-    /// Runs `work` while no other upgrade can, here or on any other machine.
-    pub(crate) fn exclusively<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+    /// Runs `work` while no other upgrade can, here or on any other machine. It gets the journal as it is then.
+    pub(crate) fn exclusively<T>(&self, work: impl FnOnce(Journal) -> T) -> Result<T> {
         lease::hold(&self.program, self.clock, self.tenure.get_or_init(|| Tenure::begin(self.clock.now())), work)
     }
 
@@ -135,10 +135,6 @@ impl Storage for Ceph<'_> {
         // Before 16.2 the exit code is the whole answer.
         let refused = serde_json::from_slice(&reply.output()?).is_ok_and(|verdict: Verdict| !verdict.ok_to_stop);
         Ok(refused.then(|| "it gives no reason".into()))
-    }
-
-    fn journal(&self) -> Result<Journal> {
-        Ledger::read(&self.program)?.journal()
     }
 
     fn save(&self, journal: &Journal) -> Result<()> {

@@ -115,10 +115,6 @@ impl Storage for Rehearsal<'_> {
         Ok(None)
     }
 
-    fn journal(&self) -> Result<Journal> {
-        Ok(self.survey.borrow().journal.clone())
-    }
-
     fn save(&self, journal: &Journal) -> Result<()> {
         self.survey.borrow_mut().journal = journal.clone();
         Ok(())

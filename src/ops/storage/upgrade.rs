@@ -143,7 +143,7 @@ impl Cluster {
         }
         self.confirm(&describe(&start.plan, request, &self.origin(Source::of_storage(connection))), options.yes)?;
         self.interrupt.catch_signals()?;
-        let outcome = ceph.exclusively(|| self.acknowledging_interrupt(|| upgrade.run(start)))?;
+        let outcome = ceph.exclusively(|journal| self.acknowledging_interrupt(|| upgrade.run(start, &journal)))?;
         let recorded = self.state.edit().and_then(|mut edit| {
             self.note_upgrade(&mut edit.state, request, &outcome, "");
             edit.commit()
@@ -215,7 +215,8 @@ impl Cluster {
         // The state's own lock must not be held across a pause, so rehearsals take turns on another.
         let path = self.state.path().canonicalize().map_err(|cause| Error::io("find", self.state.path(), &cause))?;
         let _lease = Lock::acquire(&files::hidden_sibling(&path, "upgrade"), Duration::ZERO)?;
-        let rehearsal = Rehearsal::new(&self.state, &self.state.read()?);
+        let state = self.state.read()?;
+        let rehearsal = Rehearsal::new(&self.state, &state);
         let upgrade = self.upgrade(&options.request, &rehearsal, &rehearsal);
         let start = upgrade.start()?;
         self.warn_of_skips(&start.plan, options);
@@ -226,7 +227,7 @@ impl Cluster {
             self.interrupt.catch_signals()?;
         }
         self.operator.step(&format!("rehearsing on the record of cluster {}", self.state.cluster_name()));
-        let outcome = upgrade.run(start);
+        let outcome = upgrade.run(start, &state.storage.journal);
         let mut edit = self.state.edit()?;
         rehearsal.apply(&mut edit.state);
         self.note_upgrade(&mut edit.state, &options.request, &outcome, "rehearsal: ");

@@ -1,6 +1,7 @@
 //! One round: look, choose, ask Ceph, write it down, look again, restart, verify.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::outcome::{OsdNote, Stop};
 use super::queue::{Basis, Blocked, Round};
@@ -14,6 +15,8 @@ use crate::{Error, ErrorKind};
 
 /// How many heads are put to Ceph before the cluster is read again.
 const TRIES: usize = 8;
+/// PGs that were read this lately are not read again: their figures lag by more, and a newer map judges them.
+const RECENT: Duration = Duration::from_secs(3);
 
 /// Why an attempt at a round restarted nothing.
 pub(super) enum Hitch {
@@ -35,10 +38,11 @@ impl From<Error> for Hitch {
 
 impl Run<'_> {
     pub(super) fn try_round(&mut self, room: usize) -> Result<(), Hitch> {
-        let Upgrade { request, storage, operator, .. } = *self.upgrade;
-        self.tidy()?;
+        let Upgrade { request, storage, operator, clock, .. } = *self.upgrade;
+        self.clear_flags()?;
         (self.upgrade.allow_round)()?;
-        let placement = storage.placement()?;
+        let recent = self.recent.take().filter(|(read, _)| clock.elapsed().saturating_sub(*read) < RECENT);
+        let placement = recent.map_or_else(|| storage.placement(), |(_, placement)| Ok(placement))?;
         let survey = self.upgrade.survey()?;
         self.check_preparation(&survey.map)?;
         for OsdNote { id, reason } in self.work.refresh(request, &survey.map) {
@@ -101,9 +105,11 @@ impl Run<'_> {
         let Upgrade { operator, prepare, .. } = *self.upgrade;
         let (Some(prepare), Some(osd)) = (prepare, osds.first()) else { return Ok(()) };
         let host = &osd.host;
-        if !self.prepared.insert(host.clone()) {
+        if self.prepared.contains(host) {
             return Ok(());
         }
+        self.tidy()?;
+        self.prepared.insert(host.clone());
         operator.step(&format!("preparing {host}"));
         self.before_preparing = Some(before.clone());
         prepare(osd).map_err(|error| {
@@ -132,7 +138,7 @@ impl Run<'_> {
     /// Records the round and then sets its flags, so that no flag is ever ours without a record.
     fn announce(&mut self, osds: &[&Osd], layout: &Layout<'_>) -> Result<Flight, Hitch> {
         let Upgrade { request, storage, clock, .. } = *self.upgrade;
-        self.check_time(Default::default()).map_err(Hitch::Stop)?;
+        self.check_time(Duration::ZERO).map_err(Hitch::Stop)?;
         let departure = |osd: &&Osd| Departure {
             id: osd.id,
             process: osd.process,
@@ -184,7 +190,7 @@ impl Run<'_> {
         });
         let failures = runner.restart(&restarts.collect::<Vec<_>>(), request.timeout);
         flight.osds.retain(|departure| !failures.contains_key(&departure.id));
-        let watch = Watch { storage, clock, request, flight: &flight, before: Some(before) };
+        let watch = Watch { storage, clock, request, flight: &flight, before: Some(before), recent: &mut self.recent };
         let seen = watch.until_decided(request.timeout).into_iter();
         let mut verdicts: BTreeMap<_, _> = seen.map(|(id, seen)| (id, seen.map_err(|why| why.into_reason()))).collect();
         verdicts.extend(failures.into_iter().map(|(id, error)| (id, Err(error.to_string()))));

@@ -1,6 +1,7 @@
 //! The upgrade from its first look at the cluster to its report.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::guards;
@@ -12,6 +13,7 @@ use super::work::{self, Work};
 use crate::storage::journal::Journal;
 use crate::storage::layout::Layout;
 use crate::storage::osd::{Osd, OsdId, OsdMap, names};
+use crate::storage::placement::Placement;
 use crate::storage::runner::{self, OsdRunner};
 use crate::storage::source::{Storage, Survey};
 use crate::support::clock::{Clock, Deadline};
@@ -39,6 +41,9 @@ pub(crate) struct Upgrade<'a> {
     pub(crate) interrupt: &'a Interrupt,
 }
 
+/// The PGs as they were read last, and when.
+pub(super) type Recent = Option<(Duration, Rc<Placement>)>;
+
 /// A run that has passed its guards and changed nothing yet.
 pub(crate) struct Start {
     pub(crate) plan: Outcome,
@@ -46,6 +51,7 @@ pub(crate) struct Start {
     pub(crate) has_work: bool,
     work: Work,
     journal: Journal,
+    recent: Recent,
 }
 
 impl<'a> Upgrade<'a> {
@@ -58,24 +64,26 @@ impl<'a> Upgrade<'a> {
         guards::check(request, &survey, is_live)?;
         let work = Work::new(request, &survey, self.clock.now())?;
         let placement = if work.queue.members().is_empty() { Ok(Default::default()) } else { self.storage.placement() };
-        let plan = match placement {
-            Ok(placement) => work.clone().plan(request, &Layout::new(&survey.map, &placement)),
-            Err(error) => work.unplanned(&error),
+        let plan = match &placement {
+            Ok(placement) => work.clone().plan(request, &Layout::swept(&survey.map, placement)),
+            Err(error) => work.unplanned(error),
         };
         let must_tidy = survey.journal.flight.is_some() || !survey.journal.flags.is_empty();
         let must_finalize = plan.finalized && survey.map.required_release < request.version.map(|to| to.release());
         let has_work = !plan.rounds.is_empty() || (is_live && plan.would_wait) || must_tidy || must_finalize;
-        Ok(Start { plan, has_work, work, journal: survey.journal })
+        let recent = placement.ok().filter(|_| !work.queue.members().is_empty()).map(|pgs| (self.clock.elapsed(), pgs));
+        Ok(Start { plan, has_work, work, journal: survey.journal, recent })
     }
 
-    /// The caller keeps other runs out while this lasts.
-    pub(crate) fn run(&'a self, start: Start) -> Outcome {
-        let Start { plan, work, journal, .. } = start;
+    /// The caller keeps other runs out while this lasts. `current` is the journal since it began to.
+    pub(crate) fn run(&'a self, start: Start, current: &Journal) -> Outcome {
+        let Start { plan, work, journal, recent, .. } = start;
         let mut run = Run {
             upgrade: self,
             total: work.queue.members().len().min(self.request.limit.unwrap_or(usize::MAX)),
             work,
             journal,
+            recent,
             planned_rounds: plan.rounds.len(),
             began: self.clock.elapsed(),
             prepared: BTreeSet::new(),
@@ -83,7 +91,7 @@ impl<'a> Upgrade<'a> {
             rotations: BTreeMap::new(),
             halted: false,
         };
-        if let Err(error) = run.take_over() {
+        if let Err(error) = run.take_over(current) {
             return run.work.outcome.conclude(run.work.queue.members(), Some(Stop::Error(error)), &[]);
         }
         let stop = run.all_rounds().err();
@@ -103,6 +111,7 @@ pub(super) struct Run<'a> {
     pub(super) work: Work,
     /// As it was last saved, or is about to be.
     pub(super) journal: Journal,
+    pub(super) recent: Recent,
     pub(super) prepared: BTreeSet<String>,
     /// The map from before the latest `--prepare-with`, until a round follows it.
     pub(super) before_preparing: Option<OsdMap>,
@@ -117,9 +126,9 @@ pub(super) struct Run<'a> {
 
 impl Run<'_> {
     /// Sees out the round of a run that was killed. What did not restart stays in the queue.
-    fn take_over(&mut self) -> Result<()> {
+    fn take_over(&mut self, current: &Journal) -> Result<()> {
         let Upgrade { request, storage, clock, operator, .. } = *self.upgrade;
-        if storage.journal()? != self.journal {
+        if *current != self.journal {
             return Err(
                 Error::conflict("another upgrade ran since this plan was made").with_hint("run the command again")
             );
@@ -132,8 +141,8 @@ impl Run<'_> {
         let since = Duration::from_secs(clock.now().seconds_since(flight.started).try_into().unwrap_or_default());
         let patience = ORPHAN_GRACE.saturating_sub(since).min(request.timeout);
         let is_ours = flight.roll == self.work.outcome.roll && flight.version == request.version;
-        for (id, verdict) in (Watch { storage, clock, request, flight: &flight, before: None }).until_decided(patience)
-        {
+        let watch = Watch { storage, clock, request, flight: &flight, before: None, recent: &mut self.recent };
+        for (id, verdict) in watch.until_decided(patience) {
             match verdict {
                 Ok(()) => {
                     self.strike_off(flight.roll.as_deref(), id);
@@ -182,6 +191,8 @@ impl Run<'_> {
             if blocked.permanent || !storage.is_live() {
                 return Err(Stop::Blocked(blocked));
             }
+            // A failure here is tried again, at the end if not before, and reported then.
+            let _ = self.tidy();
             if told != blocked.summary {
                 operator.step(&format!("waiting: {}", blocked.summary));
                 told.clone_from(&blocked.summary);
@@ -229,17 +240,22 @@ impl Run<'_> {
         self.halted |= !self.upgrade.request.keep_going;
     }
 
-    /// Removes our flags, and then the record of them and of their round.
+    pub(super) fn clear_flags(&mut self) -> Result<()> {
+        if !self.journal.flags.is_empty() {
+            self.upgrade.storage.set_noout(&Vec::from_iter(self.journal.flags.iter().copied()), false)?;
+            self.journal.flags.clear();
+        }
+        Ok(())
+    }
+
+    /// Removes our flags, and then the record of them and of their round. When another round follows at
+    /// once, its own record does the latter.
     pub(super) fn tidy(&mut self) -> Result<()> {
-        let storage = self.upgrade.storage;
         if self.journal.flight.is_none() && self.journal.flags.is_empty() {
             return Ok(());
         }
-        if !self.journal.flags.is_empty() {
-            storage.set_noout(&Vec::from_iter(self.journal.flags.iter().copied()), false)?;
-            self.journal.flags.clear();
-        }
-        storage.save(&Journal { flight: None, ..self.journal.clone() })?;
+        self.clear_flags()?;
+        self.upgrade.storage.save(&Journal { flight: None, ..self.journal.clone() })?;
         self.journal.flight = None;
         Ok(())
     }

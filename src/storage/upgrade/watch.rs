@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::request::{PgPattern, Request};
+use super::run::Recent;
 use crate::Result;
 use crate::storage::journal::{Departure, Flight};
 use crate::storage::layout::Layout;
@@ -14,7 +15,10 @@ use crate::storage::version::CephVersion;
 use crate::support::clock::{Clock, Deadline};
 use crate::support::text::count;
 
-const POLL: Duration = Duration::from_secs(1);
+/// The PGs report seconds after an OSD is back, so to see that late costs nothing.
+const POLL_FOR_OSDS: Duration = Duration::from_millis(1500);
+const POLL_FOR_PGS: Duration = Duration::from_millis(500);
+const LONGEST_POLL: Duration = Duration::from_secs(10);
 
 /// Why an OSD is not done.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,11 +45,13 @@ pub(super) struct Watch<'a> {
     pub(super) flight: &'a Flight,
     /// `None` for a round that an earlier run began.
     pub(super) before: Option<&'a Layout<'a>>,
+    /// Gets the PGs that were seen last, for the next round.
+    pub(super) recent: &'a mut Recent,
 }
 
 impl Watch<'_> {
     /// Gives the OSDs `patience` to come back, and then the request's timeout for their PGs.
-    pub(super) fn until_decided(&self, patience: Duration) -> Verdicts {
+    pub(super) fn until_decided(mut self, patience: Duration) -> Verdicts {
         let is_live = self.storage.is_live();
         let return_by = Deadline::after(self.clock, patience);
         let mut settle_by = return_by;
@@ -82,16 +88,18 @@ impl Watch<'_> {
                 is_live && !too_late
             });
             if !open.is_empty() {
-                // Listing a large cluster's PGs takes the mgr seconds, so it gets as long again to rest.
-                self.clock.sleep(self.clock.elapsed().saturating_sub(asked).clamp(POLL, 10 * POLL));
+                // Listing a large cluster's PGs takes the mgr seconds, so it gets time to rest.
+                let rest = self.clock.elapsed().saturating_sub(asked) / 2;
+                self.clock.sleep(rest.clamp(if wants_pgs { POLL_FOR_PGS } else { POLL_FOR_OSDS }, LONGEST_POLL));
             }
         }
         verdicts
     }
 
     /// While the PGs are unsettled, the `known` map will do. It is read again before any OSD counts as done.
-    fn look(&self, open: &[&Departure], wants_pgs: bool, known: &mut Option<OsdMap>) -> Result<Verdicts> {
+    fn look(&mut self, open: &[&Departure], wants_pgs: bool, known: &mut Option<OsdMap>) -> Result<Verdicts> {
         let placement = wants_pgs.then(|| self.storage.placement()).transpose()?;
+        *self.recent = placement.clone().map(|placement| (self.clock.elapsed(), placement));
         let judge = |map: &OsdMap| self.judge(open, map, placement.as_deref());
         match known.as_ref().map(judge) {
             Some(verdicts) if verdicts.values().all(Result::is_err) => Ok(verdicts),

@@ -17,12 +17,12 @@ fn a_healthy_cluster_takes_a_round_for_each_host_and_keeps_no_flag() {
     assert_eq!((rounds(&outcome), &outcome.error), (vec![vec![0, 1], vec![2, 3], vec![4, 5]], &None));
     assert_eq!((sim.flagged(), sim.required.get().unwrap().name()), (vec![], Some("reef")));
     assert_eq!(sim.journal.take(), Default::default());
-    assert_eq!(sim.count("ok-to-stop"), 3);
+    assert_eq!((sim.count("ok-to-stop"), sim.count("survey"), sim.count("save")), (3, 4, 4));
 }
 
 #[test]
 fn an_osd_that_stops_at_any_moment_before_the_last_look_is_noticed() {
-    for moment in 1..=11 {
+    for moment in 1..=9 {
         let sim = Sim::new().meddling(move |sim, call| {
             if sim.calls.borrow().len() == moment {
                 assert_ne!(call, "restart");
@@ -143,6 +143,16 @@ fn a_hold_placed_during_the_run_is_honoured_and_a_new_osd_is_left_alone() {
     });
     let outcome = sim.run(&to_reef());
     assert_eq!((sim.restarted(), ids(&outcome.skipped), outcome.error), (vec![0, 1, 2, 3, 5], vec![4], None));
+}
+
+#[test]
+fn a_finished_round_is_recorded_before_any_wait() {
+    let sim = Sim::new().meddling(|sim, call| {
+        assert!(call != "survey" || sim.clock.elapsed().as_secs() < 60 || sim.journal.borrow().flags.is_empty());
+        Ok(())
+    });
+    sim.objects_to.borrow_mut().extend([2, 3, 4, 5]);
+    assert_eq!(sim.run(&to_reef()).upgraded, [0, 1]);
 }
 
 #[test]

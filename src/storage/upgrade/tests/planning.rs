@@ -41,7 +41,11 @@ fn clusters() -> impl Strategy<Value = (OsdMap, Vec<Pg>)> {
 fn plan(map: &OsdMap, pgs: &[Pg], max_parallel: usize) -> Outcome {
     let request = Request { max_parallel, ..Request::new(None) };
     let work = Work::new(&request, &Survey { map: map.clone(), ..Survey::default() }, Timestamp::from_unix(0)).unwrap();
-    work.plan(&request, &Layout::new(map, &Placement::new(pgs.to_vec())))
+    let placement = Placement::new(pgs.to_vec());
+    let [swept, plain] =
+        [Layout::swept, Layout::new].map(|layout| work.clone().plan(&request, &layout(map, &placement)));
+    assert_eq!((&swept.rounds, &swept.pending), (&plain.rounds, &plain.pending));
+    swept
 }
 
 fn is_safe(map: &OsdMap, pgs: &[Pg], stopping: &[OsdId]) -> bool {

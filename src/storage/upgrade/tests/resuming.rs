@@ -37,7 +37,7 @@ fn killed_at_any_call_the_same_command_restarts_each_osd_once_and_keeps_the_oper
 
 #[test]
 fn an_osd_that_a_killed_run_left_stopped_is_started_before_anything_else() {
-    let (sim, is_doomed) = killed_at(16);
+    let (sim, is_doomed) = killed_at(14);
     let mut sim = sim.with_quirk(1, Quirk::StaysDown);
     sim.run(&Request { timeout: Duration::from_secs(5), ..to_reef() });
     assert_eq!(sim.restarted(), [0, 1]);
@@ -91,7 +91,7 @@ fn an_unnamed_roll_resumes_for_a_day_and_then_only_by_name() {
 #[test]
 fn a_plan_is_void_once_another_run_has_worked() {
     let sim = Sim::new().meddling(|sim, call| {
-        if call == "journal" {
+        if call == "lease" {
             sim.journal.borrow_mut().flags.insert(5);
         }
         Ok(())

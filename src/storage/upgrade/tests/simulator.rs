@@ -114,7 +114,9 @@ impl Sim {
             interrupt: &self.interrupt,
         };
         let start = upgrade.start()?;
-        Ok(if start.has_work { upgrade.run(start) } else { start.plan })
+        self.call("lease")?;
+        let journal = self.journal.borrow().clone();
+        Ok(if start.has_work { upgrade.run(start, &journal) } else { start.plan })
     }
 
     pub(super) fn restarted(&self) -> Vec<OsdId> {
@@ -197,10 +199,6 @@ impl Storage for Sim {
     fn objection(&self, osds: &[OsdId]) -> Result<Option<String>> {
         self.call("ok-to-stop")?;
         Ok(osds.iter().any(|id| self.objects_to.borrow().contains(id)).then(|| "unsafe".into()))
-    }
-
-    fn journal(&self) -> Result<Journal> {
-        self.call("journal").map(|()| self.journal.borrow().clone())
     }
 
     fn save(&self, journal: &Journal) -> Result<()> {
