@@ -7,4 +7,5 @@ mod etcd;
 mod kubelet;
 mod lab;
 mod nodes;
+mod real_kubelet;
 mod rook;
