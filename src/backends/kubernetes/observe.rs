@@ -73,10 +73,12 @@ impl Kubernetes {
 
     /// Reads the nodes and etcd side by side.
     async fn read(&self) -> Result<(Vec<NodeObject>, Survey)> {
-        self.api.check_identity().await?;
-        let whereabouts = self.etcd.locate(&self.api).await;
-        let all = Query::all(NODES);
-        let (listing, survey) = match select(pin!(self.api.list(&all)), pin!(self.survey(whereabouts))).await {
+        let whereabouts = match self.etcd.locate(&self.api).await {
+            Err(error) if self.api.is_silent() => return Err(error),
+            whereabouts => whereabouts,
+        };
+        let (listing, survey) = match select(pin!(self.nodes(Query::all(NODES))), pin!(self.survey(whereabouts))).await
+        {
             Either::Left((listing, survey)) => (Some(listing), survey.await),
             Either::Right((survey, _)) if survey.lacks_majority() => (None, survey),
             Either::Right((survey, listing)) => (Some(listing.await), survey),
@@ -84,8 +86,13 @@ impl Kubernetes {
         match listing {
             Some(listing) if listing.is_ok() || !survey.lacks_majority() => Ok((listing?, survey)),
             // Nothing can be written now, so what the API server remembers is as good as it gets.
-            _ => Ok((self.api.list(&Query::all(NODES).cached()).await?, survey)),
+            _ => Ok((self.nodes(Query::all(NODES).cached()).await?, survey)),
         }
+    }
+
+    async fn nodes(&self, query: Query) -> Result<Vec<NodeObject>> {
+        self.api.check_identity().await?;
+        self.api.list(&query).await
     }
 
     async fn survey(&self, whereabouts: Result<Whereabouts>) -> Survey {

@@ -32,6 +32,15 @@ fn an_answer_that_is_not_a_list_is_not_taken_for_an_empty_one() {
 }
 
 #[test]
+fn a_server_that_gives_no_answer_is_not_asked_on_and_on() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|_, _| Some(None));
+    sandbox.run("node ls").exits(1).says("cannot reach the API server");
+    assert_eq!(fake.world().requests.len(), 2);
+}
+
+#[test]
 fn a_write_with_no_clear_answer_has_an_unknown_outcome_and_is_not_repeated() {
     for answer in [None, Some((504, json!({"message": "request timed out"})))] {
         let fake = Fake::start();

@@ -5,7 +5,7 @@ mod kubeconfig;
 mod plugin;
 mod tls;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -30,6 +30,7 @@ const CACHED: &str = "resourceVersion=0";
 pub(super) struct Api {
     http: RefCell<Http>,
     server: String,
+    is_silent: Cell<bool>,
     connection: ApiConnection,
     runtime: Runtime,
 }
@@ -92,7 +93,13 @@ impl Api {
         let http =
             run(&runtime, async { Http::new(&config) }).map_err(|error| error.about(format!("context {context}")))?;
         let server = config.cluster_url.to_string().trim_end_matches('/').into();
-        Ok(Self { http: http.into(), server, connection: ApiConnection { kubeconfigs, context, cluster_id }, runtime })
+        Ok(Self {
+            http: http.into(),
+            is_silent: false.into(),
+            server,
+            connection: ApiConnection { kubeconfigs, context, cluster_id },
+            runtime,
+        })
     }
 
     /// Drives calls to the API server or to etcd, each of which has its own deadline.
@@ -102,6 +109,11 @@ impl Api {
 
     pub(super) fn server(&self) -> &str {
         &self.server
+    }
+
+    /// Whether the last call got no reply, so that another would only wait as long.
+    pub(super) fn is_silent(&self) -> bool {
+        self.is_silent.get()
     }
 
     pub(super) fn cluster_id(&self) -> &str {
@@ -204,6 +216,7 @@ impl Api {
     async fn send(&self, call: &Call) -> Result<Reply> {
         let (http, reading) = (self.http.borrow().clone(), call.method == Method::GET);
         let result = if reading { http.fetch(call).await } else { http.send(call).await };
+        self.is_silent.set(result.is_err());
         result.map_err(|silence: Silence| {
             let error = Error::failed(format!("cannot reach the API server at {}: {silence}", self.server)).with_hint(
                 "check that it runs; on its host, `daytwo certs check-expiration` finds expired certificates",

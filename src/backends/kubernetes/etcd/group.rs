@@ -105,13 +105,11 @@ impl Group {
 
     /// Gives each node its member, and adds a node for each member that is left over.
     pub(crate) fn seat(&self, nodes: &mut Vec<Node>) {
-        let by_name = |member: &Member, node: &Node| member.name == node.hostname;
-        let by_address = |member: &Member, node: &Node| member.hosts().any(|host| node.addresses.contains(&host));
-        let tests: [&dyn Fn(&Member, &Node) -> bool; 3] = [
-            &|member, node| by_name(member, node) && by_address(member, node),
-            &by_name,
+        let tests: [fn(&Member, &Node) -> bool; 3] = [
+            |member, node| member.name == node.hostname && member.is_at(node),
+            |member, node| member.name == node.hostname,
             // A worker may have been given the address of a member that is long dead.
-            &|member, node| node.role == Role::Manager && by_address(member, node),
+            |member, node| node.role == Role::Manager && member.is_at(node),
         ];
         // Of two members with one name, the one that answers is the node's present one.
         let mut standing: Vec<_> = self.members.iter().collect();
@@ -143,6 +141,10 @@ impl Member {
     pub(crate) fn address(&self) -> String {
         let url = self.peer_urls.first().map_or("", String::as_str);
         url.split_once("://").map_or(url, |(_, address)| address).into()
+    }
+
+    fn is_at(&self, node: &Node) -> bool {
+        self.hosts().any(|host| node.addresses.contains(&host))
     }
 
     fn hosts(&self) -> impl Iterator<Item = Address> {
