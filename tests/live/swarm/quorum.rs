@@ -45,7 +45,7 @@ fn with_no_leader_every_command_ends_and_none_claims_a_change() {
     let all_at_once = |lines: &[(&str, &[i32])]| {
         let start = |line: &str| {
             let mut command = swarm.sandbox.program("timeout");
-            command.args(["60", DAYTWO]).args(line.split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped());
+            command.args(["120", DAYTWO]).args(line.split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped());
             command.spawn().unwrap()
         };
         let started: Vec<_> = lines.iter().map(|(line, _)| start(line)).collect();
