@@ -89,8 +89,13 @@ impl Report for HaReport {
             }
         }
         summarize(out, "converting", HaAction::Converted);
+        let pending: Vec<_> = self.members.iter().filter(|member| member.pending).collect();
         if self.added.is_empty() && self.converted.is_empty() && self.error.is_none() {
-            out.line(format_args!("The cluster has {}, as asked.", count(self.count, "manager")));
+            let managers = count(self.count, "manager");
+            match pending.len() {
+                0 => out.line(format_args!("The cluster has {managers}, as asked.")),
+                waiting => out.line(format_args!("The cluster has {managers}, with {waiting} still pending.")),
+            }
         }
         match self.quorum.map(|change| (change.before, change.after)) {
             Some((before, after)) if before == after => out.line(format_args!("Quorum: {after}")),
@@ -100,8 +105,9 @@ impl Report for HaReport {
             }
             None => {}
         }
-        let pending: Vec<_> = self.members.iter().filter(|member| member.pending).collect();
-        if self.origin.source == Source::State && !pending.is_empty() {
+        if self.origin.source == Source::State && !pending.is_empty() && self.dry_run {
+            out.line(format_args!("Pending, with no vote until started: {}", list(pending.into_iter().map(name))));
+        } else if self.origin.source == Source::State && !pending.is_empty() {
             out.line("A pending machine has no vote. When it has started, say so:");
             for member in pending {
                 out.line(format_args!("  daytwo node update {} --status ready", shell_word(&member.id)));

@@ -3,7 +3,7 @@
 use super::Spaces;
 use crate::nodes::machine::{Constraints, Hardware};
 use crate::nodes::{Availability, Fleet, Membership, Node, NodeStatus};
-use crate::support::text::{list, natural_order};
+use crate::support::text::natural_order;
 
 const ZONE_LABELS: [&str; 2] = ["zone", "topology.kubernetes.io/zone"];
 const REASONS_SHOWN: usize = 5;
@@ -41,14 +41,12 @@ impl<'a> Candidates<'a> {
         Some(self.fit.remove(place))
     }
 
-    /// Why the other workers were passed over, if any were.
-    pub(super) fn reasons(&self) -> Option<String> {
-        let shown = list(self.unfit.iter().take(REASONS_SHOWN));
-        match self.unfit.len().saturating_sub(REASONS_SHOWN) {
-            _ if self.unfit.is_empty() => None,
-            0 => Some(shown),
-            more => Some(format!("{shown}, and {more} more")),
-        }
+    /// Why the other workers were passed over.
+    pub(super) fn reasons(mut self) -> Vec<String> {
+        let more = self.unfit.len().saturating_sub(REASONS_SHOWN);
+        self.unfit.truncate(REASONS_SHOWN);
+        self.unfit.extend((more > 0).then(|| format!("and {more} more")));
+        self.unfit
     }
 }
 

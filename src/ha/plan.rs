@@ -15,7 +15,7 @@ pub(crate) struct Plan {
     pub(crate) converted: Vec<Node>,
     pub(crate) added: Vec<NewMachine>,
     /// Why workers were not converted in place of the new machines.
-    pub(crate) passed_over: Option<String>,
+    pub(crate) passed_over: Vec<String>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -27,6 +27,11 @@ pub(crate) struct NewMachine {
 }
 
 impl NewMachine {
+    /// Why the addresses of the node that was made for this do not suit a manager.
+    pub(crate) fn network_fault(&self, node: &Node, spaces: Spaces<'_>) -> Option<String> {
+        spaces.mismatch(&self.constraints, node).or_else(|| spaces.ambiguity(node))
+    }
+
     /// How it is recorded until it starts. Its placement becomes a label.
     pub(crate) fn pending_as(&self, id: String, hostname: String) -> Node {
         Node {
@@ -90,7 +95,7 @@ impl Plan {
             added: placements.map(machine).collect(),
             converted: converted.into_iter().cloned().collect(),
             maintained: present.into_iter().cloned().collect(),
-            passed_over: candidates.reasons().filter(|_| unplaced > 0),
+            passed_over: if unplaced > 0 { candidates.reasons() } else { Vec::new() },
             warnings,
         })
     }
@@ -100,15 +105,19 @@ impl Plan {
     }
 
     /// The refusal for a plan with new machines, where nothing can make them.
-    pub(crate) fn shortfall(&self, system: System) -> Error {
-        let cause = match (&self.passed_over, system) {
+    pub(crate) fn shortfall(&self, system: System, new_only: bool) -> Error {
+        let cause = match (&self.passed_over[..], system) {
             (_, System::Kubernetes) => " (a Kubernetes worker cannot be converted in place)".into(),
-            (Some(reasons), _) => format!(" ({reasons})"),
-            (None, _) => String::new(),
+            ([], _) => String::new(),
+            (reasons, _) => format!(" ({})", list(reasons)),
         };
         let needed = count(self.added.len(), "new machine");
         Error::refused(format!("reaching {} managers needs {needed}{cause}", self.target)).with_hint(match system {
             System::Kubernetes => "give --provision-with CMD, a command that joins one control-plane node",
+            _ if self.added.iter().any(|machine| machine.placement.is_some()) => {
+                "KEY=VALUE in --to asks for a new machine: give --provision-with CMD, or name a node"
+            }
+            _ if new_only => "give --provision-with CMD to make machines, or leave out --new",
             _ => "join more workers, name some with --to, or give --provision-with CMD to make machines",
         })
     }

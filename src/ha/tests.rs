@@ -173,6 +173,8 @@ fn workers_are_spread_over_zones() {
     let mut fleet = fleet("MMa-");
     fleet.nodes[3].labels.insert("topology.kubernetes.io/zone".into(), "b".into());
     assert_eq!(count(3).joins(&fleet), "3");
+    fleet.nodes[3].engine_labels = std::mem::take(&mut fleet.nodes[3].labels);
+    assert_eq!(count(3).joins(&fleet), "3");
 }
 
 #[test]
@@ -185,12 +187,20 @@ fn only_ready_active_workers_that_meet_the_constraints_are_chosen() {
     fleet.nodes[4].addresses = addresses("10.0.0.4 10.1.0.4");
     assert_eq!(needing("cores=4").joins(&fleet), "5, +");
     assert_eq!(
-        needing("cores=4").of(&fleet).unwrap().passed_over.unwrap(),
+        list(needing("cores=4").of(&fleet).unwrap().passed_over),
         "n1 is not ready, n2 is set to drain, n3 is not known to meet cores=4, \
          n4 has 2 equally good addresses (10.0.0.4, 10.1.0.4)"
     );
     assert_eq!(Ask { constraints: "cores=4", ..to("2,3") }.joins(&fleet), "2, 3");
     to("1").fails(&fleet, ErrorKind::Refused, "not ready");
+}
+
+#[test]
+fn the_hint_of_a_shortfall_fits_its_cause() {
+    let hint = |ask: Ask| ask.of(&fleet("Mb")).unwrap().shortfall(System::Swarm, ask.new).hint().unwrap().to_owned();
+    assert!(hint(count(3)).starts_with("join more workers"));
+    assert!(hint(Ask { new: true, ..count(3) }).ends_with("leave out --new"));
+    assert!(hint(to("zone=b")).starts_with("KEY=VALUE in --to"));
 }
 
 #[test]

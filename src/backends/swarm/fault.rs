@@ -13,6 +13,8 @@ const LONGEST_MESSAGE: usize = 300;
 pub(super) enum Fault {
     /// The connection could not be made, or broke.
     Broken(String),
+    /// Our own TLS files cannot be used, or the handshake failed.
+    Tls(String),
     NoAccess,
     Silent(Duration),
     Garbled(String),
@@ -46,6 +48,9 @@ impl Fault {
         let refused = |cause: &str| Error::refused(format!("{host}: {cause}"));
         match self {
             Self::NoAccess => failed.with_hint("run it as root, or as a member of the docker group"),
+            Self::Tls(_) => {
+                failed.with_hint("check the files of --tlscacert, --tlscert and --tlskey, and the host's name")
+            }
             Self::Broken(_) | Self::Garbled(_) => failed
                 .with_hint("check that Docker runs there; `daytwo connect swarm` takes several --host to try in turn"),
             // It has answered a ping, so the daemon is there and it is the raft group that is not.
@@ -96,7 +101,7 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Broken(cause) => f.write_str(cause),
+            Self::Broken(cause) | Self::Tls(cause) => f.write_str(cause),
             Self::NoAccess => f.write_str("permission denied"),
             Self::Silent(waited) => write!(f, "no answer within {}", duration::exact(*waited)),
             Self::Garbled(cause) => write!(f, "the answer is not a Docker daemon's: {cause}"),

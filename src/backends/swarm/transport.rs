@@ -43,14 +43,14 @@ pub(super) async fn dial(endpoint: &Endpoint) -> Result<(Box<dyn Stream>, Option
 }
 
 async fn tcp(server: &Server, tls: Option<&Tls>) -> Result<Box<dyn Stream>, Fault> {
-    let config = tls.map(tls::client_config).transpose().map_err(|error| Fault::Broken(error.to_string()))?;
+    let config = tls.map(tls::client_config).transpose().map_err(|error| Fault::Tls(error.to_string()))?;
     let port = server.port.unwrap_or(if config.is_some() { TLS_PORT } else { PLAIN_PORT });
     let stream = TcpStream::connect((server.name.as_str(), port)).await?;
     stream.set_nodelay(true)?;
     let Some(config) = config else { return Ok(Box::new(stream)) };
     let name = ServerName::try_from(server.name.clone()).map_err(|cause| Fault::Broken(cause.to_string()))?;
     let secured = TlsConnector::from(config).connect(name, stream).await;
-    Ok(Box::new(secured.map_err(|cause| Fault::Broken(format!("TLS failed: {cause}")))?))
+    Ok(Box::new(secured.map_err(|cause| Fault::Tls(format!("TLS failed: {cause}")))?))
 }
 
 fn ssh(user: Option<&str>, server: &Server, socket: Option<&str>) -> Result<(Box<dyn Stream>, Option<Tunnel>), Fault> {

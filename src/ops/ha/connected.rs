@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{COMMAND, HaOptions, HaReport, free_hostname, text_of};
+use super::{COMMAND, HOSTNAME_PREFIX, HaOptions, HaReport, free_hostname, spaces_in, text_of};
 use crate::ha::{NewMachine, Plan, Standing, controllers};
 use crate::nodes::{Fleet, Node, NodeStatus, Role, System, guard};
 use crate::ops::Cluster;
@@ -11,7 +11,7 @@ use crate::state::history::Outcome;
 use crate::support::clock::Deadline;
 use crate::support::duration;
 use crate::support::hook::Hook;
-use crate::support::text::{count, list};
+use crate::support::text::{count, list, shell_word};
 use crate::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(250);
@@ -24,7 +24,14 @@ pub(super) fn grow(
     options: &HaOptions,
 ) -> Result<HaReport> {
     if !plan.added.is_empty() && options.provision_with.is_none() {
-        return Err(plan.shortfall(fleet.system));
+        return Err(plan.shortfall(fleet.system, options.new));
+    }
+    cluster.explain_passed_over(plan);
+    if let Some(worker) = left_by_a_hook(&fleet, plan) {
+        let name = worker.name();
+        cluster.operator.warn(&format!(
+            "the worker {name} may be left from a run that was cut short; `--to {name}` takes it in place of a new machine"
+        ));
     }
     let report = HaReport::before(session.origin.clone(), &fleet, plan, options.dry_run);
     if options.dry_run {
@@ -44,6 +51,16 @@ pub(super) fn grow(
         None => {}
     }
     Ok(growth.report.conclude(&growth.fleet, failure.map(|error| error.with_kind(ErrorKind::Incomplete))))
+}
+
+/// A worker that has the kind of name that hooks are given. It may as well be a manager that was demoted on purpose.
+fn left_by_a_hook<'a>(fleet: &'a Fleet, plan: &Plan) -> Option<&'a Node> {
+    let has_our_name = |node: &&Node| {
+        node.hostname.strip_prefix(HOSTNAME_PREFIX).is_some_and(|number| number.parse::<usize>().is_ok())
+    };
+    let is_spare = |node: &&Node| !node.is_controller() && !plan.converted.iter().any(|worker| worker.id == node.id);
+    let could_serve = !plan.added.is_empty() && fleet.system != System::Kubernetes;
+    fleet.nodes.iter().filter(has_our_name).find(is_spare).filter(|_| could_serve)
 }
 
 /// The report of a run in which every member joins.
@@ -66,6 +83,8 @@ fn foresee(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
 fn describe(report: &HaReport, fleet: &Fleet, plan: &Plan) -> Vec<String> {
     let (origin, present) = (&report.origin, count(plan.maintained.len(), "manager"));
     let mut lines = vec![format!("Growing {origin} from {present} to {}, one at a time:", plan.target)];
+    let dead = plan.maintained.iter().filter(|node| Standing::of(node, fleet) == Standing::Dead);
+    lines.extend(dead.map(|node| format!("  keep {}, which is dead and counts toward the number", node.name())));
     lines.extend(joining(fleet).map(|node| format!("  finish the join of {}", node.name())));
     lines.extend(plan.converted.iter().map(|worker| format!("  convert {} ({})", worker.name(), worker.id)));
     lines.extend(plan.added.iter().map(|machine| {
@@ -113,16 +132,18 @@ impl Growth<'_> {
 
     /// Looks again before each join: a prompt or a hook may have taken long, and others may have acted.
     fn has_room(&mut self) -> Result<bool> {
-        if let Some(state) = self.cluster.state.read_if_present()? {
-            state.blocks.allow_change()?;
-        }
         self.fleet = self.session.observe()?;
         self.await_joins_under_way()?;
+        self.check_blocks()?;
         if controllers(&self.fleet).len() >= self.report.count {
             return Ok(false);
         }
         guard::join(&self.fleet).map_err(|refusal| refusal.to("grow", "the control plane"))?;
         Ok(true)
+    }
+
+    fn check_blocks(&self) -> Result<()> {
+        self.cluster.state.read_if_present()?.map_or(Ok(()), |state| state.blocks.allow_change())
     }
 
     /// A run that was killed leaves its member half way in.
@@ -150,9 +171,18 @@ impl Growth<'_> {
             )
         });
         let node = arrived.inspect_err(|_| self.abandon(&before))?;
-        if node.desired_role != Role::Manager {
-            self.cluster.operator.step(&format!("{} joined as a worker; promoting it", node.name()));
-            self.fleet = self.session.promote(&node.id, self.timeout)?;
+        match (node.desired_role, machine.network_fault(&node, spaces_in(&self.session.state().settings))) {
+            (Role::Manager, None) => {}
+            (Role::Manager, Some(fault)) => self.cluster.operator.warn(&format!("the manager {} {fault}", node.name())),
+            (Role::Worker, Some(fault)) => {
+                let retire = format!("drop it with `daytwo node retire {}`, and mend the hook", shell_word(&node.id));
+                return Err(Error::incomplete(format!("{} stays a worker: it {fault}", node.name())).with_hint(retire));
+            }
+            (Role::Worker, None) => {
+                self.check_blocks()?;
+                self.cluster.operator.step(&format!("{} joined as a worker; promoting it", node.name()));
+                self.fleet = self.session.promote(&node.id, self.timeout)?;
+            }
         }
         Ok(node)
     }

@@ -27,6 +27,8 @@ pub(crate) mod api {
 
 /// What the history calls it.
 const COMMAND: &str = "ha enable";
+/// A number follows it in the hostname of a new machine.
+const HOSTNAME_PREFIX: &str = "manager-";
 
 /// How [`Cluster::enable_ha`] grows the control plane. The default asks for three managers.
 #[derive(Clone)]
@@ -143,6 +145,13 @@ impl Cluster {
         Lock::acquire(&files::hidden_sibling(&state_file, "ha-lock"), Duration::ZERO)
     }
 
+    fn explain_passed_over(&self, plan: &Plan) {
+        if !plan.passed_over.is_empty() {
+            self.operator.step("Workers passed over:");
+            plan.passed_over.iter().for_each(|reason| self.operator.step(&format!("  {reason}")));
+        }
+    }
+
     /// Has the hook make the machine called `node`.
     fn provision(&self, hook: Hook<'_>, node: &str, placement: &str, constraints: &str, base: &str) -> Result<()> {
         self.operator.step(&format!("Provisioning machine {node}"));
@@ -166,7 +175,7 @@ fn spaces_in(settings: &Settings) -> Spaces<'_> {
 
 /// A hostname that no node has, for the machine that is to be manager `number`.
 fn free_hostname(fleet: &Fleet, number: usize) -> String {
-    let mut names = (number..).map(|number| format!("manager-{number}"));
+    let mut names = (number..).map(|number| format!("{HOSTNAME_PREFIX}{number}"));
     names.find(|name| !fleet.nodes.iter().any(|node| node.hostname == *name)).unwrap_or_default()
 }
 

@@ -27,9 +27,7 @@ pub(super) fn grow(
     if session.state().snapshot.is_some() && hook.take().is_some() {
         cluster.operator.warn("no hook runs on a snapshot, so new machines are only recorded, as pending");
     }
-    if let Some(reasons) = &plan.passed_over {
-        cluster.operator.step(&format!("Workers passed over: {reasons}"));
-    }
+    cluster.explain_passed_over(plan);
     let mut changes = Vec::new();
     for worker in &plan.converted {
         session.promote(&worker.id, options.timeout)?;
@@ -38,6 +36,11 @@ pub(super) fn grow(
     }
     let running_hook = hook.filter(|_| !options.dry_run);
     let record = session.record(COMMAND)?;
+    if hook.is_some() && options.dry_run {
+        for node in begun(plan, fleet) {
+            start(record, &node.id)?;
+        }
+    }
     for machine in plan.added.iter().filter(|_| running_hook.is_none()) {
         let node = add_pending(cluster, record, machine, false)?;
         if hook.is_some() {
@@ -59,10 +62,14 @@ pub(super) fn grow(
     Ok(report.conclude(&after, failure.map(|error| error.with_kind(ErrorKind::Incomplete))))
 }
 
+/// The machines whose hook was running when an earlier run was killed.
+fn begun<'a>(plan: &'a Plan, fleet: &'a Fleet) -> impl Iterator<Item = &'a Node> {
+    let is_joining = |node: &&Node| Standing::of(node, fleet) == Standing::Joining;
+    plan.maintained.iter().filter(|node| node.labels.contains_key(PROVISIONING)).filter(is_joining)
+}
+
 fn provision_all(cluster: &Cluster, hook: Hook<'_>, fleet: &Fleet, plan: &Plan, report: &mut HaReport) -> Result<()> {
-    let was_begun =
-        |node: &&Node| node.labels.contains_key(PROVISIONING) && Standing::of(node, fleet) == Standing::Joining;
-    for node in plan.maintained.iter().filter(was_begun) {
+    for node in begun(plan, fleet) {
         report.provisioned = true;
         provision(cluster, hook, node)?;
     }

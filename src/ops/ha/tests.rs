@@ -6,6 +6,8 @@ use std::rc::Rc;
 
 use super::*;
 use crate::nodes::{Manager, Node, NodeSource, NodeStatus, Reachability, Role, Spec, System, Task, Workload};
+use crate::state::State;
+use crate::state::block::BlockKind;
 use crate::support::clock::FakeClock;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind};
@@ -70,12 +72,31 @@ fn fleet(system: System, letters: &str) -> Fleet {
 }
 
 fn grow(system: System, reads: &str, hook: Option<&str>) -> (Result<HaReport>, Vec<String>) {
+    grow_with(|_| {}, system, reads, hook)
+}
+
+/// The hook finds the state file in `$STATE`, and a copy of it with a block in `$STATE.blocked`.
+fn grow_with(
+    prepare: impl Fn(&mut State),
+    system: System,
+    reads: &str,
+    hook: Option<&str>,
+) -> (Result<HaReport>, Vec<String>) {
     let folder = tempfile::tempdir().unwrap();
-    let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at(folder.path().join("test.json")) };
+    let path = folder.path().join("test.json");
+    let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at(&path) };
+    for (file, block) in [(path.clone(), None), (path.with_extension("json.blocked"), Some(BlockKind::All))] {
+        let copy = Cluster::at(file);
+        let mut edit = copy.state.edit_or_create().unwrap();
+        prepare(&mut edit.state);
+        edit.state.blocks.0.extend(block.map(|kind| (kind, "halt".into())));
+        edit.commit().unwrap();
+    }
+    let hook = hook.map(|script| format!("STATE='{}'; {script}", path.display()));
     let calls = Calls::default();
     let script = Script(reads.split(' ').map(|letters| fleet(system, letters)).collect(), calls.clone());
     let mut session = NodeSession::faked(&cluster, script);
-    let options = HaOptions { provision_with: hook.map(String::from), yes: true, ..HaOptions::default() };
+    let options = HaOptions { provision_with: hook, yes: true, ..HaOptions::default() };
     let (fleet, plan) = cluster.plan_ha(&mut session, &Request::default()).unwrap();
     (connected::grow(&cluster, session, fleet, &plan, &options), calls.take())
 }
@@ -148,4 +169,25 @@ fn a_join_that_fails_or_stalls_is_abandoned() {
     let (report, calls) = grow(System::Kubernetes, "M M ML", Some("true"));
     assert!(failure(report).message().contains("did not become a reachable manager within 10m"));
     assert_eq!(calls, ["advance", "abandon"]);
+}
+
+#[test]
+fn a_new_worker_outside_the_ha_space_is_not_promoted() {
+    let with_space = |state: &mut State| {
+        state.settings.spaces.insert("raft".into(), vec!["10.0.0.0/24".parse().unwrap()]);
+        state.settings.ha_space = Some("raft".into());
+    };
+    let (report, calls) = grow_with(with_space, System::Swarm, "MM MM MMw MMw MMM", Some("true"));
+    assert_eq!(failure(report).message(), "n2 stays a worker: it has no address in space raft");
+    assert!(calls.is_empty());
+}
+
+#[test]
+fn a_block_set_during_a_hook_stops_the_next_change() {
+    let block = Some(r#"cp "$STATE.blocked" "$STATE""#);
+    for reads in ["MM MM MMw MMw MMM", "M M MM MM MMM"] {
+        let (report, calls) = grow(System::Swarm, reads, block);
+        assert_eq!(failure(report).message(), "changes are blocked: halt", "{reads}");
+        assert!(calls.is_empty());
+    }
 }

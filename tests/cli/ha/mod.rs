@@ -88,6 +88,24 @@ fn the_ha_space_settles_which_address_counts() {
 }
 
 #[test]
+fn the_management_space_is_asked_of_every_new_manager() {
+    let cluster = inventory();
+    cluster.ok("config set space.admin 10.0.0.4/32");
+    cluster.ok("config set mgmt-space admin");
+    cluster.run("ha enable --to w1").exits(4).says("no address in space admin");
+    cluster.ok("ha enable").says("  w1 has no address in space admin\n").says("converting machines: 3 (w3)");
+    assert_eq!(node(&cluster, "5")["constraints"], "cores=4 mem=8192M spaces=admin");
+}
+
+#[test]
+fn a_machine_does_not_join_a_group_that_lost_its_majority_during_the_hook() {
+    let cluster = inventory();
+    cluster.write("hook", r#""$D" node update cp1 --status down"#);
+    cluster.run("ha enable --new --provision-with 'sh hook'").exits(6).says("no majority");
+    assert!(node(&cluster, "5")["manager"].is_null());
+}
+
+#[test]
 fn a_new_machine_counts_at_once_but_votes_only_when_it_has_started() {
     let cluster = inventory();
     let report = cluster.json("ha enable --new --to zone=b");
@@ -101,6 +119,8 @@ fn a_new_machine_counts_at_once_but_votes_only_when_it_has_started() {
     assert!(machine["manager"].is_null());
 
     cluster.ok("ha enable").says("daytwo node update 5 --status ready").never_says("converting");
+    cluster.ok("ha enable").says("3 managers, with 2 still pending").never_says("as asked");
+    cluster.ok("ha enable -n 5 --new --dry-run").says("7 (manager-4)").never_says("daytwo node update");
     cluster.ok("node update 5 --status ready");
     assert_eq!(cluster.json("ha enable")["quorum"]["after"]["reachable"], 2);
 }
@@ -155,6 +175,7 @@ fn a_run_killed_during_a_hook_takes_that_machine_up_again() {
     cluster.write("kill", "");
     let line = "ha enable --to zone=b,zone=c --provision-with '. ./hook'";
     assert_eq!(cluster.run(line).code, None);
+    cluster.ok(&format!("{line} --dry-run")).says("3 of 3 managers");
     cluster.ok(line).says("3 of 3 managers");
     assert_eq!(cluster.read("facts"), "5 zone=b\n5 zone=b\n6 zone=c\n");
 }

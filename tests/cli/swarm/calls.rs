@@ -87,3 +87,35 @@ fn a_hostname_cannot_act_on_the_terminal() {
     daemon.with(|daemon| daemon.node("node3")["Description"]["Hostname"] = "a\u{1b}[2J$(id)".into());
     sandbox.run("ha enable --dry-run").exits(6).says(r"a\u{1b}[2J").never_says("\u{1b}");
 }
+
+#[test]
+fn a_worker_or_a_leaderless_manager_is_refused_and_a_read_has_a_deadline() {
+    let (sandbox, daemon) = connected();
+    for (reply, text) in [
+        (Reply::error(503, "This node is not a swarm manager. Worker nodes can't be used"), "is a worker"),
+        (Reply::error(500, "rpc error: code = Unknown desc = The swarm does not have a leader."), "has no leader"),
+        (Reply::Silence, "no answer within 8s"),
+    ] {
+        daemon.with(|daemon| daemon.fault = Some(("/swarm", reply)));
+        sandbox.run("ha enable -n 5 --provision-with 'touch ran' --yes").exits(4).says(text);
+    }
+    assert!(daemon.take_writes().is_empty() && !sandbox.path("ran").exists());
+}
+
+#[test]
+fn connecting_has_a_deadline() {
+    let (sandbox, daemon) = connected();
+    daemon.with(|daemon| daemon.fault = Some(("/_ping", Reply::Silence)));
+    sandbox.run("node ls").exits(1).says("cannot connect: no answer within 10s");
+}
+
+#[test]
+fn ha_enable_says_what_it_passes_over_and_needs_consent_to_make_machines() {
+    let (sandbox, daemon) = connected();
+    daemon.with(|daemon| daemon.node("node4")["Description"]["Hostname"] = "manager-4".into());
+    let line = "ha enable -n 5 --constraints arch=s390x --provision-with 'touch ran'";
+    sandbox.run(line).exits(2).says("--yes").says("  node5 is not ready").says("`--to manager-4`");
+    assert!(!sandbox.path("ran").exists());
+    let failing = "ha enable -n 5 --new --provision-with false --yes";
+    sandbox.run(failing).exits(6).says("which is dead and counts toward the number");
+}

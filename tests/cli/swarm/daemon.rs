@@ -28,6 +28,8 @@ pub struct Behaviour {
     pub cluster_id: &'static str,
     pub node_id: &'static str,
     pub nodes: Value,
+    /// The answer to each request whose target ends in this text.
+    pub fault: Option<(&'static str, Reply)>,
     /// The answers to the next writes, last first. Once they are used up, writes succeed.
     pub writes: Vec<Reply>,
     /// Each request's method and target, with its body.
@@ -50,6 +52,7 @@ impl Daemon {
             cluster_id: name,
             node_id: NODE1,
             nodes,
+            fault: None,
             writes: vec![],
             requests: vec![],
         };
@@ -102,6 +105,9 @@ impl Behaviour {
     }
 
     fn answer(&mut self, request: &str) -> Reply {
+        if let Some((_, reply)) = self.fault.as_ref().filter(|(target, _)| request.ends_with(target)) {
+            return reply.clone();
+        }
         let fixture = |text| serde_json::from_str(text).unwrap();
         let path: Vec<_> = request.split('?').next().unwrap().split('/').collect();
         let body = match path[..] {
