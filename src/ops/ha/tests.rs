@@ -191,3 +191,9 @@ fn a_block_set_during_a_hook_stops_the_next_change() {
         assert!(calls.is_empty());
     }
 }
+
+#[test]
+fn no_hook_runs_once_the_majority_is_lost() {
+    let (report, calls) = grow(System::Swarm, "MM MD", Some("exit 3"));
+    assert_eq!((report.unwrap_err().kind(), calls.len()), (ErrorKind::Refused, 0));
+}
