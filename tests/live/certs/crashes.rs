@@ -1,7 +1,9 @@
 //! Killed, out of space, or raced: no pair is ever mismatched or cut short, and the next run finishes.
 
+use std::collections::HashSet;
 use std::fs;
 use std::process::Stdio;
+use std::sync::Mutex;
 
 use super::pki::{LEAVES, Pki, copy_folder};
 use crate::common::Run;
@@ -59,9 +61,18 @@ fn assert_tidy(pki: &Pki, original: &Pki, context: &str) {
     );
 }
 
+/// Every name in the tree, ours included, with its mode, where it leads and whether it is empty.
+fn shape(pki: &Pki) -> Vec<String> {
+    let describe = |entry: walkdir::DirEntry| {
+        let (name, found) = (entry.path().strip_prefix(pki.root()).unwrap(), entry.metadata().unwrap());
+        format!("{name:?} {:?} {:?} {}", found.permissions(), fs::read_link(entry.path()).ok(), found.len() == 0)
+    };
+    walkdir::WalkDir::new(pki.path("k")).sort_by_file_name().into_iter().map(Result::unwrap).map(describe).collect()
+}
+
 #[test]
 fn renew_all_survives_a_kill_and_a_full_disk_at_every_call() {
-    let original = Pki::new();
+    let (original, finished) = (Pki::new(), Mutex::new(HashSet::new()));
     at_every_call(&original, "certs renew all --validity 2y", 100, |pki, run, context| {
         let changed: Vec<_> = LEAVES.into_iter().filter(|name| pki.pair(name) != original.pair(name)).collect();
         match run.code {
@@ -72,6 +83,10 @@ fn renew_all_survives_a_kill_and_a_full_disk_at_every_call() {
         if changed.contains(&"scheduler.conf") {
             assert!(pki.read("k/.daytwo/owed.json").contains("kube-scheduler"), "{context}");
             assert!(pki.path("k/.daytwo/backups/000001/backup.json").exists(), "{context}");
+        }
+        // Many faults leave the same thing behind, and the next run need finish it only once.
+        if !finished.lock().unwrap().insert((changed.clone(), shape(pki))) {
+            return;
         }
         let kept: Vec<_> = changed.iter().map(|name| pki.pair(name)).collect();
         pki.ok("certs renew all --validity 2y --if-expires-within 400d");
