@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::owed::Component;
 use super::tree::Disk;
+use crate::support::files::parent;
 use crate::support::text::list;
 use crate::{Error, Result};
 
@@ -24,6 +25,37 @@ impl Folders {
 
     pub(crate) fn resolved(&self, disk: &dyn Disk) -> Self {
         Self { certificates: disk.resolve(&self.certificates), kubeconfigs: disk.resolve(&self.kubeconfigs) }
+    }
+
+    /// The first of this tree's files that leads out of it to one that another tree uses, and where it leads.
+    pub(crate) fn link_into(&self, other: &Self, disk: &dyn Disk) -> Option<(PathBuf, PathBuf)> {
+        if self.certificates == other.certificates {
+            return None;
+        }
+        // The certificates' folder may itself be the link, so its own name is not followed.
+        let certificates = disk.resolve(parent(&self.certificates)).join(self.certificates.file_name()?);
+        let own = Self { certificates, kubeconfigs: disk.resolve(&self.kubeconfigs) };
+        if own.kubeconfigs == disk.resolve(&other.kubeconfigs) {
+            return None;
+        }
+        let links = self.changeable_files().map(|path| (disk.resolve(&path), path));
+        links.filter(|(real, _)| !own.holds(real) && disk.exists(real)).find_map(|(real, path)| {
+            other.changeable_files().any(|theirs| disk.resolve(&theirs) == real).then_some((path, real))
+        })
+    }
+
+    pub(crate) fn manifest_folder(&self) -> PathBuf {
+        self.kubeconfigs.join("manifests")
+    }
+
+    /// The names that a component's static pod manifest may have.
+    pub(crate) fn manifests(&self, component: Component) -> [PathBuf; 3] {
+        ["yaml", "yml", "json"].map(|extension| self.manifest_folder().join(format!("{component}.{extension}")))
+    }
+
+    fn changeable_files(&self) -> impl Iterator<Item = PathBuf> {
+        let leaves = Leaf::ALL.into_iter().flat_map(|leaf| leaf.home(self).files());
+        leaves.chain(Component::ALL.into_iter().flat_map(|component| self.manifests(component)))
     }
 
     fn pair(&self, stem: &str) -> Pair {
@@ -87,6 +119,15 @@ pub(crate) enum Leaf {
 pub(crate) enum Home {
     Pair(Pair),
     Kubeconfig(PathBuf),
+}
+
+impl Home {
+    pub(crate) fn files(self) -> Vec<PathBuf> {
+        match self {
+            Self::Pair(pair) => vec![pair.certificate, pair.key],
+            Self::Kubeconfig(path) => vec![path],
+        }
+    }
 }
 
 impl Leaf {

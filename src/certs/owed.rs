@@ -62,6 +62,9 @@ impl FromStr for Component {
 pub(crate) struct Owed {
     /// For each component, the process that had the old certificate.
     pub(crate) restarts: BTreeMap<Component, Sighting>,
+    /// Those found to have no static pod, which is said once. They stay owed: a manifest may come back.
+    #[serde(rename = "withoutPod", skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) without_pod: BTreeSet<Component>,
     /// The leaves that changed since a hook last succeeded.
     pub(crate) hook: BTreeSet<String>,
 }

@@ -13,6 +13,7 @@ use super::layout::{Folders, Leaf, Selection};
 use super::san::San;
 use super::tree::{Change, Disk, Fault, Tree};
 use crate::support::duration::{self, DAY};
+use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -175,6 +176,10 @@ impl Request {
                 }
             }
         }
+        // An unattended run shows no table, and a wrong folder would otherwise pass for one with nothing due.
+        let is_lost = |leaf: &Leaf| !leaf.may_be_absent() && matches!(tree.credential(*leaf), Err(Fault::Absent(_)));
+        let lost: Vec<_> = tree.selected(&self.selection).into_iter().filter(is_lost).collect();
+        plan.warnings.extend((!lost.is_empty()).then(|| format!("missing, and so not renewed: {}", list(lost))));
         let kubelet = tree.credential(Leaf::Kubelet).ok().filter(|_| self.selection == Selection::All);
         if kubelet.is_some_and(|kubelet| kubelet.certificate().not_after < now) {
             let error = Error::incomplete("it has expired, so the kubelet can no longer renew it by itself")

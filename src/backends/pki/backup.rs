@@ -12,6 +12,7 @@ use super::disk::{self, LocalDisk};
 use super::workspace::{self, Workspace};
 use crate::certs::certificate::sha256_hex;
 use crate::certs::layout::{Folders, Leaf};
+use crate::certs::owed::Owed;
 use crate::certs::tree::{Change, Disk, Fault, File, FileChange, MAX_FILE_SIZE};
 use crate::support::files::{self, Access, MIB};
 use crate::support::timestamp::Timestamp;
@@ -106,7 +107,14 @@ impl Backup {
         Ok(backups)
     }
 
-    pub(crate) fn save(workspace: &Workspace, changes: &[Change], command: Cause, time: Timestamp) -> Result<Self> {
+    /// Also saves what will be `owed`. Both must be on disk before a file changes, so they share their syncs.
+    pub(crate) fn save(
+        workspace: &Workspace,
+        changes: &[Change],
+        owed: &Owed,
+        command: Cause,
+        time: Timestamp,
+    ) -> Result<Self> {
         let (folders, shelf) = (&workspace.folders, shelf(&workspace.folders));
         workspace::ensure_private_folder(&shelf)?;
         let id = Self::list(folders)?.first().map_or(1, |newest| newest.id.saturating_add(1));
@@ -122,7 +130,9 @@ impl Backup {
             let json =
                 serde_json::to_vec_pretty(&index).map_err(|cause| Error::failed(format!("cannot back up: {cause}")))?;
             batch.create(&unfinished.join(INDEX), &json, Access::PRIVATE)?;
+            let (draft, note) = workspace.draft_owed(&mut batch, owed)?;
             batch.sync()?;
+            batch.rename(&draft, &note)?;
             // Only a link or a file can be here: a folder would have been counted.
             disk::remove(&path).map_err(failed("remove", &path))?;
             batch.rename(&unfinished, &path)?;

@@ -27,14 +27,9 @@ pub(crate) struct StaticPod {
 }
 
 impl StaticPod {
-    pub(crate) fn folder(folders: &Folders) -> PathBuf {
-        folders.kubeconfigs.join("manifests")
-    }
-
     /// `None` when the component has no manifest, and so is run some other way or not at all.
     pub(crate) fn find(folders: &Folders, component: Component) -> Result<Option<Self>> {
-        let names =
-            ["yaml", "yml", "json"].map(|extension| Self::folder(folders).join(format!("{component}.{extension}")));
+        let names = folders.manifests(component);
         let Some(path) = names.into_iter().find(|path| LocalDisk.exists(path)) else { return Ok(None) };
         let file = LocalDisk.read(&path).map_err(|fault| fault.error())?;
         let manifest = Manifest::parse(component, &file.bytes).map_err(|error| error.about(path.display()))?;

@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::batch::failed;
+use super::batch::{Batch, failed};
 use crate::certs::layout::Folders;
 use crate::certs::owed::Owed;
 use crate::support::files::{self, Access, MIB};
@@ -35,6 +35,16 @@ impl Workspace {
         Ok(Self { _lock: Lock::acquire(&folder.join("lock"), LOCK_PATIENCE)?, folders: folders.clone() })
     }
 
+    /// Fails for a user who could not take the lock, and takes none itself: this is for dry runs.
+    pub(crate) fn check_access(folders: &Folders) -> Result<()> {
+        let folder = if Self::exists(folders) { path(folders) } else { folders.kubeconfigs.clone() };
+        match rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK) {
+            // A tree is often mounted read-only for the very purpose of a dry run.
+            Ok(()) | Err(rustix::io::Errno::ROFS) => Ok(()),
+            Err(cause) => Err(Error::io("write in", &folder, &cause.into())),
+        }
+    }
+
     /// Readers need no lock. A user who may not look is owed nothing that they could pay.
     pub(crate) fn owed(folders: &Folders) -> Result<Owed> {
         let file = path(folders).join(OWED);
@@ -46,9 +56,20 @@ impl Workspace {
     }
 
     pub(crate) fn save_owed(&self, owed: &Owed) -> Result<()> {
+        let mut batch = Batch::default();
+        let (draft, file) = self.draft_owed(&mut batch, owed)?;
+        batch.sync()?;
+        batch.rename(&draft, &file)?;
+        batch.sync()
+    }
+
+    /// Gives the draft's name, and the one to rename it to once `batch` is synced.
+    pub(super) fn draft_owed(&self, batch: &mut Batch, owed: &Owed) -> Result<(PathBuf, PathBuf)> {
         let file = path(&self.folders).join(OWED);
-        let save = || files::replace(&file, &serde_json::to_vec_pretty(owed)?, Access::PRIVATE);
-        save().map_err(failed("write", &file))
+        let draft = files::hidden_sibling(&file, "daytwo-tmp");
+        let json = files::remove_if_present(&draft).and_then(|()| Ok(serde_json::to_vec_pretty(owed)?));
+        batch.create(&draft, &json.map_err(failed("write", &file))?, Access::PRIVATE)?;
+        Ok((draft, file))
     }
 }
 

@@ -43,8 +43,14 @@ pub(super) fn describe(report: &RenewReport, verb: &str, out: &mut Text) {
     if !waiting.is_empty() {
         let need = if report.dry_run { "Would need a restart" } else { "Still on the old certificate until restarted" };
         out.toned(Severity::Warning, format_args!("{need}:"));
-        out.toned(Severity::Warning, format_args!("  {}", list(waiting)));
-        out.line("To restart static pods: daytwo certs restart");
+        out.toned(Severity::Warning, format_args!("  {}", list(&waiting)));
+        let (by_hand, pods): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|one| report.without_pod.contains(one));
+        if !pods.is_empty() && !report.dry_run {
+            out.line("To restart static pods: daytwo certs restart");
+        }
+        if !by_hand.is_empty() {
+            out.line(format_args!("No static pod, so restart by hand: {}", list(by_hand)));
+        }
     }
 }
 

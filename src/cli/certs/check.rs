@@ -137,4 +137,13 @@ fn problems(report: &CertificateReport, out: &mut Text) {
             out.line(advice);
         }
     }
+    // `all` leaves these out.
+    for entry in report.other_certificates.iter().filter(|entry| is_due(entry)) {
+        let name = &entry.name;
+        if entry.externally_managed {
+            out.line(format_args!("To ask its CA: daytwo certs csr {name} --out-dir DIR"));
+        } else {
+            out.line(format_args!("To renew it: daytwo certs renew {name}"));
+        }
+    }
 }

@@ -13,7 +13,7 @@ use crate::backends::pki::install;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::kubeconfig::Kubeconfig;
-use crate::certs::layout::{Home, Leaf};
+use crate::certs::layout::Leaf;
 use crate::certs::owed::{Owed, Sighting};
 use crate::certs::renewal::SkippedCertificate;
 use crate::certs::sync::sync;
@@ -75,6 +75,9 @@ pub struct RenewReport {
     /// What is left to do, when the run is incomplete.
     #[serde(skip)]
     pub error: Option<Error>,
+    /// The components that `certs restart` cannot reach.
+    #[serde(skip)]
+    pub(crate) without_pod: Vec<String>,
 }
 
 impl RenewReport {
@@ -125,8 +128,11 @@ impl Run<'_> {
     pub(super) fn apply(&self, decide: impl Fn(&Tree, Pass) -> Result<Decision>) -> Result<RenewReport> {
         let folders = &self.site.folders;
         self.follow_up.sync_kubeconfigs.iter().try_for_each(|path| read_kubeconfig(path).map(drop))?;
+        self.cluster.refuse_linked_copy(self.site)?;
         if self.dry_run {
-            let mut report = self.report(&decide(&self.site.observe(Depth::Full)?, Pass::Rehearsal)?);
+            let decision = decide(&self.site.observe(Depth::Full)?, Pass::Rehearsal)?;
+            Workspace::check_access(folders)?;
+            let mut report = self.report(&decision);
             report.restart = self.restarts_needed(&self.owed(), &report.renewed);
             return Ok(report);
         }
@@ -160,7 +166,10 @@ impl Run<'_> {
     fn report(&self, decision: &Decision) -> RenewReport {
         decision.warnings.iter().for_each(|warning| self.cluster.operator.warn(warning));
         let ends = decision.leaves.iter().filter_map(|(leaf, end)| Some((leaf.to_string(), (*end)?)));
+        let has_no_pod = |component: &_| matches!(StaticPod::find(&self.site.folders, *component), Ok(None));
+        let without_pod = decision.leaves.keys().filter_map(|leaf| leaf.read_once_by()).filter(has_no_pod);
         RenewReport {
+            without_pod: without_pod.map(|component| component.to_string()).collect(),
             cert_dir: self.site.folders.certificates.clone(),
             dry_run: self.dry_run,
             renewed: decision.leaves.keys().map(Leaf::to_string).collect(),
@@ -189,10 +198,7 @@ impl Run<'_> {
         let ends_inside = |path: &Path| path.canonicalize().is_ok_and(|real| real_folders.holds(&real));
         let mut paths = Vec::new();
         for leaf in Leaf::ALL {
-            match leaf.home(folders) {
-                Home::Pair(pair) => paths.extend([pair.certificate, pair.key]),
-                Home::Kubeconfig(path) => paths.push(path),
-            }
+            paths.extend(leaf.home(folders).files());
             let references = tree.credential(leaf).into_iter().flat_map(|credential| credential.references());
             paths.extend(references.filter(|path| (self.is_named)(leaf) || ends_inside(path)).map(Path::to_owned));
         }
@@ -213,14 +219,14 @@ impl Run<'_> {
             if let Some(component) = leaf.read_once_by() {
                 let pod = StaticPod::find(&self.site.folders, component).ok().flatten();
                 let unseen = Sighting { time: now, process: None, certificate: None };
+                owed.without_pod.remove(&component);
                 owed.restarts.insert(component, pod.map_or(unseen, |pod| pod.sight(now)));
             }
         }
-        let backup = Backup::save(workspace, &decision.changes, self.cause, now)?;
+        let backup = Backup::save(workspace, &decision.changes, owed, self.cause, now)
+            .inspect_err(|_| drop(workspace.save_owed(&owed_before)))?;
         report.backup = Some(backup.id);
-        let Err(error) = workspace.save_owed(owed).and_then(|()| install::install(&decision.changes)) else {
-            return Ok(());
-        };
+        let Err(error) = install::install(&decision.changes) else { return Ok(()) };
         let failed: Vec<_> = decision.changes.iter().filter(|change| !install::is_installed(change)).collect();
         if failed.len() == decision.changes.len() {
             // Neither does harm if it stays, and the first error is the one to tell.

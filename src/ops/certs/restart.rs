@@ -47,11 +47,22 @@ impl Cluster {
             let pod = StaticPod::find(folders, component)?.ok_or_else(|| no_pod(folders, component))?;
             pod.restarted_manifest(self.clock.now())?;
         }
+        self.refuse_linked_copy(&site)?;
+        Workspace::check_access(folders)?;
+        if named.contains(&Component::Etcd) {
+            self.operator.warn(
+                "etcd's other members are not asked: unless they are a majority without this one, \
+                 the cluster has no API until it is back",
+            );
+        }
         let workspace = (!dry_run).then(|| Workspace::lock(folders)).transpose()?;
         // Named restarts need nothing from a note that is damaged.
         let mut owed = Workspace::owed(folders)
             .or_else(|error| if named.is_empty() { Err(error) } else { Ok(Owed::default()) })?;
-        let waiting = owed.restarts.iter().filter(|(component, then)| self.awaits_restart(folders, **component, then));
+        let waiting = owed.restarts.iter().filter(|(component, then)| match StaticPod::find(folders, **component) {
+            Ok(pod) => pod.is_some_and(|pod| self.is_new_and_well(&pod, then).is_err()),
+            Err(_) => true,
+        });
         let restart = if named.is_empty() { waiting.map(|(component, _)| *component).collect() } else { named.clone() };
         let (restarted, error) = match &workspace {
             None => (Vec::new(), None),
@@ -86,17 +97,19 @@ impl Cluster {
     ) -> (Vec<Component>, Option<Error>) {
         let debts = owed.restarts.clone();
         one_at_a_time(&debts.keys().copied().collect::<Vec<_>>(), |component| {
-            let pod = StaticPod::find(folders, component)?;
-            match (&pod, debts.get(&component)) {
-                (None, _) => {
-                    self.operator.warn(&format!("{}; if it runs here, restart it", no_pod(folders, component)))
+            let Some(pod) = StaticPod::find(folders, component)? else {
+                if owed.without_pod.insert(component) {
+                    self.operator.warn(&format!("{}; if it runs here, restart it", no_pod(folders, component)));
+                    workspace.save_owed(owed)?;
                 }
-                (Some(pod), Some(then)) if self.is_new_and_well(pod, then).is_ok() => {
-                    self.operator.step(&format!("{component} has restarted already"));
-                }
-                (Some(pod), _) => self.restart_pod(component, pod, timeout)?,
+                return Ok(false);
+            };
+            if debts.get(&component).is_some_and(|then| self.is_new_and_well(&pod, then).is_ok()) {
+                self.operator.step(&format!("{component} has restarted already"));
+            } else {
+                self.restart_pod(component, &pod, timeout)?;
             }
-            settle(workspace, owed, component).map(|()| pod.is_some())
+            settle(workspace, owed, component).map(|()| true)
         })
     }
 
@@ -140,10 +153,11 @@ fn one_at_a_time(
 }
 
 fn settle(workspace: &Workspace, owed: &mut Owed, component: Component) -> Result<()> {
+    owed.without_pod.remove(&component);
     if owed.restarts.remove(&component).is_some() { workspace.save_owed(owed) } else { Ok(()) }
 }
 
 fn no_pod(folders: &Folders, component: Component) -> Error {
-    Error::not_found(format!("{component} has no static pod in {}", StaticPod::folder(folders).display()))
+    Error::not_found(format!("{component} has no static pod in {}", folders.manifest_folder().display()))
         .with_hint("restart it the way it is run on this node")
 }

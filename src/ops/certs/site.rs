@@ -7,6 +7,7 @@ use crate::certs::config::KubeadmConfig;
 use crate::certs::layout::Folders;
 use crate::certs::tree::{Depth, Disk, Tree};
 use crate::ops::Cluster;
+use crate::support::files::parent;
 use crate::{Error, Result};
 
 const DEFAULT_CERT_DIR: &str = "/etc/kubernetes/pki";
@@ -66,6 +67,18 @@ impl Cluster {
             None => certificates.parent().unwrap_or(&certificates).to_owned(),
         };
         Ok(Some(Site { folders: Folders { certificates, kubeconfigs }, config, is_default: named.is_none() }))
+    }
+
+    /// `cp -a` keeps links, so a rehearsal on such a copy would write through them to the node's own tree.
+    pub(super) fn refuse_linked_copy(&self, site: &Site) -> Result<()> {
+        let setting = || self.state.read_if_present().ok()??.settings.cert_dir;
+        let usual = self.environment.path("DAYTWO_CERT_DIR").or_else(setting);
+        let certificates = absolute(usual.as_deref().unwrap_or(Path::new(DEFAULT_CERT_DIR)))?;
+        let live = Folders { kubeconfigs: parent(&certificates).to_owned(), certificates };
+        let Some((link, real)) = site.folders.link_into(&live, &LocalDisk) else { return Ok(()) };
+        let (link, real, live) = (link.display(), real.display(), live.certificates.display());
+        Err(Error::refused(format!("{link} leads to {real}, which the tree at {live} uses"))
+            .with_hint("to rehearse, copy the tree with `cp -rL`; to change that file, work on the tree that uses it"))
     }
 
     /// A state file that cannot be read never stops work on a directory that was given.

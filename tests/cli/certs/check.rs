@@ -142,6 +142,15 @@ fn a_worker_has_only_its_ca_and_its_kubelet() {
 }
 
 #[test]
+fn a_kubelet_that_is_due_gets_its_own_advice() {
+    let pki = Pki::new();
+    pki.ok("certs renew kubelet.conf --validity 1d");
+    pki.run("certs check-expiration").exits(11).says("certs renew kubelet.conf").never_says("renew all");
+    pki.remove("pki/ca.key");
+    pki.run("certs check-expiration").exits(11).says("certs csr kubelet.conf");
+}
+
+#[test]
 fn public_only_looks_at_certificate_files_alone() {
     let pki = Pki::new();
     pki.write("k/pki/apiserver.key", "broken");

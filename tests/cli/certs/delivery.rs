@@ -1,5 +1,7 @@
 //! A renewal is not over until its users have it.
 
+use std::fs;
+
 use serde_json::json;
 
 use super::pki::{Pki, codes};
@@ -27,6 +29,35 @@ fn an_owed_restart_is_a_warning_until_a_later_run_pays_it() {
 }
 
 #[test]
+fn a_restart_stays_owed_while_the_manifest_is_away() {
+    let pki = Pki::new();
+    let pod = StaticPod::start(&pki, "kube-scheduler");
+    pki.ok("certs renew scheduler.conf").says("daytwo certs restart");
+    fs::rename(pki.path("k/manifests"), pki.path("away")).unwrap();
+    pki.ok(&format!("{CRON} --restart")).says("no static pod");
+    fs::rename(pki.path("away"), pki.path("k/manifests")).unwrap();
+    pki.run(CHECK).exits(10);
+    pki.ok(&format!("{CRON} --restart"));
+    assert_eq!(pod.state().restarts, 1);
+}
+
+#[test]
+fn each_renewal_says_when_there_is_no_static_pod_to_restart() {
+    let pki = Pki::new();
+    for _ in 0..2 {
+        let run = pki.ok("certs renew scheduler.conf --restart").says("warning: kube-scheduler has no static pod");
+        run.says("restart by hand: kube-scheduler").never_says("daytwo certs restart");
+    }
+}
+
+#[test]
+fn restarting_etcd_warns_that_its_quorum_is_not_known() {
+    let pki = Pki::new();
+    let _pod = StaticPod::start(&pki, "etcd");
+    pki.ok("certs restart etcd --dry-run").says("majority");
+}
+
+#[test]
 fn a_restart_by_any_means_settles_the_debt() {
     let pki = Pki::new();
     let pod = StaticPod::start(&pki, "kube-scheduler");
@@ -45,7 +76,7 @@ fn a_pod_that_stays_old_or_comes_back_unhealthy_stops_the_run_and_stays_owed() {
     pki.run("certs renew all --restart --timeout 300ms").exits(6).says("no new process");
     first.state().kubelet_runs = true;
     first.state().healthy = false;
-    pki.run("certs restart --timeout 300ms").exits(6).says("answers 500");
+    pki.run("certs restart --timeout 300ms").exits(6).says("not restarted kube-controller-manager").says("answers 500");
     assert!(!pki.read("k/manifests/kube-scheduler.yaml").contains("restartedAt"));
 
     first.state().healthy = true;
@@ -62,7 +93,9 @@ fn a_named_component_restarts_though_nothing_is_owed() {
     pki.run("certs restart kube-scheduler etcd").exits(3);
     pki.ok("certs restart scheduler --dry-run");
     assert!(!pki.read("k/manifests/kube-scheduler.yaml").contains("restartedAt"));
+    let old_manifest = fs::File::open(pki.path("k/manifests/kube-scheduler.yaml")).unwrap();
     pki.ok("certs restart scheduler");
+    assert!(!std::io::read_to_string(old_manifest).unwrap().contains("restartedAt"), "it is replaced by rename");
     assert_eq!(pod.state().restarts, 1);
 }
 
@@ -113,6 +146,10 @@ fn a_probe_compares_what_is_served_with_what_is_on_disk() {
     let [api_server, etcd] = ["kube-apiserver", "etcd"].map(|name| StaticPod::start(&pki, name));
     api_server.state().serve(pki.pair("apiserver"));
     etcd.state().serve(pki.pair("etcd-server"));
+    pki.ok(&format!("{CHECK} --probe"));
+
+    pki.ok("certs renew apiserver");
+    api_server.state().serves_next = Some(pki.pair("apiserver"));
     pki.ok(&format!("{CHECK} --probe"));
 
     pki.ok("certs renew apiserver");

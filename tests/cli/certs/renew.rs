@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD;
 use rcgen::KeyPair;
 use serde_json::json;
 
-use super::pki::{LEAVES, Pki, copy_folder, days_left, inspect, names, params};
+use super::pki::{LEAVES, Pki, authority, copy_folder, days_left, inspect, names, params};
 
 fn sans(certificate: &str) -> String {
     inspect(certificate, |parsed| {
@@ -95,6 +95,23 @@ fn a_ca_key_that_does_not_match_signs_nothing() {
     pki.copy_from(&Pki::new(), "pki/front-proxy-ca.key");
     pki.run("certs renew front-proxy-client --allow-new-ca").exits(4).says("does not match");
     assert_eq!(names(&pki.run("-o json certs renew all").exits(6).json()["skipped"]), ["front-proxy-client"]);
+}
+
+#[test]
+fn a_leaf_ends_with_its_ca_and_an_expired_ca_signs_nothing() {
+    let pki = Pki::new();
+    let ca_ends_in = |days| {
+        let (mut ca, key) = (authority("kubernetes"), KeyPair::from_pem(&pki.read("k/pki/ca.key")).unwrap());
+        ca.not_after = params("", days).not_after;
+        pki.write("k/pki/ca.crt", ca.self_signed(&key).unwrap().pem());
+    };
+    ca_ends_in(20);
+    pki.ok("certs renew apiserver").says("cut short");
+    assert_eq!(days_left(&pki.pair("apiserver").0), 20);
+    pki.run("certs renew apiserver --if-expires-within 30d").exits(6).says("no later");
+    ca_ends_in(-1);
+    pki.run("certs renew apiserver").exits(4).says("expired on");
+    assert_eq!(names(&pki.run("-o json certs renew all").exits(6).json()["renewed"]).len(), 5);
 }
 
 #[test]
@@ -265,4 +282,37 @@ fn links_planted_at_our_names_are_not_followed() {
             assert!(pki.files("elsewhere") == before, "{name}");
         }
     }
+}
+
+#[test]
+fn a_quiet_run_tells_of_a_missing_leaf_unless_it_may_be_absent() {
+    let (pki, cron) = (Pki::new(), "--quiet certs renew all --if-expires-within 30d");
+    pki.remove("super-admin.conf kubelet.conf");
+    assert_eq!(pki.ok(cron).stderr, "");
+    pki.ok("certs check-expiration");
+    pki.remove("scheduler.conf");
+    pki.ok(cron).says("not renewed: scheduler.conf\n");
+}
+
+/// The API server moves its watch only when the file that it watches is gone.
+#[test]
+fn replaced_files_are_deleted_and_not_moved_or_linked() {
+    let pki = Pki::new();
+    let held =
+        ["k/pki/apiserver.crt", "k/pki/apiserver.key", "k/admin.conf"].map(|path| fs::File::open(pki.path(path)));
+    pki.ok("certs renew all");
+    assert_eq!(held.map(|file| file.unwrap().metadata().unwrap().nlink()), [0; 3]);
+}
+
+#[test]
+fn only_the_current_contexts_user_is_renewed() {
+    let pki = Pki::new();
+    let own = pki.read("k/admin.conf");
+    let spare = format!("users:\n- name: spare\n{}", &own[own.find("  user:\n").unwrap()..]);
+    let both = own.replace("users:\n", &spare);
+    pki.write("k/admin.conf", both.replace("contexts:\n", "contexts:\n- {name: spare, context: {user: spare}}\n"));
+    pki.ok("certs renew admin.conf");
+    let renewed = pki.read("k/admin.conf");
+    let key = own.lines().last().unwrap();
+    assert!(renewed.contains(&spare) && renewed.matches(key).count() == 1);
 }

@@ -1,8 +1,12 @@
 //! Which tree a command finds, and what it tells the state file.
 
+use std::fs;
+use std::os::unix::fs::symlink;
+
 use serde_json::{Value, json};
 
-use super::pki::Pki;
+use super::pki::{Pki, copy_folder};
+use super::static_pod::StaticPod;
 use crate::common::{Run, Sandbox};
 
 fn state(sandbox: &Sandbox, mut fields: Value) {
@@ -28,7 +32,7 @@ fn the_flag_beats_the_configuration_which_beats_the_variable_which_beats_the_set
 fn kubeconfigs_are_in_the_parent_unless_told_otherwise() {
     let pki = Pki::new();
     Run::of(pki.command("certs check-expiration --cert-dir .").current_dir(pki.path("k/pki"))).exits(0);
-    std::fs::rename(pki.path("k/pki"), pki.path("moved")).unwrap();
+    fs::rename(pki.path("k/pki"), pki.path("moved")).unwrap();
     pki.run("certs check-expiration --cert-dir moved").exits(11);
     pki.ok("certs renew all --cert-dir moved --kubeconfig-dir k");
     assert!(pki.path("k/.daytwo").is_dir());
@@ -66,4 +70,27 @@ fn a_renewal_joins_the_history_only_when_there_is_a_state_file() {
     assert!(
         entry["summary"].as_str().unwrap().starts_with("renewed etcd-peer") && !entry.to_string().contains("SECRET")
     );
+}
+
+#[test]
+fn a_copy_never_writes_through_its_links_to_the_nodes_own_tree() {
+    for linked in ["pki/apiserver.crt", "pki/etcd", "pki", "admin.conf", "manifests"] {
+        let pki = Pki::new();
+        let _pod = StaticPod::start(&pki, "kube-scheduler");
+        pki.ok("certs renew all");
+        copy_folder(&pki.path("k"), &pki.path("copy"));
+        pki.ok("certs renew all --cert-dir copy/pki");
+        fs::create_dir(pki.path("store")).unwrap();
+        for tree in ["k", "copy"] {
+            fs::rename(pki.path(tree).join(linked), pki.path("store").join(tree)).unwrap();
+            symlink(pki.path("store/k"), pki.path(tree).join(linked)).unwrap();
+        }
+        let before = pki.files("store");
+        for command in ["renew all", "renew apiserver --dry-run", "rollback", "restart scheduler --timeout 1s"] {
+            pki.run(&format!("certs {command} --cert-dir copy/pki")).exits(4).says("cp -rL");
+        }
+        assert!(pki.files("store") == before, "{linked}");
+        symlink("k", pki.path("alias")).unwrap();
+        pki.ok("certs renew all --cert-dir alias/pki");
+    }
 }

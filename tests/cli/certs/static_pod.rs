@@ -23,6 +23,8 @@ pub struct State {
     pub kubelet_runs: bool,
     pub healthy: bool,
     pub restarts: u32,
+    /// A certificate and key that it takes up after one more answer.
+    pub serves_next: Option<(String, String)>,
     identity: (String, String),
     stopping: bool,
 }
@@ -37,7 +39,14 @@ impl StaticPod {
             address.port()
         );
         let manifest = pki.write(&format!("k/manifests/{component}.yaml"), &seen);
-        let state = State { kubelet_runs: true, healthy: true, restarts: 0, identity: self_signed(), stopping: false };
+        let state = State {
+            kubelet_runs: true,
+            healthy: true,
+            restarts: 0,
+            serves_next: None,
+            identity: self_signed(),
+            stopping: false,
+        };
         let state = Arc::new(Mutex::new(state));
         let shared = state.clone();
         let server = std::thread::spawn(move || {
@@ -52,6 +61,9 @@ impl StaticPod {
                     state.restart();
                 }
                 state.answer(socket);
+                if let Some(next) = state.serves_next.take() {
+                    state.serve(next);
+                }
             }
         });
         Self { address, state, server: Some(server) }

@@ -146,5 +146,7 @@ fn owners_stay_and_another_user_can_check_without_the_keys() {
         (vec!["key-not-checked"], vec!["unreadable"])
     );
     as_nobody("certs check-expiration --public-only").exits(0);
-    as_nobody("certs renew all").exits(1).says("as root");
+    for command in ["renew all", "renew all --dry-run", "restart --dry-run"] {
+        as_nobody(&format!("certs {command}")).exits(1).says("as root");
+    }
 }
