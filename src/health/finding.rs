@@ -148,3 +148,34 @@ fn some_of(names: &[impl std::fmt::Display]) -> String {
         rest => format!("{shown} and {rest} more"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::health::{Flags, HealthCheck, PgSummary};
+
+    #[test]
+    fn stale_figures_warn_and_muted_checks_flags_and_mixed_versions_are_shown() {
+        let muted = HealthCheck { severity: HealthLevel::Err, message: "full".into(), muted: true };
+        let seen = StorageHealth {
+            level: HealthLevel::Ok,
+            checks: [("OSD_FULL".into(), muted)].into(),
+            pgs: PgSummary { stale: true, ..PgSummary::default() },
+            flags: Flags { osds: [(3, vec!["noout".into()])].into(), ..Flags::default() },
+            versions: [("osd".into(), [("16.2.15".into(), 4), ("18.2.7".into(), 2)].into())].into(),
+            capacity: Default::default(),
+            osds: Default::default(),
+        };
+        let found: Vec<_> =
+            in_storage(&seen).iter().map(|found| format!("{}: {}", found.status, found.message)).collect();
+        assert_eq!(
+            found,
+            [
+                "ok: OSD_FULL (muted): full",
+                "warning: there is no mgr, so the PG figures are stale",
+                "ok: flags are set: noout on osd.3",
+                "ok: versions are mixed: 4 osd on 16.2.15, 2 osd on 18.2.7",
+            ]
+        );
+    }
+}

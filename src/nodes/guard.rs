@@ -149,3 +149,58 @@ impl Refusal {
         if self == Self::NotAMember { Error::not_found(message) } else { Error::refused(message) }.with_hint(hint)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nodes::update::NodeUpdate;
+    use crate::nodes::{Manager, Reachability};
+
+    /// A Kubernetes cluster whose nodes are all ready, reachable managers.
+    fn managers(count: usize) -> Fleet {
+        let manager = Some(Manager { reachability: Reachability::Reachable, ..Manager::default() });
+        let node = Node { role: Role::Manager, desired_role: Role::Manager, manager, ..Node::default() };
+        let nodes = (0..count).map(|n| Node { id: n.to_string(), ..node.clone() }).collect();
+        Fleet { nodes, system: System::Kubernetes, ..Fleet::default() }
+    }
+
+    #[test]
+    fn a_kubernetes_worker_is_neither_promoted_nor_labelled_into_the_control_plane() {
+        let (fleet, worker) = (managers(1), Node::default());
+        assert_eq!(promotion(&fleet, &worker), Err(Refusal::NoPromotionInPlace));
+        let add_labels = vec![("node-role.kubernetes.io/control-plane".into(), String::new())];
+        assert!(NodeUpdate { add_labels, ..NodeUpdate::default() }.plan(&fleet, &worker).is_err());
+    }
+
+    #[test]
+    fn the_api_server_that_answers_or_the_last_one_that_is_ready_keeps_its_member() {
+        let mut fleet = Fleet { local: Some("0".into()), ..managers(2) };
+        assert_eq!(
+            (demotion(&fleet, &fleet.nodes[0]), demotion(&fleet, &fleet.nodes[1])),
+            (Err(Refusal::ServesUs), Ok(()))
+        );
+        fleet.nodes[0].status = NodeStatus::Down;
+        assert_eq!(demotion(&fleet, &fleet.nodes[1]), Err(Refusal::LastManager));
+    }
+
+    #[test]
+    fn a_manager_with_no_member_is_not_removed_while_it_may_serve_the_cluster() {
+        let mut fleet = managers(2);
+        fleet.nodes[0].manager = None;
+        assert_eq!(removal(&fleet, &fleet.nodes[0], true), Ok(()));
+        assert_eq!(
+            removal(&Fleet { raft: Raft::External, ..fleet.clone() }, &fleet.nodes[0], true),
+            Err(Refusal::StillAManager)
+        );
+        fleet.nodes[1].member_only = true;
+        assert_eq!(removal(&fleet, &fleet.nodes[0], true), Err(Refusal::LastManager));
+    }
+
+    #[test]
+    fn a_dead_manager_that_has_yet_to_leave_still_counts_against_the_majority() {
+        let mut fleet = managers(3);
+        fleet.nodes[2] =
+            Node { desired_role: Role::Worker, manager: Some(Manager::default()), ..fleet.nodes[2].clone() };
+        assert!(matches!(demotion(&fleet, &fleet.nodes[1]), Err(Refusal::WouldLoseMajority { .. })));
+    }
+}

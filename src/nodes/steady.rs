@@ -63,3 +63,22 @@ impl Steadiness {
         unknown.map(|node| format!("the status of {} is unknown", node.name()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nodes::{Manager, Node};
+
+    #[test]
+    fn slow_reads_or_no_leader_are_never_steady() {
+        for (leader, took, expected) in [(true, 1000, true), (true, 1001, false), (false, 0, false)] {
+            let node = Node { manager: Some(Manager { leader, ..Manager::default() }), ..Node::default() };
+            let (fleet, mut steadiness) = (Fleet { nodes: vec![node], ..Fleet::default() }, Steadiness::default());
+            let mut reads = (0..20).map(|n| Duration::from_secs(2 * n));
+            assert_eq!(
+                reads.any(|asked| steadiness.see(Ok(&fleet), asked, asked + Duration::from_millis(took))),
+                expected
+            );
+        }
+    }
+}

@@ -121,7 +121,7 @@ impl Run<'_, '_> {
                 if !drain.stranded.is_empty() {
                     let (name, services) = (node.name(), list(&drain.stranded));
                     return Err(Error::refused(format!("cannot retire {name}: nowhere else to run {services}"))
-                        .with_hint("make a node that fits them active, or loosen their constraints"));
+                        .with_hint("make a node that fits them active, or change or remove those services"));
                 }
                 let drain = NodeUpdate { availability: Some(Availability::Drain), wait: true, ..NodeUpdate::default() };
                 self.update(id, &drain)?;

@@ -9,9 +9,10 @@ use proptest::prelude::*;
 use super::NodeSession;
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{
-    Availability, Fleet, Node, NodeCertificate, NodeSource, NodeStatus, Raft, Role, Spec, System, Task, TaskState,
-    Workload,
+    Availability, Fleet, Node, NodeCertificate, NodeSource, NodeStatus, Placement, Raft, Role, Spec, System, Task,
+    TaskState, Workload,
 };
+use crate::state::block::BlockKind;
 use crate::support::clock::FakeClock;
 use crate::support::duration::DAY;
 use crate::support::timestamp::Timestamp;
@@ -249,6 +250,26 @@ fn a_service_that_was_scaled_down_does_not_hold_a_drain_to_its_timeout() {
     let (report, seconds) = evicting(None).run(|session| session.retire("n1", NodeRemoval::default(), options()));
     let report = report.unwrap();
     assert!(report.error.is_none() && report.warnings[0].contains("scaled down") && seconds == 30);
+}
+
+#[test]
+fn a_task_that_nothing_would_recreate_refuses_the_drain() {
+    let remote = evicting(None);
+    remote.record.borrow_mut().placements.insert("web".into(), Placement::Unmanaged);
+    let drain = NodeUpdate { availability: Some(Availability::Drain), ..NodeUpdate::default() };
+    assert_eq!(kind(remote.update(&["n1"], &drain)), Some(ErrorKind::Refused));
+}
+
+#[test]
+fn a_block_that_is_set_during_the_drain_stops_the_removal() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("s.json");
+    let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at(&path) };
+    cluster.init(false).unwrap();
+    let remote =
+        Remote::of(1, 1).meddled(move |_, _| Cluster::at(&path).block(BlockKind::Remove, Some(""), false).map(drop));
+    let report = NodeSession::faked(&cluster, remote.clone()).retire("n1", NodeRemoval::default(), options());
+    assert!(report.unwrap().error.unwrap().message().contains("blocked") && remote.fleet().nodes.len() == 2);
 }
 
 #[test]

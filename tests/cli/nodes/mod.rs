@@ -110,6 +110,9 @@ fn a_pending_manager_joins_when_it_is_said_to_have_started() {
     let pending = "{hostname: b, role: manager, membership: pending, status: unknown}";
     let sandbox = with_nodes(&format!("{{hostname: a, role: manager}}, {pending}"));
     assert!(node(&sandbox, "b")["manager"].is_null());
+    sandbox.ok("node update a --status down");
+    sandbox.run("node update b --status ready").exits(4).says("no majority");
+    sandbox.ok("node update a --status ready");
     sandbox.ok("node update b --status ready --address 10.0.0.2").says("after:  2 of 2");
     let joined = node(&sandbox, "b");
     assert_eq!(joined["manager"], json!({"leader": false, "reachability": "reachable", "address": "10.0.0.2"}));
