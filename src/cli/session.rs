@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::output::{Console, Format, Output};
+use super::output::{Console, Format, Output, scope};
 use crate::ops::{Cluster, Environment, Origin};
+use crate::support::text::shell_word;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -48,6 +49,8 @@ impl Session {
             (Some(file), _) => file,
             (None, _) => by_name(name.as_deref().unwrap_or("default"))?,
         };
+        let by_flag = global.state.as_ref().map(|file| format!("--state {}", shell_word(&file.to_string_lossy())));
+        scope::set(by_flag.or_else(|| Some(format!("--cluster {}", shell_word(global.cluster.as_ref()?)))));
         let cluster = Cluster::at(path).with_operator(Console::new(global.quiet));
         Ok(Self { cluster: Cluster { state_was_named, environment, ..cluster }, output, state_directory })
     }

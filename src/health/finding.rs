@@ -133,6 +133,11 @@ pub(crate) fn in_storage(seen: &StorageHealth) -> Vec<Finding> {
     findings
 }
 
+/// Pods are deleted only on Ceph's own word that it is unwell. No answer is no evidence.
+pub(crate) fn calls_for_healing(answer: Result<&StorageHealth, &Error>) -> bool {
+    answer.is_ok_and(|seen| seen.level != HealthLevel::Ok)
+}
+
 fn severity_of(level: HealthLevel) -> Severity {
     match level {
         HealthLevel::Ok => Severity::Ok,
@@ -155,7 +160,7 @@ mod tests {
     use crate::storage::health::{Flags, HealthCheck, PgSummary};
 
     #[test]
-    fn stale_figures_warn_and_muted_checks_flags_and_mixed_versions_are_shown() {
+    fn stale_figures_muted_checks_flags_and_mixed_versions_are_shown_and_call_for_no_healing() {
         let muted = HealthCheck { severity: HealthLevel::Err, message: "full".into(), muted: true };
         let seen = StorageHealth {
             level: HealthLevel::Ok,
@@ -166,6 +171,8 @@ mod tests {
             capacity: Default::default(),
             osds: Default::default(),
         };
+        let unwell = StorageHealth { level: HealthLevel::Warn, ..seen.clone() };
+        assert_eq!([Ok(&seen), Ok(&unwell), Err(&Error::failed(""))].map(calls_for_healing), [false, true, false]);
         let found: Vec<_> =
             in_storage(&seen).iter().map(|found| format!("{}: {}", found.status, found.message)).collect();
         assert_eq!(

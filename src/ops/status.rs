@@ -11,7 +11,7 @@ use crate::health::finding::{self, Area, Finding};
 use crate::health::record::CephHealth;
 use crate::nodes::{Fleet, NodeStatus, Quorum, Raft};
 use crate::state::State;
-use crate::storage::health::{Flags, HealthLevel, OsdCounts, PgSummary, StorageHealth, StorageObservation};
+use crate::storage::health::{Flags, OsdCounts, PgSummary, StorageHealth, StorageObservation};
 use crate::storage::record::LastUpgrade;
 use crate::support::severity::Severity;
 use crate::{CertificateReport, Error, Result};
@@ -162,8 +162,7 @@ impl Cluster {
         let (health, recorded) = self.record_health(state, answer.as_ref());
         if heal != Heal::No {
             let dry_run = heal == Heal::DryRun;
-            let is_unwell = answer.as_ref().is_ok_and(|health| health.level != HealthLevel::Ok);
-            match if is_unwell { self.heal_rook(state, dry_run) } else { Ok(Vec::new()) } {
+            match if finding::calls_for_healing(answer.as_ref()) { self.heal_rook(state, dry_run) } else { Ok(Vec::new()) } {
                 Ok(pods) => report.healed = Some(Healed { dry_run, pods }),
                 Err(error) => {
                     let message = format!("stuck pods could not be deleted: {error}");

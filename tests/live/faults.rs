@@ -9,6 +9,9 @@ const CHANGING_CALLS: &str = "?open,openat,?creat,write,pwrite64,writev,copy_fil
     fdatasync,syncfs,?rename,?renameat,renameat2,?link,linkat,?symlink,symlinkat,?unlink,unlinkat,?mkdir,mkdirat,\
     ?rmdir,?chmod,fchmod,fchmodat,?chown,?lchown,fchown,fchownat";
 
+/// Halves the cost of tracing, but strace then injects no signal.
+const FAST: &str = "--seccomp-bpf";
+
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     Kill,
@@ -24,7 +27,7 @@ pub struct Call {
 
 /// Runs `daytwo LINE` once, to its end, and lists the calls with which it changed files.
 pub fn changing_calls(sandbox: &Sandbox, line: &str) -> Vec<Call> {
-    traced(sandbox, &[format!("trace={CHANGING_CALLS}")], line).exits(0);
+    traced(sandbox, &[FAST.into(), format!("--trace={CHANGING_CALLS}")], line).exits(0);
     let mut counts = std::collections::HashMap::new();
     let mut calls = std::collections::BTreeSet::new();
     for entry in fs::read_to_string(sandbox.path("strace.log")).unwrap().lines() {
@@ -44,18 +47,16 @@ pub fn changing_calls(sandbox: &Sandbox, line: &str) -> Vec<Call> {
 
 /// Runs `daytwo LINE` with `fault` injected at `call`.
 pub fn run_with_fault(sandbox: &Sandbox, line: &str, call: &Call, fault: Fault) -> Run {
-    let effect = match fault {
-        Fault::Kill => "signal=KILL",
-        Fault::DiskFull => "error=ENOSPC",
+    let (effect, speed) = match fault {
+        Fault::Kill => ("signal=KILL", None),
+        Fault::DiskFull => ("error=ENOSPC", Some(FAST.into())),
     };
-    traced(sandbox, &[format!("trace={}", call.name), format!("inject={}:{effect}:when={}", call.name, call.nth)], line)
+    let flags = [format!("--trace={}", call.name), format!("--inject={}:{effect}:when={}", call.name, call.nth)];
+    traced(sandbox, &flags.into_iter().chain(speed).collect::<Vec<_>>(), line)
 }
 
-fn traced(sandbox: &Sandbox, expressions: &[String], line: &str) -> Run {
+fn traced(sandbox: &Sandbox, flags: &[String], line: &str) -> Run {
     let mut strace = sandbox.program("strace");
-    strace.args(["-f", "-qq", "-s", "0", "-o", "strace.log"]);
-    for expression in expressions {
-        strace.args(["-e", expression]);
-    }
+    strace.args(["-f", "-qq", "-s", "0", "-o", "strace.log"]).args(flags);
     Run::of(strace.arg(DAYTWO).args(shlex::split(line).unwrap()))
 }

@@ -2,6 +2,7 @@
 
 mod console;
 mod metrics;
+pub(super) mod scope;
 mod text;
 
 use std::ffi::OsString;
@@ -183,10 +184,11 @@ impl Output {
             #[serde(flatten)]
             report: &'a R,
             #[serde(skip_serializing_if = "Option::is_none")]
-            error: Option<&'a Error>,
+            error: Option<Error>,
         }
 
-        let document = Document { report, error };
+        let scoped = |error: &Error| error.hint().into_iter().map(scope::apply).fold(error.clone(), Error::with_hint);
+        let document = Document { report, error: error.map(scoped) };
         let json = |text: serde_json::Result<String>| text.map(|text| text + "\n").map_err(|cause| cause.to_string());
         let yaml = || serde_saphyr::to_string(&document).map_err(|cause| cause.to_string());
         match (self.format, self.streaming) {

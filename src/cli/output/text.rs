@@ -25,7 +25,7 @@ impl Text {
 
     /// A line in the colour of its severity.
     pub(in crate::cli) fn toned(&mut self, severity: Severity, line: impl Display) {
-        self.styled(colour(severity), &printable(&line.to_string()));
+        self.styled(colour(severity), &printable(&super::scope::apply(&line.to_string())));
     }
 
     pub(in crate::cli) fn heading(&mut self, line: impl Display) {

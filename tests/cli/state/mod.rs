@@ -145,3 +145,29 @@ fn a_snapshot_drops_the_pki_directory_and_spares_other_files() {
     sandbox.run("snapshot inventory.yaml --replace").exits(1);
     sandbox.run("snapshot .local/state/daytwo/default.json --replace").exits(2);
 }
+
+#[test]
+fn a_suggested_command_names_the_cluster_that_was_named() {
+    let sandbox = Sandbox::with_inventory();
+    sandbox.ok("--cluster prod import inventory.yaml");
+    sandbox.run("node rm w1").says("`daytwo node retire w1`");
+    let run = sandbox.run("-o json --cluster prod node rm w1").says("hint: `daytwo --cluster prod node retire w1`");
+    assert!(run.json()["error"]["hint"].as_str().unwrap().starts_with("`daytwo --cluster prod node retire w1`"));
+    sandbox.run("--state 'a b.json' node ls").says("`daytwo --state 'a b.json' init`").says("`daytwo clusters`");
+}
+
+/// A later format must migrate these files, and still pass with what they hold.
+#[test]
+fn every_version_1_file_opens_and_loses_nothing_when_it_is_written_again() {
+    for name in ["record", "snapshot", "swarm", "kubernetes"] {
+        let sandbox = Sandbox::new();
+        let text = fs::read_to_string(crate::common::in_tests(&format!("fixtures/state/v1-{name}.json"))).unwrap();
+        sandbox.write("s.json", &text);
+        sandbox.ok("--state s.json block set all");
+        sandbox.ok("--state s.json block unset all");
+        let mut after: Value = serde_json::from_str(&sandbox.read("s.json")).unwrap();
+        let history = after["history"].as_array_mut().unwrap();
+        history.truncate(history.len() - 2);
+        assert_eq!(after, serde_json::from_str::<Value>(&text).unwrap(), "{name}");
+    }
+}
