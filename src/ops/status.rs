@@ -162,7 +162,11 @@ impl Cluster {
         let (health, recorded) = self.record_health(state, answer.as_ref());
         if heal != Heal::No {
             let dry_run = heal == Heal::DryRun;
-            match if finding::calls_for_healing(answer.as_ref()) { self.heal_rook(state, dry_run) } else { Ok(Vec::new()) } {
+            match if finding::calls_for_healing(answer.as_ref()) {
+                self.heal_rook(state, dry_run)
+            } else {
+                Ok(Vec::new())
+            } {
                 Ok(pods) => report.healed = Some(Healed { dry_run, pods }),
                 Err(error) => {
                     let message = format!("stuck pods could not be deleted: {error}");

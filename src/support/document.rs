@@ -41,11 +41,6 @@ pub(crate) fn from_large_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_saphyr::from_str_with_options(text, options).map_err(yaml_error)
 }
 
-/// Reads every document of a YAML stream.
-pub(crate) fn all_from_yaml<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
-    serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(yaml_error)
-}
-
 /// The library's limits on nesting and aliases, without its quoting of nearby lines, which may hold a key.
 pub(crate) fn yaml_options() -> serde_saphyr::Options {
     serde_saphyr::options! { with_snippet: false, strict_booleans: true }

@@ -84,5 +84,6 @@ pub(super) fn error(error: &Error) {
 fn say(severity: Severity, prefix: &str, message: &str) {
     let coloured = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
     let style = colour(if coloured { severity } else { Severity::Ok });
-    let _ = io::stderr().write_all(format!("{style}{prefix}{style:#}{}\n", printable(&super::scope::apply(message))).as_bytes());
+    let _ = io::stderr()
+        .write_all(format!("{style}{prefix}{style:#}{}\n", printable(&super::scope::apply(message))).as_bytes());
 }

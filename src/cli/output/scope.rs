@@ -23,7 +23,18 @@ fn insert(flag: &str, message: &str) -> String {
         let follows_name = scoped.ends_with("`daytwo ") || scoped.ends_with(": daytwo ");
         let word = piece.split([' ', '`']).next().unwrap_or_default();
         let on_a_cluster = [
-            "certs", "node", "ha", "osd", "status", "connect", "disconnect", "init", "import", "snapshot", "config", "block",
+            "certs",
+            "node",
+            "ha",
+            "osd",
+            "status",
+            "connect",
+            "disconnect",
+            "init",
+            "import",
+            "snapshot",
+            "config",
+            "block",
         ];
         if follows_name && on_a_cluster.contains(&word) {
             scoped.extend([flag, " "]);
