@@ -31,7 +31,7 @@ impl Cluster {
         dry_run: bool,
     ) -> Result<Connected> {
         let state = self.state.read_if_present()?.unwrap_or_default();
-        let cert_dir = self.etcd_cert_dir(target.cert_dir, &state)?;
+        let cert_dir = self.pki_dir(target.cert_dir, &state)?;
         let kubeconfigs = self.kubeconfigs(target.kubeconfig, &cert_dir)?;
         let mut connection = KubernetesConnection {
             api: kubernetes::identify_api(kubeconfigs, target.context.as_deref())?,
@@ -45,14 +45,8 @@ impl Cluster {
     pub(super) fn usual_kubernetes(&self, state: &State) -> Result<ApiConnection> {
         match &state.connections.nodes {
             Some(NodeConnection::Kubernetes(connection)) => Ok(connection.api.clone()),
-            _ => kubernetes::identify_api(self.kubeconfigs(None, &self.etcd_cert_dir(None, state)?)?, None),
+            _ => kubernetes::identify_api(self.kubeconfigs(None, &self.pki_dir(None, state)?)?, None),
         }
-    }
-
-    fn etcd_cert_dir(&self, named: Option<PathBuf>, state: &State) -> Result<PathBuf> {
-        let chosen =
-            named.or_else(|| self.environment.path("DAYTWO_CERT_DIR")).or_else(|| state.settings.cert_dir.clone());
-        absolute(&chosen.unwrap_or_else(|| "/etc/kubernetes/pki".into()))
     }
 
     /// kubectl's choice, and failing that kubeadm's `admin.conf`.

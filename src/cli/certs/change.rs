@@ -46,7 +46,7 @@ pub(super) fn describe(report: &RenewReport, verb: &str, out: &mut Text) {
         out.toned(Severity::Warning, format_args!("  {}", list(&waiting)));
         let (by_hand, pods): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|one| report.without_pod.contains(one));
         if !pods.is_empty() && !report.dry_run {
-            out.line("To restart static pods: daytwo certs restart");
+            out.line(format_args!("To restart static pods: daytwo certs restart{}", report.flags));
         }
         if !by_hand.is_empty() {
             out.line(format_args!("No static pod, so restart by hand: {}", list(by_hand)));

@@ -126,6 +126,7 @@ fn problems(report: &CertificateReport, out: &mut Text) {
         let label = if status == Severity::Ok { "note".into() } else { status.to_string() };
         out.toned(status, format_args!("{label}: {}: {message}", list(names)));
     }
+    let flags = &report.flags;
     let is_due = |entry: &CertificateEntry| {
         entry.problems.iter().any(|problem| matches!(problem.code, ProblemCode::Expired | ProblemCode::ExpiresSoon))
     };
@@ -134,16 +135,16 @@ fn problems(report: &CertificateReport, out: &mut Text) {
         (true, "To ask the external CA: daytwo certs csr all --out-dir DIR"),
     ] {
         if report.certificates.iter().any(|entry| entry.externally_managed == external && is_due(entry)) {
-            out.line(advice);
+            out.line(format_args!("{advice}{flags}"));
         }
     }
     // `all` leaves these out.
     for entry in report.other_certificates.iter().filter(|entry| is_due(entry)) {
         let name = &entry.name;
         if entry.externally_managed {
-            out.line(format_args!("To ask its CA: daytwo certs csr {name} --out-dir DIR"));
+            out.line(format_args!("To ask its CA: daytwo certs csr {name} --out-dir DIR{flags}"));
         } else {
-            out.line(format_args!("To renew it: daytwo certs renew {name}"));
+            out.line(format_args!("To renew it: daytwo certs renew {name}{flags}"));
         }
     }
 }

@@ -67,7 +67,7 @@ impl Report for CsrReport {
             out.blank();
             out.line("Send only the .csr files. Put the signed certificates beside the keys, then run:");
             let folder = shell_word(&self.out_dir.to_string_lossy());
-            out.line(format_args!("  daytwo certs import --from-dir {folder} --restart"));
+            out.line(format_args!("  daytwo certs import --from-dir {folder} --restart{}", self.flags));
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::site::{Site, read_input};
+use super::site::{Site, TreeFlags, read_input};
 use crate::backends::pki::backup::{Backup, Cause};
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::install;
@@ -78,6 +78,8 @@ pub struct RenewReport {
     /// The components that `certs restart` cannot reach.
     #[serde(skip)]
     pub(crate) without_pod: Vec<String>,
+    #[serde(skip)]
+    pub(crate) flags: TreeFlags,
 }
 
 impl RenewReport {
@@ -126,6 +128,13 @@ pub(super) struct Run<'a> {
 
 impl Run<'_> {
     pub(super) fn apply(&self, decide: impl Fn(&Tree, Pass) -> Result<Decision>) -> Result<RenewReport> {
+        let complete = |error| self.site.flags.complete(error);
+        let mut report = self.carry_out(decide).map_err(complete)?;
+        report.error = report.error.map(complete);
+        Ok(report)
+    }
+
+    fn carry_out(&self, decide: impl Fn(&Tree, Pass) -> Result<Decision>) -> Result<RenewReport> {
         let folders = &self.site.folders;
         self.follow_up.sync_kubeconfigs.iter().try_for_each(|path| read_kubeconfig(path).map(drop))?;
         self.cluster.refuse_linked_copy(self.site)?;
@@ -169,6 +178,7 @@ impl Run<'_> {
         let has_no_pod = |component: &_| matches!(StaticPod::find(&self.site.folders, *component), Ok(None));
         let without_pod = decision.leaves.keys().filter_map(|leaf| leaf.read_once_by()).filter(has_no_pod);
         RenewReport {
+            flags: self.site.flags.clone(),
             without_pod: without_pod.map(|component| component.to_string()).collect(),
             cert_dir: self.site.folders.certificates.clone(),
             dry_run: self.dry_run,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::site::{PkiLocation, Site};
+use super::site::{PkiLocation, Site, TreeFlags};
 use crate::Result;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
@@ -74,6 +74,8 @@ pub struct CertificateReport {
     pub certificate_authorities: Vec<CertificateEntry>,
     /// Those that kubeadm does not list, such as the kubelet's.
     pub other_certificates: Vec<CertificateEntry>,
+    #[serde(skip)]
+    pub(crate) flags: TreeFlags,
 }
 
 impl CertificateReport {
@@ -119,7 +121,8 @@ impl Cluster {
             if let Some(component) = leaf.read_once_by()
                 && owed.restarts.get(&component).is_some_and(|then| self.awaits_restart(&site.folders, component, then))
             {
-                let message = format!("{component} still runs on the old certificate; run `daytwo certs restart`");
+                let message =
+                    format!("{component} still runs on the old certificate; run `daytwo certs restart{}`", site.flags);
                 entry.add(ProblemCode::RestartOwed, Severity::Warning, message);
             }
             if options.probe {
@@ -138,6 +141,7 @@ impl Cluster {
             certificates,
             certificate_authorities: cas.map(|ca| judge.ca(&tree, *ca)).collect(),
             other_certificates,
+            flags: site.flags.clone(),
         };
         Ok(CertificateReport { status: Severity::worst(report.entries().map(|entry| entry.status)), ..report })
     }
@@ -168,8 +172,9 @@ impl Cluster {
                 let dates = judge.dates(served.not_before, served.not_after);
                 let message = format!(
                     "{component} at {address} serves another certificate, which ends on {}; \
-                     run `daytwo certs restart {component}`",
-                    served.not_after
+                     run `daytwo certs restart {component}{}`",
+                    served.not_after,
+                    TreeFlags::of(&options.location)
                 );
                 entry.add(ProblemCode::NotServed, dates.map_or(Severity::Warning, |problem| problem.status), message);
             }

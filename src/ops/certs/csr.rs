@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::renew::{key_choice, what_is_left};
-use super::site::PkiLocation;
+use super::site::{PkiLocation, TreeFlags};
 use crate::backends::pki::{fresh, parallel};
 use crate::certs::credential::Credential;
 use crate::certs::issue::Identity;
@@ -36,6 +36,8 @@ pub(crate) struct CsrReport {
     pub(crate) skipped: Vec<SkippedCertificate>,
     #[serde(skip)]
     pub(crate) error: Option<Error>,
+    #[serde(skip)]
+    pub(crate) flags: TreeFlags,
 }
 
 #[derive(Serialize)]
@@ -86,7 +88,7 @@ impl Cluster {
             fresh::write(&options.out_dir, 0o700, &paths.into_iter().zip(files).collect::<Vec<_>>())?;
         }
         let (dry_run, out_dir) = (options.dry_run, options.out_dir.clone());
-        Ok(CsrReport { dry_run, out_dir, requests, skipped, error: what_is_left(&left) })
+        Ok(CsrReport { dry_run, out_dir, requests, skipped, error: what_is_left(&left), flags: site.flags })
     }
 }
 

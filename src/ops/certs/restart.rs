@@ -76,7 +76,7 @@ impl Cluster {
         if !restarted.is_empty() || error.is_some() {
             self.record("certs restart", format!("restart {}", list(&restart)), Outcome::of(error.as_ref()));
         }
-        Ok(RestartReport { dry_run, restart, restarted, error })
+        Ok(RestartReport { dry_run, restart, restarted, error: error.map(|error| site.flags.complete(error)) })
     }
 
     /// It has a static pod, and nothing shows that it has started since `then`.

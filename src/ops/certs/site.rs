@@ -1,5 +1,6 @@
 //! Which tree a command works on.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::backends::pki::disk::LocalDisk;
@@ -7,7 +8,9 @@ use crate::certs::config::KubeadmConfig;
 use crate::certs::layout::Folders;
 use crate::certs::tree::{Depth, Disk, Tree};
 use crate::ops::Cluster;
+use crate::state::State;
 use crate::support::files::parent;
+use crate::support::text::shell_word;
 use crate::{Error, Result};
 
 const DEFAULT_CERT_DIR: &str = "/etc/kubernetes/pki";
@@ -26,7 +29,39 @@ pub struct PkiLocation {
     pub external_etcd: bool,
 }
 
+/// The flags that chose a tree, each after a space. A suggested command that lacked them would act on another.
+#[derive(Clone, Debug)]
+pub(crate) struct TreeFlags(String);
+
+impl TreeFlags {
+    pub(super) fn of(location: &PkiLocation) -> Self {
+        let PkiLocation { cert_dir, kubeconfig_dir, config, external_etcd } = location;
+        let given = [("cert-dir", cert_dir), ("kubeconfig-dir", kubeconfig_dir), ("config", config)].into_iter();
+        let flags = given
+            .filter_map(|(flag, path)| Some(format!(" --{flag} {}", shell_word(&path.as_ref()?.to_string_lossy()))));
+        Self(flags.chain(external_etcd.then(|| " --external-etcd".into())).collect())
+    }
+
+    /// Completes each command that the error's hint suggests.
+    pub(super) fn complete(&self, error: Error) -> Error {
+        let complete = |piece: &str| match piece.strip_prefix("daytwo certs ") {
+            // These two are mentioned, and not suggested.
+            None | Some("csr" | "scan") => piece.into(),
+            Some(_) => format!("{piece}{self}"),
+        };
+        let hint = error.hint().map(|hint| hint.split('`').map(complete).collect::<Vec<String>>().join("`"));
+        hint.into_iter().fold(error, Error::with_hint)
+    }
+}
+
+impl fmt::Display for TreeFlags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 pub(super) struct Site {
+    pub(super) flags: TreeFlags,
     pub(super) folders: Folders,
     pub(super) config: KubeadmConfig,
     /// Nothing named the directory.
@@ -66,14 +101,23 @@ impl Cluster {
             Some(folder) => absolute(folder)?,
             None => certificates.parent().unwrap_or(&certificates).to_owned(),
         };
-        Ok(Some(Site { folders: Folders { certificates, kubeconfigs }, config, is_default: named.is_none() }))
+        Ok(Some(Site {
+            flags: TreeFlags::of(location),
+            folders: Folders { certificates, kubeconfigs },
+            config,
+            is_default: named.is_none(),
+        }))
+    }
+
+    /// `given`, else the node's own PKI directory.
+    pub(in crate::ops) fn pki_dir(&self, given: Option<PathBuf>, state: &State) -> Result<PathBuf> {
+        let named = given.or_else(|| self.environment.path("DAYTWO_CERT_DIR"));
+        absolute(named.as_deref().or(state.settings.cert_dir.as_deref()).unwrap_or(Path::new(DEFAULT_CERT_DIR)))
     }
 
     /// `cp -a` keeps links, so a rehearsal on such a copy would write through them to the node's own tree.
     pub(super) fn refuse_linked_copy(&self, site: &Site) -> Result<()> {
-        let setting = || self.state.read_if_present().ok()??.settings.cert_dir;
-        let usual = self.environment.path("DAYTWO_CERT_DIR").or_else(setting);
-        let certificates = absolute(usual.as_deref().unwrap_or(Path::new(DEFAULT_CERT_DIR)))?;
+        let certificates = self.pki_dir(None, &self.state.read_if_present().ok().flatten().unwrap_or_default())?;
         let live = Folders { kubeconfigs: parent(&certificates).to_owned(), certificates };
         let Some((link, real)) = site.folders.link_into(&live, &LocalDisk) else { return Ok(()) };
         let (link, real, live) = (link.display(), real.display(), live.certificates.display());

@@ -94,3 +94,15 @@ fn a_copy_never_writes_through_its_links_to_the_nodes_own_tree() {
         pki.ok("certs renew all --cert-dir alias/pki");
     }
 }
+
+#[test]
+fn a_suggested_command_acts_on_the_tree_that_was_named() {
+    let (pki, flags) = (Pki::new(), "--cert-dir k/pki --external-etcd");
+    let _pod = StaticPod::start(&pki, "kube-scheduler");
+    pki.apiserver_ends_in(20);
+    let run = |command: &str| pki.run(&format!("certs {command} {flags}"));
+    run("rollback").says(&format!("`daytwo certs rollback --list {flags}`"));
+    run("renew scheduler.conf").says(&format!("certs restart {flags}\n"));
+    run("check-expiration").says(&format!("all --restart {flags}\n")).says(&format!("certs restart {flags}`"));
+    run("csr apiserver --out-dir out").says(&format!("--from-dir out --restart {flags}\n"));
+}
