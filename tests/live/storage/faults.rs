@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use super::lab::{CephLab, ids, upgrade};
+use super::lab::{CephLab, ids, rounds, upgrade};
 use crate::common::{Run, Sandbox, eventually};
 
 #[test]
@@ -78,7 +78,7 @@ fn a_killed_run_is_finished_from_another_machine(lab: &CephLab, sandbox: &Sandbo
     lab.settle(&[]);
 
     let report = Run::of(&mut upgrade(&elsewhere, "--restart", &restart)).exits(0).json();
-    assert_eq!((&report["rounds"], &report["upgraded"]), (&json!([[4, 5]]), &json!([2, 3, 4, 5])));
+    assert_eq!((rounds(&report), &report["upgraded"]), (vec![vec![4, 5]], &json!([2, 3, 4, 5])));
     let mut restarted = restarts();
     restarted.sort();
     assert_eq!(restarted, ["0", "1", "2", "3", "4", "5"]);
@@ -88,6 +88,7 @@ fn a_killed_run_is_finished_from_another_machine(lab: &CephLab, sandbox: &Sandbo
 }
 
 fn an_osd_that_stopped_a_moment_ago_is_noticed(lab: &CephLab, sandbox: &Sandbox) {
+    lab.settle(&[]);
     // The wrapper stops osd.2 just after Ceph has approved host0: the last moment that can be caught.
     let stop = format!("{} 2; until ceph osd dump | grep -q '^osd.2 down'; do :; done", lab.script("stop"));
     let wrapper = format!("ceph \"$@\" || exit\ncase \"$*\" in *ok-to-stop*) {stop};; esac\n");

@@ -130,6 +130,14 @@ pub(crate) fn ids(notes: &Value) -> Vec<u64> {
     notes.as_array().unwrap().iter().map(|note| note["id"].as_u64().unwrap()).collect()
 }
 
+/// A report's `rounds`, sorted: a passing refusal sends an OSD to the back of the queue.
+pub(crate) fn rounds(report: &Value) -> Vec<Vec<u64>> {
+    let mut rounds: Vec<Vec<u64>> = serde_json::from_value(report["rounds"].clone()).unwrap();
+    rounds.iter_mut().for_each(|round| round.sort());
+    rounds.sort();
+    rounds
+}
+
 /// `osd upgrade FLAGS`, with `restart` as its restart command and a JSON report.
 pub(crate) fn upgrade(sandbox: &Sandbox, flags: &str, restart: &str) -> Command {
     let mut command = sandbox.command(&format!("-o json osd upgrade --yes {flags}"));

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use super::lab::{CephLab, ids, upgrade};
+use super::lab::{CephLab, ids, rounds, upgrade};
 use crate::common::{Run, Sandbox, in_tests};
 
 #[test]
@@ -14,7 +14,6 @@ fn a_real_cluster_goes_from_16_to_18_under_load() {
     impossible_versions_are_refused(&lab, &sandbox);
     lab.control("upgrade", &["mon.a", &CephLab::newer_root()]);
     lab.control("upgrade", &["mgr.a", &CephLab::newer_root()]);
-    lab.settle(&[]);
     a_bad_restart_command_stops_the_run_after_its_round(&lab, &sandbox);
     lab.settle(&[]);
     three_hosts_take_three_rounds(&lab, &sandbox);
@@ -37,6 +36,8 @@ fn a_bad_restart_command_stops_the_run_after_its_round(lab: &CephLab, sandbox: &
         ("--timeout 3s", "true", "did not restart"),
         ("", &same_packages, "came back on 16.2"),
     ] {
+        // A short timeout also bounds the wait for a safe round, and a new mgr takes a while to know the PGs.
+        lab.settle(&[]);
         let run = Run::of(&mut upgrade(sandbox, &format!("--to 18.2.7 --finalize {flags}"), restart));
         let report = run.exits(6).says(reason).json();
         assert_eq!((&report["rounds"], &report["upgraded"]), (&json!([[0, 1]]), &json!([])), "{report}");
@@ -57,9 +58,11 @@ fn three_hosts_take_three_rounds(lab: &CephLab, sandbox: &Sandbox) {
     let report = Run::of(&mut upgrade(sandbox, flags, &restart)).exits(0).says("6 of 6 OSDs done").json();
     let load = Run::from_output("load.py".into(), &load.wait_with_output().unwrap()).exits(0);
 
-    assert_eq!(report["rounds"], json!([[0, 1], [2, 3], [4, 5]]));
+    assert_eq!(rounds(&report), [[0, 1], [2, 3], [4, 5]]);
     assert!(load.stdout.trim().parse::<u32>().unwrap() > 20, "{load}");
-    assert_eq!(sandbox.read("prepared"), "host0 18.2.7\nhost1 18.2.7\nhost2 18.2.7\n");
+    let mut prepared: Vec<_> = sandbox.read("prepared").lines().map(String::from).collect();
+    prepared.sort();
+    assert_eq!(prepared, ["host0 18.2.7", "host1 18.2.7", "host2 18.2.7"]);
     assert_eq!(lab.most_hosts_down_since(epoch), 1);
     assert!(lab.ceph("osd metadata").as_array().unwrap().iter().all(|osd| osd["ceph_version_short"] == "18.2.7"));
     assert_eq!(lab.ceph("osd dump")["require_osd_release"], "reef");
