@@ -63,6 +63,8 @@ pub(super) fn hold<T>(
     work: impl FnOnce(Journal) -> T,
 ) -> Result<T> {
     let us = &tenure.holder;
+    // A run that is under way stops when it sees our key, so write none while there is one.
+    check(&Ledger::read(program)?, Some(us), clock.now())?;
     let renew = || tenure.renew(program, clock.now());
     let result = renew().and_then(|()| outlast_rivals(program, clock, us)?.journal()).map(|journal| {
         std::thread::scope(|scope| {
@@ -188,6 +190,8 @@ fn start_time(pid: u32) -> Option<u64> {
 mod tests {
     use super::*;
     use crate::ErrorKind;
+    use crate::storage::CephConnection;
+    use crate::support::clock::FakeClock;
 
     /// Whether a lease that `holder` renewed `age` seconds ago turns another run away.
     fn turns_away(holder: Holder, age: i64) -> bool {
@@ -202,6 +206,22 @@ mod tests {
         let remote = Holder { scope: Some("elsewhere".into()), started: Some(0), ..Holder::this_process() };
         assert!(turns_away(remote.clone(), 59));
         assert!(!turns_away(remote, 60));
+    }
+
+    #[test]
+    fn a_latecomer_writes_nothing_and_the_loser_of_a_race_withdraws() {
+        let clock = FakeClock::default();
+        let rival = Lease { holder: Holder { token: 0, ..Holder::this_process() }, renewed: clock.now() };
+        let dump = serde_json::json!({ rival.holder.key(): ledger::encode(&rival).unwrap() });
+        for (is_there, expected) in [("true", "dump\n"), (r#"grep -q set "$0""#, "dump\nset\ndump\nrm\n")] {
+            let dir = tempfile::tempdir().unwrap();
+            let calls = dir.path().join("calls");
+            let script = format!(r#"echo "$2" >>"$0"; if {is_there}; then echo '{dump}'; else echo {{}}; fi"#);
+            let command = ["sh", "-c", &script, calls.to_str().unwrap()].map(String::from).to_vec();
+            let connection = CephConnection { command, ..Default::default() };
+            let error = hold(&Program::new(&connection), &clock, &Tenure::begin(clock.now()), drop).unwrap_err();
+            assert_eq!((error.kind(), fs::read_to_string(calls).unwrap().as_str()), (ErrorKind::Conflict, expected));
+        }
     }
 
     #[test]
