@@ -1,5 +1,6 @@
 //! Our own ok-to-stop: PG placement judged by the newest OSD map.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
@@ -21,6 +22,9 @@ pub(crate) struct Layout<'a> {
     hosts_with_a_down_osd: BTreeSet<&'a str>,
     /// If known: the only OSDs whose PGs need a closer look.
     doubtful: Option<BTreeSet<OsdId>>,
+    /// These two are worked out once, since a plan asks for them at each refusal and each round.
+    down_names: String,
+    states: OnceCell<BTreeMap<String, usize>>,
 }
 
 impl<'a> Layout<'a> {
@@ -37,6 +41,8 @@ impl<'a> Layout<'a> {
             down: down().map(|osd| osd.id).collect(),
             hosts_with_a_down_osd: down().map(|osd| osd.host.as_str()).collect(),
             doubtful: None,
+            down_names: names(down().map(|osd| &osd.id)),
+            states: OnceCell::new(),
         }
     }
 
@@ -49,6 +55,7 @@ impl<'a> Layout<'a> {
             let shares_a_host = |(place, id)| pg.acting.iter().take(place).any(|other| host(other) == host(id));
             layout.pool_of(pg).is_some_and(|pool| layout.good_copies(pg) > pool.min_size)
                 && pg.is("active")
+                && pg.incoming.is_empty()
                 && !pg.acting.iter().enumerate().any(shares_a_host)
         };
         let doubtful = placement.all().iter().filter(|pg| !is_clear(pg)).flat_map(Pg::osds).collect();
@@ -91,6 +98,15 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// How many PGs are in each state.
+    pub(crate) fn states(&self) -> &BTreeMap<String, usize> {
+        self.states.get_or_init(|| {
+            let mut states = BTreeMap::new();
+            self.placement.all().iter().for_each(|pg| *states.entry(self.state(pg)).or_default() += 1);
+            states.into_iter().map(|(state, number)| (state.into(), number)).collect()
+        })
+    }
+
     /// The fewest copies that a PG of an unplaced pool can have now, or with `stopping` down too.
     pub(crate) fn fewest_copies(&self, pool: &Pool, stopping: Option<&Osd>) -> usize {
         let lost = if pool.failure_domain == Some(FailureDomain::Osd) {
@@ -113,8 +129,12 @@ impl<'a> Layout<'a> {
 
     /// The copies that a PG has once every OSD is back. A cluster can be too small for a pool's size.
     pub(crate) fn most_copies(&self, pool: &Pool) -> usize {
+        // An OSD that has only just come back is in no PG's figures yet.
+        let is_listed = |osd: &Osd| osd.up && (osd.out || self.placement.on(osd.id).next().is_some());
         let room = match self.placement.width(pool.id) {
-            Some(width) if self.down.is_empty() && width >= self.hosts.len() => width,
+            Some(width) if (self.hosts.len()..pool.size).contains(&width) && self.map.osds.iter().all(is_listed) => {
+                width
+            }
             Some(_) => pool.size,
             None if pool.failure_domain == Some(FailureDomain::Osd) => self.map.osds.len(),
             None => self.hosts.len(),
@@ -148,14 +168,15 @@ impl<'a> Layout<'a> {
         let Some(mut refusal) = refusals.into_values().min_by_key(|refusal| !refusal.permanent) else { return Ok(()) };
         refusal.not_ready.retain(|id| *id != osd.id && !self.down.contains(id));
         // A down OSD drops out of its PGs, so which ones it held cannot be told.
-        refusal.down = self.down.iter().copied().collect();
+        refusal.down = (!self.down.is_empty()).then(|| self.down_names.clone());
         Err(refusal)
     }
 
     /// Whether `osd` is in the failure domain of `round`, which is on its host: no PG would lose a second copy with it.
+    /// An OSD that a PG is moving to may be serving it by now.
     pub(crate) fn shares_no_pg(&self, osd: &Osd, round: &[OsdId]) -> bool {
         self.unplaced.iter().all(|pool| pool.failure_domain != Some(FailureDomain::Osd))
-            && self.doubtful_pgs(osd).all(|pg| !pg.acting.iter().any(|id| round.contains(id)))
+            && self.doubtful_pgs(osd).all(|pg| !pg.osds().any(|id| round.contains(&id)))
     }
 
     fn doubtful_pgs(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> {
@@ -169,7 +190,7 @@ impl<'a> Layout<'a> {
             min_size: pool.min_size,
             pgs: 0,
             left,
-            down: Vec::new(),
+            down: None,
             not_ready: BTreeSet::new(),
             permanent: self.most_copies(pool) <= pool.min_size,
         }
@@ -185,7 +206,7 @@ pub(crate) struct Refusal {
     pgs: usize,
     /// The fewest copies that one of them would keep.
     left: usize,
-    down: Vec<OsdId>,
+    down: Option<String>,
     not_ready: BTreeSet<OsdId>,
     /// The pool has no copy to spare even when all is well, so waiting cannot help.
     pub(crate) permanent: bool,
@@ -202,8 +223,8 @@ impl fmt::Display for Refusal {
         if self.permanent {
             return f.write_str(", and it never has a copy to spare");
         }
-        if !self.down.is_empty() {
-            write!(f, "; down: {}", names(&self.down))?;
+        if let Some(down) = &self.down {
+            write!(f, "; down: {down}")?;
         }
         if !self.not_ready.is_empty() {
             write!(f, "; recovering: {}", names(&self.not_ready))?;

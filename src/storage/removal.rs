@@ -29,9 +29,16 @@ pub(crate) fn check(layout: &Layout<'_>, hostname: &str) -> Result<()> {
         return refuse(&holders, &format!("with {} mapped there", count(mapped, "PG")));
     }
     // A down OSD drops out of the statistics, but its PGs wait for it until it is marked out.
+    let short: Vec<_> =
+        pgs.iter().filter(|pg| layout.pool_of(pg).is_some_and(|pool| pg.acting.len() < pool.size)).collect();
     let awaited = those(&|osd| !osd.up && !osd.out);
-    if !awaited.is_empty() && pgs.iter().any(|pg| layout.pool_of(pg).is_some_and(|pool| pg.acting.len() < pool.size)) {
+    if !awaited.is_empty() && !short.is_empty() {
         return refuse(&awaited, "down but still in while PGs lack copies");
+    }
+    // Nor is it back in them until seconds after it is up again.
+    let returning = those(&|osd| !osd.out && short.iter().any(|pg| !pg.reported_since(osd.process.up_from)));
+    if !returning.is_empty() {
+        return refuse(&returning, "started since the last report of PGs that lack copies");
     }
     Ok(())
 }
@@ -49,4 +56,24 @@ pub(crate) fn check_unplaced(osds: &[Osd], hostname: &str) -> Result<()> {
 pub(crate) fn unanswered(cause: &Error) -> Error {
     Error::refused(format!("cannot tell whether the storage needs the node: {cause}"))
         .with_hint("try again when `daytwo status` shows the storage, or add --ignore-storage")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::osd::{OsdMap, Pool, Process};
+    use crate::storage::placement::{Pg, Placement};
+
+    #[test]
+    fn figures_from_while_an_osd_was_down_do_not_show_it_empty() {
+        let process = Process { up_from: 9, nonce: 1 };
+        let osd = |id| Osd { id, host: format!("w{id}"), up: true, process, ..Osd::default() };
+        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, failure_domain: None };
+        let map = OsdMap { osds: (0..3).map(osd).collect(), pools: vec![pool], required_release: None };
+        for (epoch, may_go) in [(8, false), (9, true)] {
+            let placement =
+                Placement::new(vec![Pg { pool: 1, acting: vec![0, 1], epoch: Some(epoch), ..Pg::default() }]);
+            assert_eq!(check(&Layout::new(&map, &placement), "w2").is_ok(), may_go, "epoch {epoch}");
+        }
+    }
 }

@@ -30,7 +30,7 @@ pub(super) fn check(request: &Request, survey: &Survey, is_live: bool) -> Result
 }
 
 /// No flag overrides these: an OSD that broke them could not start again.
-fn check_target(target: CephVersion, survey: &Survey, is_live: bool) -> Result<()> {
+pub(super) fn check_target(target: CephVersion, survey: &Survey, is_live: bool) -> Result<()> {
     let newest = survey.map.osds.iter().filter_map(|osd| Some((osd.version?, osd.id))).max();
     if let Some((version, id)) = newest.filter(|(version, _)| *version > target) {
         return Err(Error::refused(format!("osd.{id} is on {version}, so {target} would be a downgrade"))

@@ -104,6 +104,9 @@ impl Outcome {
     fn stop_error(&self, stop: Option<Stop>, left: usize) -> Option<Error> {
         let error = match stop? {
             Stop::Planned(_) | Stop::Failure => return None,
+            Stop::Interrupted if left == 0 => {
+                Error::incomplete("interrupted before the required release was raised").with_hint(GO_ON)
+            }
             Stop::Interrupted => {
                 Error::incomplete(format!("interrupted with {} left", count(left, "OSD"))).with_hint(GO_ON)
             }

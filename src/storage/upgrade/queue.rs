@@ -100,9 +100,7 @@ impl Queue {
 }
 
 fn all_pgs_healthy(layout: &Layout<'_>, request: &Request) -> Result<(), Blocked> {
-    let mut states = BTreeMap::<_, usize>::new();
-    layout.placement.all().iter().for_each(|pg| *states.entry(layout.state(pg)).or_default() += 1);
-    let mut unhealthy = states.iter().filter(|(state, _)| !request.healthy.matches(state));
+    let mut unhealthy = layout.states().iter().filter(|(state, _)| !request.healthy.matches(state));
     if let Some((state, number)) = unhealthy.next() {
         return Err(Blocked::by(format!("not all PGs are healthy: {number} {state}")));
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::guards;
 use super::outcome::{OsdNote, Stop};
 use super::queue::{Basis, Blocked, Round};
 use super::run::{Run, Upgrade};
@@ -45,6 +46,8 @@ impl Run<'_> {
         let placement = recent.map_or_else(|| storage.placement(), |(_, placement)| Ok(placement))?;
         let survey = self.upgrade.survey()?;
         self.check_preparation(&survey.map)?;
+        // A prompt or a pause can last hours, in which somebody may take an OSD past our target.
+        request.version.map_or(Ok(()), |target| guards::check_target(target, &survey, storage.is_live()))?;
         for OsdNote { id, reason } in self.work.refresh(request, &survey.map) {
             operator.warn(&format!("osd.{id} is skipped: {reason}"));
         }

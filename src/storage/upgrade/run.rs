@@ -34,7 +34,7 @@ pub(crate) struct Upgrade<'a> {
     pub(crate) storage: &'a dyn Storage,
     pub(crate) runner: &'a dyn OsdRunner,
     pub(crate) prepare: Option<Prepare<'a>>,
-    /// Asked before each round, so that a block that is set meanwhile stops the run.
+    /// Asked before each round and before finalizing, so that a block that is set meanwhile stops the run.
     pub(crate) allow_round: &'a dyn Fn() -> Result<()>,
     pub(crate) operator: &'a dyn Operator,
     pub(crate) clock: &'a dyn Clock,
@@ -288,7 +288,11 @@ impl Run<'_> {
             let hint = "run the same command again to clear up";
             stop = Some(Stop::Error(Error::incomplete(format!("{what}: {cause}")).with_hint(hint)));
         }
-        let went_well = matches!(stop, None | Some(Stop::Planned(_))) && self.work.outcome.failed.is_empty();
+        let mut went_well = matches!(stop, None | Some(Stop::Planned(_))) && self.work.outcome.failed.is_empty();
+        // Finalizing cannot be undone, so a Ctrl-C in the last round must keep it from happening.
+        if went_well && self.upgrade.request.finalize && self.upgrade.interrupt.is_raised() {
+            (stop, went_well) = (Some(Stop::Interrupted), false);
+        }
         let behind = if went_well { self.finalize() } else { Ok(Vec::new()) };
         let behind = behind.unwrap_or_else(|cause| {
             stop = Some(Stop::Error(cause.about("cannot raise the required release")));
@@ -304,6 +308,7 @@ impl Run<'_> {
         let map = storage.map()?;
         let behind: Vec<_> = work::behind(request, &map).collect();
         if behind.is_empty() && map.required_release < Some(version.release()) {
+            (self.upgrade.allow_round)()?;
             operator.step(&format!("raising require-osd-release to {}", version.release()));
             storage.require_release(version.release())?;
         }

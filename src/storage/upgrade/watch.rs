@@ -148,10 +148,14 @@ fn settled(
     before: Option<&Layout<'_>>,
     healthy: &PgPattern,
 ) -> Result<(), Unfinished> {
-    let stale = now.placement.on(osd.id).filter(|pg| !pg.reported_since(osd.process.up_from)).count();
-    // Figures from while it was down do not list it at all.
+    let is_stale = |pg: &Pg| !pg.reported_since(osd.process.up_from);
+    let former = || before.into_iter().flat_map(|before| before.placement.on(osd.id));
+    // Figures from while it was down do not list it at all. They show its PGs a copy short.
+    let still_misses_it =
+        |old: &Pg| now.placement.counterpart(old).is_some_and(|pg| is_stale(pg) && pg.acting.len() < old.acting.len());
+    let stale = now.placement.on(osd.id).any(is_stale) || former().any(still_misses_it);
     let unlisted = was.had_pgs && before.is_none() && now.placement.on(osd.id).next().is_none();
-    if stale > 0 || unlisted {
+    if stale || unlisted {
         return Err(Unfinished::Unsettled("its PGs have not reported since the restart".into()));
     }
     let is_healthy = |layout: &Layout<'_>, pg: &Pg| healthy.matches(layout.state(pg));
@@ -166,8 +170,8 @@ fn settled(
             None => pg.is("active") && !is_recovering && !pg.recovering.contains(&osd.id),
         }
     };
-    let former = before.into_iter().flat_map(|before| before.placement.on(osd.id));
-    let dropped = former.filter_map(|old| now.placement.counterpart(old)).filter(|pg| pg.osds().all(|id| id != osd.id));
+    let dropped =
+        former().filter_map(|old| now.placement.counterpart(old)).filter(|pg| pg.osds().all(|id| id != osd.id));
     let mut worse = now.placement.on(osd.id).chain(dropped).filter(|pg| !no_worse(pg) && !is_healthy(now, pg));
     let Some(first) = worse.next() else { return Ok(()) };
     Err(Unfinished::Unsettled(format!("{} did not recover ({})", count(1 + worse.count(), "PG"), now.state(first))))

@@ -186,3 +186,15 @@ fn a_preparation_that_fails_or_restarts_osds_stops_even_a_run_that_keeps_going()
         assert_eq!((sim.restarted(), sim.flagged()), (vec![], vec![]));
     }
 }
+
+#[test]
+fn an_osd_that_passed_the_target_while_the_prompt_was_open_is_not_downgraded() {
+    let sim = Sim::new().meddling(|sim, call| {
+        if call == "lease" {
+            sim.osds.borrow_mut()[0].version = "18.2.8".parse().ok();
+        }
+        Ok(())
+    });
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Refused, "would be a downgrade");
+    assert!(sim.restarted().is_empty());
+}

@@ -55,6 +55,34 @@ fn is_safe(map: &OsdMap, pgs: &[Pg], stopping: &[OsdId]) -> bool {
     })
 }
 
+/// One host of `osds` OSDs, with a pool of three copies that needs two.
+fn single_host(osds: u32) -> OsdMap {
+    let osds = (0..osds).map(|id| Osd { id, host: "h0".into(), up: true, ..Osd::default() }).collect();
+    let pool = Pool { id: 1, name: "p1".into(), size: 3, min_size: 2, failure_domain: None };
+    OsdMap { osds, pools: vec![pool], required_release: None }
+}
+
+#[test]
+fn an_osd_that_a_pg_is_moving_to_never_stops_with_one_that_serves_it() {
+    let pg = Pg { pool: 1, acting: vec![1, 2, 3], incoming: vec![0], ..Pg::default() };
+    assert_eq!(rounds(&plan(&single_host(4), &[pg], 20)), [[0], [1], [2], [3]]);
+}
+
+#[test]
+fn an_osd_that_is_back_but_not_in_the_figures_yet_is_worth_waiting_for() {
+    let pgs = [Pg { pool: 1, acting: vec![0, 1], ..Pg::default() }];
+    let mut map = single_host(3);
+    assert!(plan(&map, &pgs, 20).would_wait);
+    map.osds[2].out = true;
+    assert_ends(&plan(&map, &pgs, 20), ErrorKind::Incomplete, "never has a copy to spare");
+}
+
+#[test]
+fn an_osd_of_a_pg_that_is_inactive_does_not_stop_however_many_copies_it_has() {
+    let pg = Pg { pool: 1, acting: vec![0, 1, 2], state: Some("peering".into()), ..Pg::default() };
+    assert_ends(&plan(&single_host(3), &[pg], 20), ErrorKind::Refused, "1 PG inactive already");
+}
+
 proptest! {
     #![proptest_config(crate::support::seeded(1000))]
 

@@ -99,3 +99,33 @@ fn a_plan_is_void_once_another_run_has_worked() {
     assert_ends(&sim.run(&Request::new(None)), ErrorKind::Conflict, "another upgrade ran");
     assert!(sim.restarted().is_empty());
 }
+
+#[test]
+fn an_interrupt_or_a_block_in_the_last_round_keeps_the_release_from_being_raised() {
+    let request = Request { finalize: true, ..to_reef() };
+    let interrupted = Sim::new().meddling(|sim, _| {
+        if sim.count("restart") == 3 {
+            sim.interrupt.raise();
+        }
+        Ok(())
+    });
+    let is_blocked = |sim: &Sim, call: &str| call == "allow" && sim.count("restart") == 3;
+    let blocked =
+        Sim::new().meddling(move |sim, call| if is_blocked(sim, call) { Err(Error::refused("audit")) } else { Ok(()) });
+    for (sim, reason) in [(interrupted, "before the required release was raised"), (blocked, "audit")] {
+        let outcome = sim.run(&request);
+        assert_ends(&outcome, ErrorKind::Incomplete, reason);
+        assert_eq!((outcome.upgraded.len(), outcome.finalized, sim.count("require")), (6, false, 0));
+    }
+}
+
+#[test]
+fn a_flag_that_cannot_be_removed_is_named_and_the_next_run_removes_it() {
+    let is_stuck = |sim: &Sim, call: &str| call == "noout" && sim.count("restart") == 1 && sim.count("lease") == 1;
+    let sim =
+        Sim::new().meddling(move |sim, call| if is_stuck(sim, call) { Err(Error::failed("no mon")) } else { Ok(()) });
+    let request = Request { only: vec![0], ..to_reef() };
+    assert_ends(&sim.run(&request), ErrorKind::Incomplete, "noout may still be set on osd.0");
+    assert_eq!(sim.flagged(), [0]);
+    assert_eq!((sim.run(&request).error, sim.flagged(), sim.restarted()), (None, vec![], vec![0]));
+}

@@ -61,7 +61,7 @@ fn statistics_from_before_the_restart_prove_nothing_even_to_a_lax_pattern() {
     let sim = Sim::new();
     sim.run(&Request { only: vec![0], healthy: ".*".parse().unwrap(), ..to_reef() });
     let restart = sim.calls.borrow().iter().position(|call| call == "restart").unwrap() as f64 * 0.3;
-    assert!(sim.clock.elapsed().as_secs_f64() > restart + 7.0);
+    assert!(sim.clock.elapsed().as_secs_f64() > restart + 11.0, "it boots for 4 s, and the figures lag by 7 s");
 }
 
 #[test]
@@ -117,4 +117,16 @@ fn the_runners_facts_decide_skips_and_ceph_fills_in_a_missing_class() {
         sim.restarts.take().into_iter().map(|(id, _, class)| format!("{id} {}", class.unwrap())).collect();
     assert_eq!(classes, ["2 nvme", "4 hdd", "5 hdd"]);
     assert_eq!((ids(&outcome.skipped), outcome.error), (vec![0, 1, 3], None));
+}
+
+#[test]
+fn a_plain_restart_that_brings_back_an_older_version_stops_the_run() {
+    let sim = Sim::new().meddling(|sim, call| {
+        if call == "restart" {
+            sim.schedule(1, 1, Event::Up { version: "16.2.9".parse().ok(), is_new: true });
+        }
+        Ok(())
+    });
+    assert_ends(&sim.run(&Request::new(None)), ErrorKind::Incomplete, "came back downgraded to 16.2.9");
+    assert_eq!(sim.restarted(), [0, 1]);
 }
