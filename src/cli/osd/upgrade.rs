@@ -31,7 +31,7 @@ use crate::{Error, Result};
     --prepare-with 'ssh "$DAYTWO_OSD_HOSTNAME" apt-get install -y ceph-osd' \
     --restart-with \
       'ssh "$DAYTWO_OSD_HOSTNAME" systemctl restart "ceph-osd@$DAYTWO_OSD_ID"'
-  daytwo osd upgrade --to 19.2.3 --image quay.io/ceph/ceph:v19.2.3"#
+  daytwo osd upgrade --to 19.2.3 --image IMAGE"#
 )]
 pub(super) struct UpgradeArgs {
     /// The version to reach
@@ -175,8 +175,11 @@ impl Report for UpgradeReport {
             let verb = if self.dry_run { "would be" } else { "is" };
             out.line(format_args!("The required OSD release {verb} {}.", version.release()));
         }
+        if self.error.is_none() && self.rounds.is_empty() && self.roll.is_some() && self.version.is_none() {
+            out.line("A roll restarts each OSD once. To start afresh, give --roll a new name.");
+        }
         if self.error.is_none() && !self.pending.is_empty() && !self.dry_run {
-            out.line("Run it again to go on with the rest.");
+            out.line("To go on with the rest, run it again without any --only or --host.");
         }
         out.change_footer(&self.origin, self.dry_run);
     }

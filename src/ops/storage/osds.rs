@@ -29,12 +29,15 @@ pub(crate) struct ListedOsd {
     pub(crate) version: Option<CephVersion>,
     pub(crate) device_class: Option<String>,
     pub(crate) held: bool,
-    pub(crate) encrypted: bool,
-    pub(crate) key_generation: u32,
+    /// Only a record and Rook's Deployments tell these two.
+    pub(crate) encrypted: Option<bool>,
+    pub(crate) key_generation: Option<u32>,
 }
 
-impl From<Osd> for ListedOsd {
-    fn from(Osd { id, host, up, version, device_class, held, encrypted, key_generation, .. }: Osd) -> Self {
+impl ListedOsd {
+    fn new(osd: Osd, knows_keys: bool) -> Self {
+        let Osd { id, host, up, version, device_class, held, encrypted, key_generation, unmanaged, .. } = osd;
+        let (encrypted, key_generation) = (knows_keys && !unmanaged).then_some((encrypted, key_generation)).unzip();
         Self { id, host, up, version, device_class, held, encrypted, key_generation }
     }
 }
@@ -53,20 +56,23 @@ pub(crate) struct HoldReport {
 impl Cluster {
     pub(crate) fn list_osds(&self) -> Result<OsdList> {
         let state = self.state.read()?;
-        let map = match &state.connections.storage {
-            None => recorded::map(&state),
+        let (map, knows_keys) = match &state.connections.storage {
+            None => (recorded::map(&state), true),
             Some(connection) => {
                 let (map, ledger) = self.ceph(connection).inspect()?;
                 if let Err(error) = ledger {
                     self.operator.warn(&format!("holds may be missing: {error}"));
                 }
-                self.with_rook_facts(connection, map.clone()).unwrap_or_else(|error| {
-                    self.operator.warn(&format!("Rook's labels are not shown: {error}"));
-                    map
-                })
+                match self.with_rook_facts(connection, map.clone()) {
+                    Ok(map) => (map, connection.rook.is_some() && !connection.external),
+                    Err(error) => {
+                        self.operator.warn(&format!("Rook's labels are not shown: {error}"));
+                        (map, false)
+                    }
+                }
             }
         };
-        let osds = map.osds.into_iter().map(Into::into).collect();
+        let osds = map.osds.into_iter().map(|osd| ListedOsd::new(osd, knows_keys)).collect();
         Ok(OsdList { origin: self.origin(Self::storage_source(&state)), osds })
     }
 

@@ -52,6 +52,7 @@ fn a_connection_works_from_any_folder_and_every_call_has_deadlines() {
     sandbox.ok(&format!("{CONNECT} --id client.ops --keyring 'my keyring'"));
     let listing = Run::of(sandbox.command("-o json osd ls").current_dir("/")).exits(0).json();
     assert_eq!((&listing["source"], &listing["osds"][4]["host"]), (&json!("ceph"), &json!("host2")));
+    assert_eq!(listing["osds"][4].get("encrypted"), Some(&json!(null)), "Ceph was not asked that");
     for call in sandbox.read("fake/calls").lines() {
         assert!(call.contains("--connect-timeout") && call.contains("--rados-mon-op-timeout"), "{call}");
         assert!(call.contains("--id ops --keyring /") && call.ends_with("/my keyring"), "{call}");
@@ -165,4 +166,12 @@ fn a_node_stays_while_the_storage_does_not_answer() {
     sandbox.write("fake/fault", "exit 110");
     sandbox.run("node rm diskless --force").exits(4).says("no Ceph mon answered");
     sandbox.ok("node rm diskless --force --ignore-storage");
+}
+
+#[test]
+fn an_upgrade_is_refused_while_the_mons_versions_are_not_known() {
+    let sandbox = connected();
+    sandbox.write("fake/versions", "{}");
+    sandbox.run("osd upgrade --to 17.2.8 --skip-checks --restart-with true --yes").exits(4).says("mons' versions");
+    assert_unchanged(&sandbox);
 }

@@ -160,3 +160,10 @@ fn bad_arguments_change_nothing() {
     }
     assert_eq!(state(&sandbox), before);
 }
+
+#[test]
+fn a_repeated_restart_of_one_osd_says_why_it_does_nothing() {
+    let sandbox = three_hosts();
+    sandbox.ok("osd upgrade --restart --only 0").says("without any --only").never_says("afresh");
+    sandbox.ok("osd upgrade --restart --only 0").says("restarted 0 of 5").says("give --roll a new name");
+}
