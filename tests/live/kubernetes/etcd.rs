@@ -44,6 +44,9 @@ fn grows_and_loses_a_dead_member(lab: &KubeLab, version: &str) {
 
     lab.mark_silent("node3");
     lab.script("stop", "3");
+    // It may have been the leader.
+    lab.await_etcd(1);
+    lab.await_etcd(2);
     cluster.run("node demote node2").exits(4).says("majority").says("node3");
     assert_eq!(lab.members(1), ["node1", "node2", "node3"]);
     cluster.ok("node retire node3 --yes");

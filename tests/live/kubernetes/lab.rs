@@ -70,6 +70,8 @@ impl KubeLab {
     /// etcd's members as etcdctl sees them from one of them: a learner's name ends in `?`.
     #[track_caller]
     pub fn members(&self, asked: usize) -> Vec<String> {
+        // The list is the member's own, and may lag. A linearizable read returns once it has caught up.
+        self.await_etcd(asked);
         let listing = self.script("etcdctl", &format!("{asked} member list -w json")).json();
         let name = |member: &Value| {
             format!("{}{}", member["name"].as_str().unwrap_or(""), if member["isLearner"] == true { "?" } else { "" })
@@ -77,6 +79,11 @@ impl KubeLab {
         let mut names: Vec<_> = listing["members"].as_array().unwrap().iter().map(name).collect();
         names.sort();
         names
+    }
+
+    /// Until that member has a leader and knows all that was committed.
+    pub fn await_etcd(&self, asked: usize) {
+        eventually("etcd answers", 120, || self.try_script("etcdctl", &format!("{asked} get any")).code == Some(0));
     }
 
     /// Sets what the node controller sets about a minute after a kubelet falls silent.

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::lab::KubeLab;
+use crate::common::Sandbox;
 use crate::common::contract::{self, Subject};
-use crate::common::{Sandbox, eventually};
 
 impl Subject for KubeLab {
     const PROMOTES_IN_PLACE: bool = false;
@@ -17,7 +17,7 @@ impl Subject for KubeLab {
         self.mark_silent(hostname);
         self.script("stop", hostname.trim_start_matches("node"));
         // It may have been the leader, and during an election every refusal is for lack of a majority.
-        eventually("etcd takes writes again", 120, || self.try_script("etcdctl", "1 put elected yes").code == Some(0));
+        self.await_etcd(1);
     }
 
     fn make_manager_outside_raft(&self, hostname: &str) {
