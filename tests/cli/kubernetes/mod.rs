@@ -3,3 +3,4 @@
 mod connect;
 mod fake;
 mod faults;
+mod rook;
