@@ -8,8 +8,9 @@ use crate::backends::kubernetes;
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::connection::kubernetes::{ApiConnection, EtcdConnection, KubernetesConnection};
 use crate::state::State;
+use crate::state::settings::Key;
 use crate::support::files;
-use crate::support::text::list;
+use crate::support::text::{list, shell_word};
 use crate::{Error, Result};
 
 pub(crate) use crate::backends::kubernetes::parse_endpoint as parse_etcd_endpoint;
@@ -30,6 +31,7 @@ impl Cluster {
         replace: bool,
         dry_run: bool,
     ) -> Result<Connected> {
+        let named_dir = target.cert_dir.as_deref().map(absolute).transpose()?;
         let state = self.state.read_if_present()?.unwrap_or_default();
         let cert_dir = self.pki_dir(target.cert_dir, &state)?;
         let kubeconfigs = self.kubeconfigs(target.kubeconfig, &cert_dir)?;
@@ -38,7 +40,32 @@ impl Cluster {
             etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, cluster_id: None },
         };
         connection.etcd.cluster_id = kubernetes::identify_etcd(&connection)?;
-        self.connect_nodes(NodeConnection::Kubernetes(connection), replace, dry_run)
+        let connected = self.connect_nodes(NodeConnection::Kubernetes(connection), replace, dry_run)?;
+        if let Some(directory) = named_dir {
+            self.adopt_cert_dir(&directory, &state, dry_run)?;
+        }
+        Ok(connected)
+    }
+
+    /// Otherwise `status` and `certs` would take this machine's own tree for the cluster's.
+    fn adopt_cert_dir(&self, directory: &Path, state: &State, dry_run: bool) -> Result<()> {
+        // A copy of etcd's files alone is no tree to check.
+        let Some(text) = directory.to_str().filter(|_| directory.join("ca.crt").exists()) else { return Ok(()) };
+        match &state.settings.cert_dir {
+            Some(present) if present == directory => {}
+            Some(present) => self.operator.warn(&format!(
+                "the cert-dir setting, which `status` and `certs` use, is still {}; \
+                 `daytwo config set cert-dir {}` changes it",
+                present.display(),
+                shell_word(text)
+            )),
+            None if dry_run => self.operator.step(&format!("Would set cert-dir to {text}, for `status` and `certs`")),
+            None => {
+                self.configure(&Key::CertDir, Some(text), false)?;
+                self.operator.step(&format!("Set cert-dir to {text}, for `status` and `certs`"));
+            }
+        }
+        Ok(())
     }
 
     /// The cluster that holds the nodes, or else the one that kubectl would use.

@@ -65,6 +65,9 @@ fn evict_one(api: &Api, pod: &Pod) -> Result<Option<String>> {
         return Ok(None);
     }
     let refusal: Status = reply.parse().unwrap_or_default();
+    if refusal.details.causes.iter().any(|cause| cause.reason == "NamespaceTerminating") {
+        return Ok(Some("its namespace is being deleted, and it will go with that".into()));
+    }
     let cause = refusal.details.causes.into_iter().map(|cause| cause.message).find(|cause| !cause.is_empty());
     match reply.status {
         StatusCode::TOO_MANY_REQUESTS | StatusCode::CONFLICT => Ok(Some(cause.unwrap_or(refusal.message))),

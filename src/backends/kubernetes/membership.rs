@@ -37,9 +37,10 @@ impl Kubernetes {
                 ))
         })?;
         lines.push(format!(
-            "{} still has the control plane's pods and keys: drain it, run `kubeadm reset` there, and join it again.",
+            "{} keeps the control plane's pods and keys until you run `kubeadm reset` there.",
             node.name()
         ));
+        lines.push(format!("Take {} out of the API servers' load balancer or DNS name.", node.name()));
         Ok(lines)
     }
 

@@ -106,12 +106,14 @@ impl Kubernetes {
         }
     }
 
-    /// The control-plane node that the kubeconfig names as its server. Loopback may be a proxy to any of them.
+    /// The control-plane node that the kubeconfig's server leads to, be it through a name in DNS.
+    /// A load balancer, a virtual address or loopback is no node's own.
     fn answering_node(&self, nodes: &[Node]) -> Option<String> {
         let host = host_of(self.api.server())?;
-        let address = host.parse().ok().filter(|address| !matches!(address, Address::Ip(ip) if ip.is_loopback()))?;
-        let mut managers = nodes.iter().filter(|node| node.role == Role::Manager && !node.member_only);
-        managers.find(|node| node.hostname == host || node.addresses.contains(&address)).map(|node| node.id.clone())
+        let addresses: Vec<_> = host.parse().ok().into_iter().chain(self.api.peer().map(Address::Ip)).collect();
+        let is_it = |node: &&Node| node.hostname == host || addresses.iter().any(|it| node.addresses.contains(it));
+        // A Node that was deleted comes back without its label, and still serves.
+        nodes.iter().filter(|node| node.is_controller() && !node.member_only).find(is_it).map(|node| node.id.clone())
     }
 }
 

@@ -27,7 +27,7 @@ pub(in crate::cli) struct KubernetesArgs {
     /// etcd's client URLs, separated by commas [default: what the etcd pods advertise]
     #[arg(long, value_name = "URLS", value_delimiter = ',')]
     etcd_endpoints: Vec<String>,
-    /// The PKI directory with etcd's certificates [default: as for `daytwo certs`]
+    /// The PKI directory with etcd's certificates; a whole tree also becomes the cert-dir setting [default: as for `daytwo certs`]
     #[arg(long, value_name = "DIR")]
     cert_dir: Option<PathBuf>,
     #[command(flatten)]

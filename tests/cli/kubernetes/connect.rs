@@ -5,8 +5,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::json;
 
 use super::fake::Fake;
-use crate::common::Sandbox;
 use crate::common::contract::hostnames;
+use crate::common::{Run, Sandbox};
 
 const SECRET: &str = "s3cr3t-t0ken";
 
@@ -115,4 +115,38 @@ fn a_hosted_control_plane_is_not_grown() {
     sandbox.run("ha enable --yes --provision-with 'touch ran'").exits(4).says("hosted");
     assert!(!sandbox.path("ran").exists());
     sandbox.ok("node update w1 --availability pause");
+}
+
+#[test]
+fn a_whole_tree_that_is_named_at_connect_is_the_one_that_status_checks() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    let setting = || sandbox.run("config get cert-dir").stdout;
+    assert!(setting().trim_end().ends_with("/pki"));
+    let status = Run::of(sandbox.command("-o json status").env_remove("DAYTWO_CERT_DIR")).json();
+    assert_eq!(status["certificates"]["status"], "ok");
+
+    let connect = "connect kubernetes --kubeconfig config --replace --cert-dir";
+    sandbox.write("other/ca.crt", "");
+    sandbox.ok(&format!("{connect} other")).says("daytwo config set cert-dir");
+    assert!(setting().trim_end().ends_with("/pki"));
+
+    sandbox.ok("config unset cert-dir");
+    sandbox.ok(&format!("{connect} pki --dry-run")).says("Would set cert-dir");
+    std::fs::remove_file(sandbox.path("pki/ca.crt")).unwrap();
+    sandbox.ok(&format!("{connect} pki")).says("3 of 3");
+    assert!(!setting().contains("/pki"));
+}
+
+#[test]
+fn the_node_behind_the_server_s_name_is_not_demoted_even_without_its_label() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    sandbox.write("config", fake.kubeconfig(&json!({})).replace("127.0.0.1", "localhost"));
+    fake.world().nodes[1]["status"]["addresses"] = json!([{"type": "InternalIP", "address": "127.0.0.1"}]);
+    sandbox.run("node demote cp2").exits(4).says("talks to its API server");
+    fake.world().nodes[1]["metadata"]["labels"] = json!({});
+    sandbox.run("node retire cp2 --yes").exits(4).says("talks to its API server");
+    assert!(fake.writes().is_empty());
+    sandbox.ok("node demote cp3");
 }

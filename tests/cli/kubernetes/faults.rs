@@ -110,13 +110,32 @@ fn a_demotion_whose_removal_got_no_answer_is_finished_by_the_next_run() {
     assert_eq!((&node(&sandbox, "cp3")["role"], &fake.world().members), (&json!("worker"), &vec![1, 2]));
 }
 
+fn add_pod(fake: &Fake) {
+    let owners = json!([{"kind": "StatefulSet", "name": "db", "controller": true}]);
+    let metadata = json!({"namespace": "shop", "name": "db-0", "uid": "p1", "ownerReferences": owners});
+    fake.world().pods.push(json!({"metadata": metadata, "spec": {"nodeName": "w1"}}));
+}
+
+#[test]
+fn a_drain_waits_for_a_pod_whose_namespace_is_being_deleted() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    add_pod(&fake);
+    fake.inject(|request, world| {
+        request.line.ends_with("/eviction").then(|| {
+            world.pods.clear();
+            Some((403, json!({"details": {"causes": [{"reason": "NamespaceTerminating"}]}})))
+        })
+    });
+    sandbox.ok("node update w1 --availability drain");
+    assert!(fake.world().pods.is_empty());
+}
+
 #[test]
 fn an_eviction_that_can_never_pass_ends_the_drain_and_names_the_pod() {
     let fake = Fake::start();
     let sandbox = fake.connected();
-    let owners = json!([{"kind": "StatefulSet", "name": "db", "controller": true}]);
-    let metadata = json!({"namespace": "shop", "name": "db-0", "uid": "p1", "ownerReferences": owners});
-    fake.world().pods.push(json!({"metadata": metadata, "spec": {"nodeName": "w1"}}));
+    add_pod(&fake);
     let refusal = json!({"message": "more than one PodDisruptionBudget"});
     fake.inject(move |request, _| request.line.ends_with("/eviction").then(|| Some((500, refusal.clone()))));
     sandbox.run("node update w1 --availability drain").exits(6).says("shop/db-0").says("more than one");

@@ -2,11 +2,13 @@
 
 use std::error::Error as StdError;
 use std::fmt;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use http::{Method, Request, StatusCode, header};
 use http_body_util::{BodyExt, Limited};
-use hyper_util::client::legacy::{self, connect::HttpConnector};
+use hyper_util::client::legacy;
+use hyper_util::client::legacy::connect::{HttpConnector, HttpInfo};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::{Body, ClientBuilder, ConfigExt};
 use serde::de::DeserializeOwned;
@@ -34,6 +36,8 @@ pub(crate) struct Call {
 
 pub(crate) struct Reply {
     pub(crate) status: StatusCode,
+    /// The address that the URL's host turned out to have.
+    pub(super) peer: Option<IpAddr>,
     body: hyper::body::Bytes,
 }
 
@@ -72,7 +76,8 @@ impl Http {
         let exchange = async {
             let (head, body) = self.0.send(request).await.map_err(|cause| Silence::of(&cause))?.into_parts();
             let body = Limited::new(body, MAX_REPLY).collect().await.map_err(|cause| Silence::of(&*cause))?;
-            Ok(Reply { status: head.status, body: body.to_bytes() })
+            let peer = head.extensions.get::<HttpInfo>().map(|connection| connection.remote_addr().ip());
+            Ok(Reply { status: head.status, peer, body: body.to_bytes() })
         };
         tokio::time::timeout(call.deadline, exchange).await.unwrap_or(Err(Silence::TimedOut(call.deadline)))
     }

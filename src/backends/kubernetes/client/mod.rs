@@ -6,6 +6,7 @@ mod plugin;
 mod tls;
 
 use std::cell::{Cell, RefCell};
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -30,6 +31,7 @@ const CACHED: &str = "resourceVersion=0";
 pub(super) struct Api {
     http: RefCell<Http>,
     server: String,
+    peer: Cell<Option<IpAddr>>,
     is_silent: Cell<bool>,
     connection: ApiConnection,
     runtime: Runtime,
@@ -55,6 +57,7 @@ pub(super) enum Change {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Status {
+    pub(super) reason: String,
     pub(super) message: String,
     pub(super) details: Details,
 }
@@ -95,6 +98,7 @@ impl Api {
         let server = config.cluster_url.to_string().trim_end_matches('/').into();
         Ok(Self {
             http: http.into(),
+            peer: None.into(),
             is_silent: false.into(),
             server,
             connection: ApiConnection { kubeconfigs, context, cluster_id },
@@ -109,6 +113,11 @@ impl Api {
 
     pub(super) fn server(&self) -> &str {
         &self.server
+    }
+
+    /// Where the last reply came from.
+    pub(super) fn peer(&self) -> Option<IpAddr> {
+        self.peer.get()
     }
 
     /// Whether the last call got no reply, so that another would only wait as long.
@@ -217,6 +226,7 @@ impl Api {
         let (http, reading) = (self.http.borrow().clone(), call.method == Method::GET);
         let result = if reading { http.fetch(call).await } else { http.send(call).await };
         self.is_silent.set(result.is_err());
+        self.peer.set(result.as_ref().map_or(self.peer(), |reply| reply.peer));
         result.map_err(|silence: Silence| {
             let error = Error::failed(format!("cannot reach the API server at {}: {silence}", self.server)).with_hint(
                 "check that it runs; on its host, `daytwo certs check-expiration` finds expired certificates",

@@ -107,9 +107,10 @@ impl Group {
     pub(crate) fn seat(&self, nodes: &mut Vec<Node>) {
         let tests: [fn(&Member, &Node) -> bool; 3] = [
             |member, node| member.name == node.hostname && member.is_at(node),
-            |member, node| member.name == node.hostname,
+            // A member keeps its name when its host is renamed, so the address says more.
             // A worker may have been given the address of a member that is long dead.
             |member, node| node.role == Role::Manager && member.is_at(node),
+            |member, node| member.name == node.hostname,
         ];
         // Of two members with one name, the one that answers is the node's present one.
         let mut standing: Vec<_> = self.members.iter().collect();
@@ -242,6 +243,13 @@ mod tests {
         let nodes = vec![node("cp1", Role::Manager, "10.0.0.1"), node("cp2", Role::Manager, "10.0.0.2")];
         let expected = [("cp1".into(), Some("10.9.0.1:2380".into())), ("cp2".into(), Some("10.0.0.2:2380".into()))];
         assert_eq!(seated(members, nodes), expected);
+    }
+
+    #[test]
+    fn a_renamed_host_s_member_is_not_given_to_the_node_that_took_its_name() {
+        let nodes = vec![node("cp1", Role::Worker, "10.0.0.7"), node("renamed", Role::Manager, "10.0.0.1")];
+        let expected = [("cp1".into(), None), ("renamed".into(), Some("10.0.0.1:2380".into()))];
+        assert_eq!(seated(vec![member(1, "cp1", "10.0.0.1")], nodes), expected);
     }
 
     #[test]
