@@ -564,7 +564,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l kubeconfig -d 'The kubeconfig [default: KUBECONFIG, ~/.kube/config, or admin.conf beside the PKI directory]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l context -d 'The context in it [default: its current one]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l etcd-endpoints -d 'etcd\'s client URLs, separated by commas [default: what the etcd pods advertise]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cert-dir -d 'The PKI directory with etcd\'s certificates [default: as for `daytwo certs`]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cert-dir -d 'The PKI directory with etcd\'s certificates; a whole tree also becomes the cert-dir setting [default: as for `daytwo certs`]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
