@@ -88,6 +88,10 @@ fn in_member(fleet: &Fleet, node: &Node) -> Option<Finding> {
         Some(Role::Worker) => {
             ("has not finished its demotion", format!("run `daytwo node demote {}`", shell_word(node.name())))
         }
+        Some(Role::Manager) if node.is_voter() => (
+            "votes in the raft group, but is not marked as a manager",
+            format!("restore its control-plane label, or run `daytwo node demote {}`", shell_word(node.name())),
+        ),
         Some(Role::Manager) if node.manager.is_some() => {
             ("is a learner, and has no vote", format!("`daytwo ha enable` finishes the join, and {retire} undoes it"))
         }

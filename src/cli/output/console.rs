@@ -52,7 +52,7 @@ impl Operator for Console {
             return;
         }
         let bar = slot.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("[{bar:20}] {pos}/{len} {wide_msg}");
+            let style = ProgressStyle::with_template("[{bar:20}] {pos}/{len} {msg}");
             ProgressBar::new(total)
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
         });
