@@ -56,6 +56,24 @@ pub(crate) fn parse_word<T: DeserializeOwned>(text: &str) -> Result<T> {
         .map_err(|cause: serde::de::value::Error| Error::usage(cause.to_string().replace("variant", "value")))
 }
 
+/// Stores a type as the text that its `Display` writes and its `FromStr` reads.
+macro_rules! serialized_as_text {
+    ($name:ty) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $crate::support::document::parse_string(deserializer)
+            }
+        }
+    };
+}
+pub(crate) use serialized_as_text;
+
 /// `Deserialize` for a type that is stored as the text its `FromStr` reads.
 pub(crate) fn parse_string<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where

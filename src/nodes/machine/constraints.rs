@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::terms::{Key, Terms, Value};
 use crate::nodes::Node;
 use crate::support::document;
@@ -121,14 +119,4 @@ impl fmt::Display for Constraints {
     }
 }
 
-impl Serialize for Constraints {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Constraints {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        document::parse_string(deserializer)
-    }
-}
+document::serialized_as_text!(Constraints);

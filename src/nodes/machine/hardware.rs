@@ -3,8 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::terms::{Key, Terms, Value};
 use crate::support::document;
 use crate::{Error, Result};
@@ -67,14 +65,4 @@ impl fmt::Display for Hardware {
     }
 }
 
-impl Serialize for Hardware {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Hardware {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        document::parse_string(deserializer)
-    }
-}
+document::serialized_as_text!(Hardware);
