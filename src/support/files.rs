@@ -61,6 +61,11 @@ impl Access {
 
 /// Writes and syncs a file that must not exist, not even as a link. It is private until it is whole.
 pub(crate) fn create(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    create_unsynced(path, bytes, access)?.sync_all().inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// Like `create`, for a caller that syncs many files together.
+pub(crate) fn create_unsynced(path: &Path, bytes: &[u8], access: Access) -> io::Result<File> {
     let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
     let mut fill = || {
         file.write_all(bytes)?;
@@ -71,9 +76,9 @@ pub(crate) fn create(path: &Path, bytes: &[u8], access: Access) -> io::Result<()
         if made.mode != access.mode {
             file.set_permissions(Permissions::from_mode(access.mode))?;
         }
-        file.sync_all()
+        Ok(())
     };
-    fill().inspect_err(|_| drop(fs::remove_file(path)))
+    fill().map(|()| file).inspect_err(|_| drop(fs::remove_file(path)))
 }
 
 /// Puts `bytes` at `path` by sync and rename. A link at `path` is replaced, not followed.

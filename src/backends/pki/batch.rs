@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use super::parallel;
-use crate::support::files::{Access, parent};
+use crate::support::files::{self, Access, parent};
 use crate::{Error, Result};
 
 const SYNCING_THREADS: usize = 16;
@@ -22,19 +22,7 @@ pub(super) struct Batch {
 impl Batch {
     /// Writes a file that must not exist, not even as a link. It is private until it is whole.
     pub(super) fn create(&mut self, path: &Path, bytes: &[u8], access: Access) -> Result<()> {
-        let write = || {
-            let mut file = fs::File::options().write(true).create_new(true).mode(0o600).open(path)?;
-            file.write_all(bytes)?;
-            let made = Access::of(&file.metadata()?);
-            if let Some((user, group)) = access.owner.filter(|owner| Some(*owner) != made.owner) {
-                fchown(&file, Some(user), Some(group))?;
-            }
-            if made.mode != access.mode {
-                file.set_permissions(Permissions::from_mode(access.mode))?;
-            }
-            Ok(file)
-        };
-        self.files.push((path.into(), write().map_err(failed("write", path))?));
+        self.files.push((path.into(), files::create_unsynced(path, bytes, access).map_err(failed("write", path))?));
         self.note(path);
         Ok(())
     }
