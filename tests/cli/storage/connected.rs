@@ -118,7 +118,9 @@ fn a_snapshot_gives_the_verdicts_of_its_cluster() {
         let line = format!("-o json osd upgrade --dry-run {flags}");
         let [real, copy] =
             [line.clone(), format!("--state {copy} {line}")].map(|line| sandbox.run(&line).exits(code).json());
-        ["rounds", "skipped", "pending", "error"].iter().for_each(|key| assert_eq!(real[key], copy[key], "{flags}"));
+        for key in ["/rounds", "/skipped", "/pending", "/error/code", "/error/message"] {
+            assert_eq!(real.pointer(key), copy.pointer(key), "{flags}");
+        }
         real["error"]["message"].to_string()
     };
     same("degraded.json", "--restart", 6);
