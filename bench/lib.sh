@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 . "$root/tests/live/env.sh"
 
 daytwo=${DAYTWO_BIN:-$root/target/release/daytwo}
-[[ -n ${DAYTWO_BIN:-} ]] || cargo build --quiet --release --locked --manifest-path "$root/Cargo.toml"
+[[ -n ${DAYTWO_BIN:-} ]] || (cd "$root" && cargo build --quiet --release --locked --target-dir target)
 [[ -x $daytwo ]] || { echo "bench: no program at $daytwo" >&2; exit 1; }
 
 scratch=$(mktemp -d /var/tmp/daytwo-bench.XXXXXX)

@@ -50,6 +50,7 @@ mod storage;
 mod support;
 
 pub use crate::certs::api::*;
+#[doc(hidden)]
 pub use crate::cli::run;
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::health::api::*;

@@ -172,4 +172,12 @@ impl FileChange {
     pub(crate) fn alters(&self) -> bool {
         self.old != self.new
     }
+
+    /// The file keeps its mode, since a server that is not root may depend on it, but anyone can read its key.
+    pub(crate) fn exposes_key(&self) -> bool {
+        let holds_key = |text: &str| text.contains("PRIVATE KEY-----") || text.contains("client-key-data");
+        self.new
+            .as_ref()
+            .is_some_and(|new| new.access.mode & 0o004 != 0 && holds_key(&String::from_utf8_lossy(&new.bytes)))
+    }
 }

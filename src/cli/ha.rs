@@ -60,10 +60,10 @@ impl HaArgs {
     pub(in crate::cli) fn run(self, session: &Session) -> Result<Exit> {
         let Command::Enable(args) = self.command;
         session.output.print(&session.cluster.enable_ha(&HaOptions {
-            count: args.count.unwrap_or_default(),
+            count: args.count,
             to: args.to,
             constraints: args.constraints,
-            new: args.new,
+            only_new: args.new,
             provision_with: args.provision_with,
             timeout: args.timeout.timeout,
             dry_run: args.dry_run.dry_run,

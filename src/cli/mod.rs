@@ -22,7 +22,7 @@ mod status;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::output::{Exit, Format, Output};
 use self::session::{GlobalArgs, Session};
@@ -33,8 +33,8 @@ use crate::{Error, Result};
 /// Unlike the rest of the library, this prints and reads the environment.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let parsed = Cli::command()
-        .try_get_matches_from(&arguments)
+    let parsed = quick_matches(&arguments)
+        .map_or_else(|| Cli::command().try_get_matches_from(&arguments), Ok)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_metrics(&matches))));
     let (cli, has_metrics) = match parsed {
         Ok(parsed) => parsed,
@@ -115,6 +115,18 @@ impl Command {
             Self::Completions(args) => args.run(session),
         }
     }
+}
+
+/// Describing every command takes a quarter of a short run, so the busiest ones are first tried by themselves.
+/// Help and mistakes are left to the whole tree.
+fn quick_matches(arguments: &[OsString]) -> Option<ArgMatches> {
+    let subcommand = arguments.iter().find_map(|word| match word.to_str()? {
+        "certs" => Some(certs::CertsArgs::augment_args(clap::Command::new("certs"))),
+        "node" => Some(node::NodeArgs::augment_args(clap::Command::new("node"))),
+        _ => None,
+    })?;
+    let root = GlobalArgs::augment_args(clap::Command::new("daytwo")).subcommand_required(true);
+    root.subcommand(subcommand).try_get_matches_from(arguments).ok()
 }
 
 /// Known before the command runs, so that a wrong format never follows a change.

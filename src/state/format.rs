@@ -53,6 +53,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<State> {
         }
         Ok(Header { format_version: None }) => Error::failed("it has no formatVersion, so it is not a state file")
             .with_hint("to load an inventory, run `daytwo import FILE`"),
-        _ => Error::failed(format!("it is damaged: {cause}")),
+        Ok(_) => Error::failed(format!("it is damaged: {cause}")),
+        // It may be any file at all, so none of it is quoted.
+        Err(cause) => Error::failed(format!("it is damaged at line {}, column {}", cause.line(), cause.column())),
     })
 }

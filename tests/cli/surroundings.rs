@@ -74,3 +74,16 @@ fn input_beyond_the_limits_is_refused_in_256_mb() {
         .stdin(Stdio::from(File::open("/dev/zero").unwrap()));
     Run::of(&mut piped).exits(1).says("larger than the limit");
 }
+
+#[test]
+fn a_key_that_every_user_may_read_keeps_its_mode_with_a_warning() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new().with_env("DAYTWO_CERT_DIR", "daytwo-demo/kubernetes/pki");
+    sandbox.ok("demo");
+    sandbox.ok("certs renew all").never_says("every user");
+    let key = sandbox.path("daytwo-demo/kubernetes/pki/apiserver.key");
+    std::fs::set_permissions(&key, PermissionsExt::from_mode(0o644)).unwrap();
+    sandbox.ok("certs renew all").says("every user may read the key in").says("apiserver.key`");
+    assert_eq!(key.metadata().unwrap().permissions().mode() & 0o777, 0o644);
+}

@@ -39,7 +39,8 @@ pub(super) fn describe(report: &RenewReport, verb: &str, out: &mut Text) {
     if !report.restarted.is_empty() {
         out.line(format_args!("Restarted: {}.", list(&report.restarted)));
     }
-    let waiting: Vec<_> = report.restart.iter().filter(|component| !report.restarted.contains(component)).collect();
+    let waiting: Vec<_> =
+        report.needs_restart.iter().filter(|component| !report.restarted.contains(component)).collect();
     if !waiting.is_empty() {
         let need = if report.dry_run { "Would need a restart" } else { "Still on the old certificate until restarted" };
         out.toned(Severity::Warning, format_args!("{need}:"));

@@ -57,7 +57,7 @@ impl Serialize for RollbackReport {
         fields.serialize_field("dryRun", &self.change.dry_run)?;
         fields.serialize_field("from", &self.from)?;
         fields.serialize_field("restored", &self.change.renewed)?;
-        fields.serialize_field("restart", &self.change.restart)?;
+        fields.serialize_field("restart", &self.change.needs_restart)?;
         fields.serialize_field("restarted", &self.change.restarted)?;
         fields.serialize_field("synced", &self.change.synced)?;
         fields.serialize_field("backup", &self.change.backup)?;

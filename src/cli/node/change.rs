@@ -47,6 +47,7 @@ impl DryRunArg {
 #[command(
     after_help = "Examples:\n  daytwo node update w1 --availability drain --wait\n  \
                   daytwo node update w1 --label-add zone=b --label-rm spare",
+    override_usage = "daytwo node update [OPTIONS] <NODE>",
     group = clap::ArgGroup::new("change").required(true).multiple(true)
 )]
 pub(super) struct UpdateArgs {

@@ -8,7 +8,7 @@ use crate::cli::args::{DryRunArg, TimeoutArg, YesArg};
 use crate::cli::output::{Exit, Report, Table, Text};
 use crate::cli::session::Session;
 use crate::ops::Source;
-use crate::ops::storage::upgrade::{UpgradeOptions, UpgradeReport};
+use crate::ops::storage::upgrade::{OsdUpgradeReport, UpgradeOptions};
 use crate::storage::osd::{OsdId, names};
 use crate::storage::upgrade::{Force, HEALTHY_PGS, OsdNote, PgPattern, Request};
 use crate::storage::version::CephVersion;
@@ -157,7 +157,7 @@ fn roll_name(text: &str) -> Result<String> {
     if text.len() > 100 { Err(Error::usage("it is longer than 100 bytes")) } else { not_blank(text) }
 }
 
-impl Report for UpgradeReport {
+impl Report for OsdUpgradeReport {
     fn text(&self, out: &mut Text) {
         if !self.details.is_empty() {
             let mut table = Table::new(["ROUND", "HOST", "OSDS"]);
@@ -197,7 +197,7 @@ fn notes(out: &mut Text, severity: Severity, label: &str, notes: &[OsdNote]) {
     }
 }
 
-fn summary(report: &UpgradeReport) -> String {
+fn summary(report: &OsdUpgradeReport) -> String {
     let done = report.upgraded.len();
     let failed = report.failed.iter().filter(|note| !report.upgraded.contains(&note.id)).count();
     let total = done + failed + report.skipped.len() + report.pending.len();

@@ -23,7 +23,7 @@ use crate::state::history::Outcome;
 use crate::support::duration::DEFAULT_TIMEOUT;
 use crate::support::files;
 use crate::support::hook::Hook;
-use crate::support::text::list;
+use crate::support::text::{list, shell_word};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind, Result};
 
@@ -65,7 +65,8 @@ pub struct RenewReport {
     /// The rest of those asked for.
     pub skipped: Vec<SkippedCertificate>,
     /// The components that need a restart to use their new certificates.
-    pub restart: Vec<String>,
+    #[serde(rename = "restart")]
+    pub needs_restart: Vec<String>,
     /// Those of them that this run saw restarted and healthy.
     pub restarted: Vec<String>,
     /// The other kubeconfigs that got new credentials.
@@ -142,7 +143,7 @@ impl Run<'_> {
             let decision = decide(&self.site.observe(Depth::Full)?, Pass::Rehearsal)?;
             Workspace::check_access(folders)?;
             let mut report = self.report(&decision);
-            report.restart = self.restarts_needed(&self.owed(), &report.renewed);
+            report.needs_restart = self.restarts_needed(&self.owed(), &report.renewed);
             return Ok(report);
         }
         // A run that is refused leaves nothing behind, not even the lock's folder.
@@ -157,7 +158,7 @@ impl Run<'_> {
         if !decision.changes.is_empty() {
             self.install(&workspace, &decision, &mut owed, &mut report)?;
         }
-        report.restart = self.restarts_needed(&owed, &report.renewed);
+        report.needs_restart = self.restarts_needed(&owed, &report.renewed);
         self.deliver(&workspace, &mut owed, &mut report);
         let pruned = match &decision.spent {
             // Running an unfinished rollback again must finish it, and not go one further back.
@@ -174,6 +175,10 @@ impl Run<'_> {
 
     fn report(&self, decision: &Decision) -> RenewReport {
         decision.warnings.iter().for_each(|warning| self.cluster.operator.warn(warning));
+        for file in decision.changes.iter().flat_map(|change| &change.files).filter(|file| file.exposes_key()) {
+            let path = shell_word(&file.path.to_string_lossy());
+            self.cluster.operator.warn(&format!("every user may read the key in {path}; run `chmod o-r {path}`"));
+        }
         let ends = decision.leaves.iter().filter_map(|(leaf, end)| Some((leaf.to_string(), (*end)?)));
         let has_no_pod = |component: &_| matches!(StaticPod::find(&self.site.folders, *component), Ok(None));
         let without_pod = decision.leaves.keys().filter_map(|leaf| leaf.read_once_by()).filter(has_no_pod);
@@ -185,7 +190,7 @@ impl Run<'_> {
             renewed: decision.leaves.keys().map(Leaf::to_string).collect(),
             expiration_dates: ends.collect(),
             skipped: decision.skipped.clone(),
-            restart: Vec::new(),
+            needs_restart: Vec::new(),
             restarted: Vec::new(),
             synced: Vec::new(),
             backup: None,

@@ -24,7 +24,7 @@ pub(super) fn grow(
     options: &HaOptions,
 ) -> Result<HaReport> {
     if !plan.added.is_empty() && options.provision_with.is_none() {
-        return Err(plan.shortfall(fleet.system, options.new));
+        return Err(plan.shortfall(fleet.system, options.only_new));
     }
     cluster.explain_passed_over(plan);
     if let Some(worker) = left_by_a_hook(&fleet, plan) {

@@ -34,15 +34,15 @@ const HOSTNAME_PREFIX: &str = "manager-";
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct HaOptions {
-    /// How many managers there are to be: odd, and at most 7. Zero means the present number rounded up
+    /// How many managers there are to be: odd, and at most 7. `None` means the present number rounded up
     /// to odd, and at least 3.
-    pub count: usize,
+    pub count: Option<usize>,
     /// Nodes to convert, by ID or hostname, and `key=value` placements for new machines.
     pub to: Vec<String>,
     /// What new managers need, such as `cores=4 mem=8G`. With none, those of the first manager hold.
     pub constraints: Vec<String>,
     /// Convert no worker that `to` does not name.
-    pub new: bool,
+    pub only_new: bool,
     /// A shell command that makes one machine and joins it to the cluster.
     pub provision_with: Option<String>,
     /// How long each run of that command, and each wait for a member, may last.
@@ -56,10 +56,10 @@ pub struct HaOptions {
 impl Default for HaOptions {
     fn default() -> Self {
         Self {
-            count: 0,
+            count: None,
             to: Vec::new(),
             constraints: Vec::new(),
-            new: false,
+            only_new: false,
             provision_with: None,
             timeout: duration::DEFAULT_TIMEOUT,
             dry_run: false,
@@ -71,12 +71,12 @@ impl Default for HaOptions {
 /// Leaves out the command, which may hold a join token.
 impl std::fmt::Debug for HaOptions {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { count, to, constraints, new, provision_with: _, timeout, dry_run, yes } = self;
+        let Self { count, to, constraints, only_new, provision_with: _, timeout, dry_run, yes } = self;
         f.debug_struct("HaOptions")
             .field("count", count)
             .field("to", to)
             .field("constraints", constraints)
-            .field("new", new)
+            .field("only_new", only_new)
             .field("timeout", timeout)
             .field("dry_run", dry_run)
             .field("yes", yes)
@@ -117,7 +117,8 @@ impl Cluster {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn enable_ha(&self, options: &HaOptions) -> Result<HaReport> {
-        let request = Request::parse(options.count, &options.to, &options.constraints, options.new)?;
+        let request =
+            Request::parse(options.count.unwrap_or_default(), &options.to, &options.constraints, options.only_new)?;
         if options.provision_with.as_ref().is_some_and(|script| script.trim().is_empty()) {
             return Err(crate::Error::usage("the --provision-with command is empty"));
         }

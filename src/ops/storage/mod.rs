@@ -8,5 +8,5 @@ pub(crate) mod upgrade;
 
 /// Their part of the public API.
 pub(crate) mod api {
-    pub use super::upgrade::UpgradeReport;
+    pub use super::upgrade::{OsdUpgradeOptions, OsdUpgradeReport};
 }

@@ -30,15 +30,18 @@ pub(crate) struct UpgradeOptions {
     pub(crate) yes: bool,
 }
 
-impl UpgradeOptions {
-    pub(crate) fn to(version: CephVersion) -> Self {
-        Self {
-            request: Request::new(Some(version)),
-            prepare_with: None,
-            restart_with: None,
-            dry_run: false,
-            yes: false,
-        }
+/// The upgrade that [`Cluster::plan_osd_upgrade`] plans.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OsdUpgradeOptions {
+    /// The version that every OSD is to run.
+    pub version: CephVersion,
+}
+
+impl OsdUpgradeOptions {
+    /// Every OSD, with the program's defaults.
+    pub fn to(version: CephVersion) -> Self {
+        Self { version }
     }
 }
 
@@ -46,7 +49,8 @@ impl UpgradeOptions {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct UpgradeReport {
+#[must_use = "`error` says whether the upgrade can be completed"]
+pub struct OsdUpgradeReport {
     /// The cluster, and where its OSDs were read.
     #[serde(flatten)]
     pub origin: Origin,
@@ -76,12 +80,14 @@ pub struct UpgradeReport {
 }
 
 impl Cluster {
-    /// Plans the upgrade of every OSD to `version`, as `daytwo osd upgrade --dry-run` does.
+    /// Plans the upgrade of the OSDs, as `daytwo osd upgrade --dry-run` does.
     ///
     /// A version that must never be installed is an error. A plan that cannot reach its end is a
     /// report whose `error` says why.
     ///
     /// ```
+    /// use daytwo::OsdUpgradeOptions;
+    ///
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("prod.json");
     /// # let osds: Vec<_> = (0..6)
@@ -90,18 +96,25 @@ impl Cluster {
     /// # std::fs::write(&path, format!(r#"{{"formatVersion": 1, "storage": {{"osds": [{}]}}}}"#, osds.join(",")))?;
     /// // Three hosts with two OSDs each, all on 18.2.4.
     /// let cluster = daytwo::Cluster::at(path);
-    /// let plan = cluster.plan_osd_upgrade("18.2.7".parse()?)?;
+    /// let plan = cluster.plan_osd_upgrade(&OsdUpgradeOptions::to("18.2.7".parse()?))?;
     /// assert_eq!(plan.rounds, [[0, 1], [2, 3], [4, 5]]);
     ///
-    /// let downgrade = cluster.plan_osd_upgrade("17.2.8".parse()?).unwrap_err();
+    /// let downgrade = cluster.plan_osd_upgrade(&OsdUpgradeOptions::to("17.2.8".parse()?)).unwrap_err();
     /// assert_eq!(downgrade.kind(), daytwo::ErrorKind::Refused);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn plan_osd_upgrade(&self, version: CephVersion) -> Result<UpgradeReport> {
-        self.upgrade_osds(&UpgradeOptions { dry_run: true, ..UpgradeOptions::to(version) })
+    pub fn plan_osd_upgrade(&self, options: &OsdUpgradeOptions) -> Result<OsdUpgradeReport> {
+        let request = Request::new(Some(options.version));
+        self.upgrade_osds(&UpgradeOptions {
+            request,
+            prepare_with: None,
+            restart_with: None,
+            dry_run: true,
+            yes: false,
+        })
     }
 
-    pub(crate) fn upgrade_osds(&self, options: &UpgradeOptions) -> Result<UpgradeReport> {
+    pub(crate) fn upgrade_osds(&self, options: &UpgradeOptions) -> Result<OsdUpgradeReport> {
         let state = self.state.read()?;
         state.blocks.allow_change()?;
         let outcome = match &state.connections.storage {
@@ -109,7 +122,7 @@ impl Cluster {
             None => self.rehearse(&state, options)?,
         };
         let Outcome { roll, rounds, upgraded, skipped, failed, pending, finalized, error, .. } = outcome;
-        Ok(UpgradeReport {
+        Ok(OsdUpgradeReport {
             origin: self.origin(Self::storage_source(&state)),
             dry_run: options.dry_run,
             version: options.request.version,

@@ -26,6 +26,7 @@ fn a_file_that_cannot_be_used_is_never_overwritten() {
     sandbox.write("inventory.yaml", "nodes: [{hostname: a}]");
     for (contents, cause) in [
         ("", "it is empty"),
+        (r#""a-token""#, "it is damaged at line 1"),
         (r#"{"formatVersion":1,"fleet":{"nod"#, "it is damaged"),
         (r#"{"formatVersion":1,"newKey":1}"#, "newKey"),
         (r#"{"formatVersion":2,"newKey":1}"#, "install a newer daytwo"),
