@@ -37,9 +37,9 @@ impl Cluster {
         let kubeconfigs = self.kubeconfigs(target.kubeconfig, &cert_dir)?;
         let mut connection = KubernetesConnection {
             api: kubernetes::identify_api(kubeconfigs, target.context.as_deref())?,
-            etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, cluster_id: None },
+            etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, ..EtcdConnection::default() },
         };
-        connection.etcd.cluster_id = kubernetes::identify_etcd(&connection)?;
+        connection.etcd = kubernetes::identify_etcd(&connection)?;
         let connected = self.connect_nodes(NodeConnection::Kubernetes(connection), replace, dry_run)?;
         if let Some(directory) = named_dir {
             self.adopt_cert_dir(&directory, &state, dry_run)?;

@@ -17,7 +17,7 @@ pub(crate) use self::objects::node::parse_nodes;
 use self::source::Kubernetes;
 use crate::Result;
 use crate::nodes::NodeSource;
-use crate::nodes::connection::kubernetes::{ApiConnection, KubernetesConnection};
+use crate::nodes::connection::kubernetes::{ApiConnection, EtcdConnection, KubernetesConnection};
 
 pub(crate) fn open(connection: &KubernetesConnection) -> Result<Box<dyn NodeSource>> {
     Ok(Box::new(Kubernetes::open(connection)?))
@@ -28,7 +28,12 @@ pub(crate) fn identify_api(kubeconfigs: Vec<PathBuf>, context: Option<&str>) -> 
     Api::identify(kubeconfigs, context)
 }
 
-/// The ID of the etcd that holds this cluster's data, if it answers.
-pub(crate) fn identify_etcd(connection: &KubernetesConnection) -> Result<Option<String>> {
-    Ok(Kubernetes::open(connection)?.etcd_group().ok().map(|group| group.cluster_id.to_string()))
+/// Adds the ID and the members of the etcd that holds this cluster's data, if it answers.
+pub(crate) fn identify_etcd(connection: &KubernetesConnection) -> Result<EtcdConnection> {
+    let mut etcd = connection.etcd.clone();
+    if let Ok(group) = Kubernetes::open(connection)?.etcd_group() {
+        etcd.cluster_id = Some(group.cluster_id.to_string());
+        etcd.member_urls = group.members.into_iter().flat_map(|member| member.client_urls).collect();
+    }
+    Ok(etcd)
 }

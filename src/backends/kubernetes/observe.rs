@@ -73,12 +73,25 @@ impl Kubernetes {
 
     /// Reads the nodes and etcd side by side.
     async fn read(&self) -> Result<(Vec<NodeObject>, Survey)> {
-        let whereabouts = match self.etcd.locate(&self.api).await {
+        // TLS handshakes are most of a short run, so etcd's begin before the API server has said where etcd is.
+        let guess = self.etcd.guess();
+        let mut head_start = pin!(self.survey(Ok(guess.clone())));
+        let (whereabouts, finished) = match select(pin!(self.etcd.locate(&self.api)), head_start.as_mut()).await {
+            Either::Left((whereabouts, _)) => (whereabouts, None),
+            Either::Right((survey, whereabouts)) => (whereabouts.await, Some(survey)),
+        };
+        let whereabouts = match whereabouts {
             Err(error) if self.api.is_silent() => return Err(error),
             whereabouts => whereabouts,
         };
-        let (listing, survey) = match select(pin!(self.nodes(Query::all(NODES))), pin!(self.survey(whereabouts))).await
-        {
+        let survey = async {
+            match finished {
+                _ if whereabouts.as_ref() != Ok(&guess) => self.survey(whereabouts).await,
+                Some(survey) => survey,
+                None => head_start.await,
+            }
+        };
+        let (listing, survey) = match select(pin!(self.nodes(Query::all(NODES))), pin!(survey)).await {
             Either::Left((listing, survey)) => (Some(listing), survey.await),
             Either::Right((survey, _)) if survey.lacks_majority() => (None, survey),
             Either::Right((survey, listing)) => (Some(listing.await), survey),

@@ -1,5 +1,6 @@
 //! How a Kubernetes cluster is reached.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,7 @@ pub(crate) struct ApiConnection {
     pub(crate) cluster_id: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct EtcdConnection {
     /// The PKI directory that holds etcd's CA and a client certificate.
@@ -31,4 +32,7 @@ pub(crate) struct EtcdConnection {
     pub(crate) endpoints: Vec<String>,
     /// In hexadecimal. `None` when etcd did not answer at `connect`.
     pub(crate) cluster_id: Option<String>,
+    /// Where the members listened at `connect`. It only saves time: nothing is decided by it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) member_urls: BTreeSet<String>,
 }

@@ -14,3 +14,17 @@ pub(crate) enum NodeConnection {
     Swarm(SwarmConnection),
     Kubernetes(KubernetesConnection),
 }
+
+impl NodeConnection {
+    /// Whether both reach the same cluster in the same way. Its members may have changed in between.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let lasting = |connection: &Self| {
+            let mut connection = connection.clone();
+            if let Self::Kubernetes(kubernetes) = &mut connection {
+                kubernetes.etcd.member_urls.clear();
+            }
+            connection
+        };
+        lasting(self) == lasting(other)
+    }
+}

@@ -47,7 +47,7 @@ impl Cluster {
 
     fn displaces_nothing(&self, state: &State, connection: &NodeConnection) -> Result<()> {
         let holds = match &state.connections.nodes {
-            Some(present) if present == connection => return Ok(()),
+            Some(present) if present.is_like(connection) => return Ok(()),
             Some(present) => format!("is connected to {} already", Source::of_nodes(present)),
             None if state.snapshot.is_some() => "is a snapshot for rehearsals".into(),
             None if !state.fleet.is_empty() => format!("has a record of {}", count(state.fleet.nodes.len(), "node")),

@@ -41,6 +41,8 @@ fn grows_and_loses_a_dead_member(lab: &KubeLab, version: &str) {
     });
     assert_eq!(lab.members(3), ["node1", "node2", "node3"]);
     assert_eq!(cluster.json(JOIN)["added"], json!([]));
+    // New members do not make it another connection, so this needs no --replace.
+    cluster.ok("connect kubernetes --kubeconfig lab/super-admin.conf --cert-dir lab/pki").says("3 of 3");
 
     lab.mark_silent("node3");
     lab.script("stop", "3");

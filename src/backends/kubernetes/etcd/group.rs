@@ -22,7 +22,7 @@ pub(crate) struct Member {
     #[serde(rename = "peerURLs")]
     peer_urls: Vec<String>,
     #[serde(rename = "clientURLs")]
-    pub(super) client_urls: Vec<String>,
+    pub(crate) client_urls: Vec<String>,
     #[serde(rename = "isLearner")]
     pub(crate) learner: bool,
     #[serde(skip)]

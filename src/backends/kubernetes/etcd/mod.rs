@@ -30,6 +30,7 @@ pub(super) struct Etcd {
     last_seen: RefCell<BTreeSet<String>>,
 }
 
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Whereabouts {
     At(BTreeSet<String>),
     /// kubeadm was told of an etcd that somebody else runs.
@@ -54,6 +55,18 @@ pub(crate) fn parse_endpoint(text: &str) -> Result<String> {
 impl Etcd {
     pub(super) fn new(connection: EtcdConnection) -> Self {
         Self { connection, gateway: OnceCell::new(), last_seen: RefCell::default() }
+    }
+
+    /// What `locate` is likely to say. Only the first survey gains from a guess, since later ones are connected.
+    pub(super) fn guess(&self) -> Whereabouts {
+        let EtcdConnection { endpoints, member_urls, .. } = &self.connection;
+        if member_urls.is_empty() || self.gateway.get().is_some() {
+            Whereabouts::Hidden
+        } else if endpoints.is_empty() {
+            Whereabouts::At(member_urls.clone())
+        } else {
+            Whereabouts::At(endpoints.iter().cloned().collect())
+        }
     }
 
     pub(super) async fn locate(&self, api: &Api) -> Result<Whereabouts> {
