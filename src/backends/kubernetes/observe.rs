@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::future::{Either, select};
 
@@ -12,6 +13,9 @@ use super::objects::node::{NODES, NodeObject, Taint};
 use super::source::Kubernetes;
 use crate::nodes::{Address, Fleet, Node, Raft, Role, System};
 use crate::{Error, Result};
+
+/// A handshake that is nearly done is worth waiting for. One with a silent member is not.
+const WARM_UP_GRACE: Duration = Duration::from_millis(25);
 
 /// The cluster at one moment.
 pub(super) struct View {
@@ -74,22 +78,20 @@ impl Kubernetes {
     /// Reads the nodes and etcd side by side.
     async fn read(&self) -> Result<(Vec<NodeObject>, Survey)> {
         // TLS handshakes are most of a short run, so etcd's begin before the API server has said where etcd is.
-        let guess = self.etcd.guess();
-        let mut head_start = pin!(self.survey(Ok(guess.clone())));
-        let (whereabouts, finished) = match select(pin!(self.etcd.locate(&self.api)), head_start.as_mut()).await {
-            Either::Left((whereabouts, _)) => (whereabouts, None),
-            Either::Right((survey, whereabouts)) => (whereabouts.await, Some(survey)),
-        };
+        let (whereabouts, warm_up) =
+            match select(Box::pin(self.etcd.locate(&self.api)), Box::pin(self.etcd.warm_up())).await {
+                Either::Left((whereabouts, warm_up)) => (whereabouts, Some(warm_up)),
+                Either::Right(((), whereabouts)) => (whereabouts.await, None),
+            };
         let whereabouts = match whereabouts {
             Err(error) if self.api.is_silent() => return Err(error),
             whereabouts => whereabouts,
         };
         let survey = async {
-            match finished {
-                _ if whereabouts.as_ref() != Ok(&guess) => self.survey(whereabouts).await,
-                Some(survey) => survey,
-                None => head_start.await,
+            if let Some(warm_up) = warm_up {
+                let _ = tokio::time::timeout(WARM_UP_GRACE, warm_up).await;
             }
+            self.survey(whereabouts).await
         };
         let (listing, survey) = match select(pin!(self.nodes(Query::all(NODES))), pin!(survey)).await {
             Either::Left((listing, survey)) => (Some(listing), survey.await),

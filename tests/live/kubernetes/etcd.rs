@@ -1,6 +1,7 @@
 //! etcd's members, checked with etcdctl.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -174,4 +175,22 @@ fn members_are_left_alone_when_etcd_is_unreadable_external_or_without_a_majority
     cluster.ok("node ls").says("Unreachable");
     cluster.run("status").exits(11).says("1 of 3");
     cluster.run("node demote node2").exits(4).says("no majority");
+}
+
+#[test]
+fn a_member_lost_while_the_api_server_is_slow_does_not_count() {
+    let lab = KubeLab::up(3, 0);
+    let cluster = &lab.sandbox;
+    // Losing a follower needs no election.
+    let (lost, healthy) = if node(cluster, "node2")["manager"]["leader"] == true { (3, 2) } else { (2, 3) };
+    lab.script("signal", "kube-apiserver STOP");
+    let run = std::thread::scope(|scope| {
+        let demotion = scope.spawn(|| cluster.run(&format!("node demote node{healthy} --dry-run")));
+        // Long enough for daytwo to hear from every member.
+        std::thread::sleep(Duration::from_secs(1));
+        lab.script("stop", &lost.to_string());
+        lab.script("signal", "kube-apiserver CONT");
+        demotion.join().unwrap()
+    });
+    run.exits(4).says("would lose its majority");
 }

@@ -30,7 +30,6 @@ pub(super) struct Etcd {
     last_seen: RefCell<BTreeSet<String>>,
 }
 
-#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Whereabouts {
     At(BTreeSet<String>),
     /// kubeadm was told of an etcd that somebody else runs.
@@ -57,15 +56,16 @@ impl Etcd {
         Self { connection, gateway: OnceCell::new(), last_seen: RefCell::default() }
     }
 
-    /// What `locate` is likely to say. Only the first survey gains from a guess, since later ones are connected.
-    pub(super) fn guess(&self) -> Whereabouts {
+    /// Opens connections to where the members were at `connect`, for the first survey to use. The answers are
+    /// dropped: they may be old by the time that the API server has said where etcd is.
+    pub(super) async fn warm_up(&self) {
         let EtcdConnection { endpoints, member_urls, .. } = &self.connection;
         if member_urls.is_empty() || self.gateway.get().is_some() {
-            Whereabouts::Hidden
-        } else if endpoints.is_empty() {
-            Whereabouts::At(member_urls.clone())
-        } else {
-            Whereabouts::At(endpoints.iter().cloned().collect())
+            return;
+        }
+        let likely = if endpoints.is_empty() { member_urls.clone() } else { endpoints.iter().cloned().collect() };
+        if let Ok(gateway) = self.gateway() {
+            ask(gateway, &likely).await;
         }
     }
 
