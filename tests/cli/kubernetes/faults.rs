@@ -37,7 +37,7 @@ fn a_server_that_gives_no_answer_is_not_asked_on_and_on() {
     let sandbox = fake.connected();
     fake.inject(|_, _| Some(None));
     sandbox.run("node ls").exits(1).says("cannot reach the API server");
-    assert_eq!(fake.world().requests.len(), 2);
+    assert_eq!(fake.world().requests.iter().filter(|request| request.member == 0).count(), 2);
 }
 
 #[test]
