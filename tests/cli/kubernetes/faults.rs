@@ -37,7 +37,10 @@ fn a_server_that_gives_no_answer_is_not_asked_on_and_on() {
     let sandbox = fake.connected();
     fake.inject(|_, _| Some(None));
     sandbox.run("node ls").exits(1).says("cannot reach the API server");
-    assert_eq!(fake.world().requests.iter().filter(|request| request.member == 0).count(), 2);
+    let asked = [0, 1, 2, 3].map(|member| fake.world().requests.iter().filter(|it| it.member == member).count());
+    assert_eq!(asked[0], 2);
+    // The calls that open etcd's connections are dropped when the API server fails, so some may not arrive.
+    assert!(asked.iter().all(|times| *times <= 2), "{asked:?}");
 }
 
 #[test]
