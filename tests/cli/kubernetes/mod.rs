@@ -1,6 +1,6 @@
 //! Faults that a real cluster does not show on demand. `tests/live/kubernetes` has the real thing.
 
 mod connect;
-mod fake;
+pub mod fake;
 mod faults;
 mod rook;

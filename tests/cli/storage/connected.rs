@@ -15,11 +15,11 @@ case "$1 $2" in
   *) cat "$1-$2";;
 esac"#;
 
-fn fixture(name: &str) -> String {
+pub fn fixture(name: &str) -> String {
     std::fs::read_to_string(in_tests(&format!("fixtures/ceph/{name}.json"))).unwrap()
 }
 
-fn with_fake_ceph() -> Sandbox {
+pub fn with_fake_ceph() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("fake/ceph", FAKE_CEPH);
     sandbox.write("fake/config-key-dump", "{}");

@@ -1,6 +1,6 @@
 //! The storage commands, on a record and on a `ceph` program that replays captured output.
 
-mod connected;
+pub mod connected;
 mod record;
 mod rehearsal;
 

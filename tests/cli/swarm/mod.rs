@@ -2,4 +2,4 @@
 
 mod calls;
 mod connect;
-mod daemon;
+pub mod daemon;
