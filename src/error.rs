@@ -3,18 +3,23 @@
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The result of any daytwo operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation did not succeed, and what to do next.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// The message is whole by itself. [`source`](std::error::Error::source) leads to the errors behind it, which take
+/// no part in comparisons or in JSON.
+#[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     hint: Option<String>,
+    source: Option<Arc<anyhow::Error>>,
 }
 
 impl Error {
@@ -34,7 +39,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: None }
+        Self { kind, message: message.into(), hint: None, source: None }
     }
 
     pub(crate) fn failed(message: impl Into<String>) -> Self {
@@ -61,8 +66,8 @@ impl Error {
         Self::new(ErrorKind::Incomplete, message)
     }
 
-    /// A failed file operation: `Error::io("read", path, &cause)`.
-    pub(crate) fn io(verb: &str, path: &Path, cause: &io::Error) -> Self {
+    /// A failed file operation: `Error::io("read", path, cause)`.
+    pub(crate) fn io(verb: &str, path: &Path, cause: io::Error) -> Self {
         let error = Self::failed(format!("cannot {verb} {}: {cause}", path.display()));
         match cause.kind() {
             io::ErrorKind::PermissionDenied => error.with_hint("run it as root or as the file's owner"),
@@ -72,6 +77,12 @@ impl Error {
             io::ErrorKind::NotFound => error.with_hint("check the path"),
             _ => error,
         }
+        .caused_by(cause)
+    }
+
+    /// Keeps `cause` for `-v` and for callers. Never a parser's error that may quote a key or a token.
+    pub(crate) fn caused_by(self, cause: impl Into<anyhow::Error>) -> Self {
+        Self { source: Some(Arc::new(cause.into())), ..self }
     }
 
     pub(crate) fn with_hint(self, hint: impl Into<String>) -> Self {
@@ -94,21 +105,45 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.as_deref().map(AsRef::as_ref)
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.message, &self.hint) == (other.kind, &other.message, &other.hint)
+    }
+}
+
+impl Eq for Error {}
+
+/// An error as JSON has it.
+#[derive(Serialize, Deserialize)]
+struct Document {
+    code: u8,
+    kind: ErrorKind,
+    message: String,
+    hint: Option<String>,
+}
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Error", 4)?;
-        fields.serialize_field("code", &self.kind.exit_code())?;
-        fields.serialize_field("kind", &self.kind)?;
-        fields.serialize_field("message", &self.message)?;
-        fields.serialize_field("hint", &self.hint)?;
-        fields.end()
+        let Self { kind, message, hint, .. } = self.clone();
+        Document { code: kind.exit_code(), kind, message, hint }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Error {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Document { kind, message, hint, .. } = Document::deserialize(deserializer)?;
+        Ok(Self { kind, message, hint, source: None })
     }
 }
 
 /// The class of an [`Error`]. Each has its own exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -122,7 +157,8 @@ pub enum ErrorKind {
     Refused,
     /// A stale version, or another run holds the lock.
     Conflict,
-    /// Part of the work is left, or its outcome is unknown.
+    /// Part of the work is left, or its outcome is unknown. A kind from a newer daytwo is read as this.
+    #[serde(other)]
     Incomplete,
 }
 
@@ -137,5 +173,35 @@ impl ErrorKind {
             Self::Conflict => 5,
             Self::Incomplete => 6,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use super::*;
+
+    fn unreadable() -> Error {
+        Error::io("read", Path::new("ca.key"), io::ErrorKind::PermissionDenied.into())
+    }
+
+    #[test]
+    fn the_cause_outlasts_rewording() {
+        let error = unreadable().about("ca").with_kind(ErrorKind::Incomplete);
+        let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+        assert_eq!(cause.map(io::Error::kind), Some(io::ErrorKind::PermissionDenied));
+    }
+
+    #[test]
+    fn an_error_reads_back_from_its_json() {
+        let json = serde_json::to_string(&unreadable()).unwrap();
+        assert_eq!(serde_json::from_str::<Error>(&json).unwrap(), unreadable());
+    }
+
+    #[test]
+    fn an_error_from_a_newer_release_is_read_as_an_unknown_outcome() {
+        let json = r#"{"code": 7, "kind": "new", "message": "m", "node": "cp1"}"#;
+        assert_eq!(serde_json::from_str::<Error>(json).unwrap(), Error::incomplete("m"));
     }
 }

@@ -16,14 +16,16 @@ mod node;
 mod osd;
 mod output;
 mod session;
+mod signals;
 mod state_file;
 mod status;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::output::scope::Scope;
 use self::output::{Exit, Format, Output};
 use self::session::{GlobalArgs, Session};
 use crate::{Error, Result};
@@ -33,18 +35,20 @@ use crate::{Error, Result};
 /// Unlike the rest of the library, this prints and reads the environment.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let parsed = quick_matches(&arguments)
-        .map_or_else(|| Cli::command().try_get_matches_from(&arguments), Ok)
+    let parsed = Cli::command()
+        .try_get_matches_from(&arguments)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_metrics(&matches))));
     let (cli, has_metrics) = match parsed {
         Ok(parsed) => parsed,
         Err(error) => return Output::new(Format::asked_for_in(&arguments), false).usage(&error).into(),
     };
+    output::log::start(cli.global.verbose, cli.global.quiet);
     let output = Output::new(cli.global.output, cli.global.quiet);
     let result = if cli.global.output == Format::Prometheus && !has_metrics {
         Err(Error::usage("only `certs check-expiration`, `certs scan` and `status` have -o prometheus")
             .with_hint("use -o json or -o yaml"))
     } else {
+        output::scope::set(cli.global.cluster_flag().map(|flag| Scope::new(flag, &Cli::command())));
         Session::start(&cli.global, output).and_then(|session| cli.command.run(&session))
     };
     result.unwrap_or_else(|error| output.failure(&error)).into()
@@ -115,18 +119,6 @@ impl Command {
             Self::Completions(args) => args.run(session),
         }
     }
-}
-
-/// Describing every command takes a quarter of a short run, so the busiest ones are first tried by themselves.
-/// Help and mistakes are left to the whole tree.
-fn quick_matches(arguments: &[OsString]) -> Option<ArgMatches> {
-    let subcommand = arguments.iter().find_map(|word| match word.to_str()? {
-        "certs" => Some(certs::CertsArgs::augment_args(clap::Command::new("certs"))),
-        "node" => Some(node::NodeArgs::augment_args(clap::Command::new("node"))),
-        _ => None,
-    })?;
-    let root = GlobalArgs::augment_args(clap::Command::new("daytwo")).subcommand_required(true);
-    root.subcommand(subcommand).try_get_matches_from(arguments).ok()
 }
 
 /// Known before the command runs, so that a wrong format never follows a change.

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::output::{Console, Format, Output, scope};
+use super::output::{Console, Format, Output};
+use super::signals;
 use crate::ops::{Cluster, Environment, Origin};
+use crate::support::interrupt::Interrupt;
 use crate::support::text::shell_word;
 use crate::{Error, Result};
 
@@ -22,6 +24,17 @@ pub(super) struct GlobalArgs {
     /// Print nothing when all is well
     #[arg(long, global = true)]
     pub(super) quiet: bool,
+    /// Log each step, call, wait and hook line to stderr; -vv adds requests and timings
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub(super) verbose: u8,
+}
+
+impl GlobalArgs {
+    /// The flag that chose the cluster, as it would be typed again.
+    pub(super) fn cluster_flag(&self) -> Option<String> {
+        let state = self.state.as_ref().map(|file| format!("--state {}", shell_word(&file.to_string_lossy())));
+        state.or_else(|| Some(format!("--cluster {}", shell_word(self.cluster.as_ref()?))))
+    }
 }
 
 pub(super) struct Session {
@@ -38,7 +51,7 @@ impl Session {
         let file = global.state.clone().or_else(|| environment.path("DAYTWO_STATE"));
         let name = global.cluster.clone().or_else(|| environment.text("DAYTWO_CLUSTER"));
         let state_was_named = file.is_some() || name.is_some();
-        let by_name = |name: &str| Ok(state_directory.join(format!("{}.json", cluster_name(name)?)));
+        let by_name = |name: &str| cluster_name(name).map(|name| state_directory.join(format!("{name}.json")));
         let path = match (file, &global.cluster) {
             // Either guess could change a cluster that the operator did not mean.
             (Some(file), Some(name)) if file != by_name(name)? => {
@@ -49,10 +62,9 @@ impl Session {
             (Some(file), _) => file,
             (None, _) => by_name(name.as_deref().unwrap_or("default"))?,
         };
-        let by_flag = global.state.as_ref().map(|file| format!("--state {}", shell_word(&file.to_string_lossy())));
-        scope::set(by_flag.or_else(|| Some(format!("--cluster {}", shell_word(global.cluster.as_ref()?)))));
         let cluster = Cluster::at(path).with_operator(Console::new(global.quiet));
-        Ok(Self { cluster: Cluster { state_was_named, environment, ..cluster }, output, state_directory })
+        let interrupt = Interrupt::raised_by(signals::catch);
+        Ok(Self { cluster: Cluster { state_was_named, environment, interrupt, ..cluster }, output, state_directory })
     }
 
     /// A session for steps inside a command, which no variable can lead away from the state file at `path`.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Node, Quorum, Role};
+use super::{Node, Quorum, Role, System};
 use crate::support::text::{list, natural_order};
 use crate::{Error, Result};
 
@@ -15,16 +15,6 @@ pub(crate) struct Fleet {
     pub(crate) raft: Raft,
     /// The IDs and hostnames of removed nodes, where the source keeps them.
     pub(crate) removed: Vec<String>,
-}
-
-/// Whose rules hold. A snapshot keeps this, so that it gives the cluster's own verdicts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum System {
-    #[default]
-    HandRun,
-    Swarm,
-    Kubernetes,
 }
 
 /// What is known of the raft group.

@@ -13,13 +13,15 @@ mod quorum;
 pub(crate) mod record;
 mod source;
 pub(crate) mod steady;
+mod system;
 mod task;
 pub(crate) mod update;
 
-pub(crate) use self::fleet::{Fleet, Raft, System};
+pub(crate) use self::fleet::{Fleet, Raft};
 pub(crate) use self::node::{
     Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Reachability, Role, Spec,
 };
 pub(crate) use self::quorum::Quorum;
 pub(crate) use self::source::{AfterDemotion, NodeSource};
+pub(crate) use self::system::System;
 pub(crate) use self::task::{Placement, Task, TaskState, Workload};

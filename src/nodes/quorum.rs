@@ -5,6 +5,7 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::Node;
+use super::system::System;
 use crate::support::text::count;
 
 /// How many voters the raft group has, and how many of them answer.
@@ -52,16 +53,21 @@ impl Quorum {
     pub(crate) fn with(self, reachable: bool) -> Self {
         Self { members: self.members + 1, reachable: self.reachable + usize::from(reachable) }
     }
+
+    /// `2 of 3 etcd members reachable, no failure tolerated`.
+    pub(crate) fn describe(self, system: System) -> String {
+        let margin = match self.failures_tolerated() {
+            _ if !self.holds() => format!("{} needed", self.majority()),
+            0 => "no failure tolerated".into(),
+            spare => format!("{} tolerated", count(spare, "failure")),
+        };
+        format!("{} of {} reachable, {margin}", self.reachable, count(self.members, system.member()))
+    }
 }
 
 impl fmt::Display for Quorum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {} reachable, ", self.reachable, count(self.members, "manager"))?;
-        match self.failures_tolerated() {
-            _ if !self.holds() => write!(f, "{} needed", self.majority()),
-            0 => f.write_str("no failure tolerated"),
-            spare => write!(f, "{} tolerated", count(spare, "failure")),
-        }
+        f.write_str(&self.describe(System::default()))
     }
 }
 

@@ -12,6 +12,7 @@ use crate::state::history::{Entry, Outcome};
 use crate::support::clock::{Clock, SystemClock};
 use crate::support::interrupt::Interrupt;
 use crate::support::operator::{Operator, Unattended};
+use crate::support::wait::Waiter;
 use crate::{Error, Result};
 
 /// One cluster, known by its state file. Each operation reads its sources afresh.
@@ -49,6 +50,10 @@ impl Cluster {
 
     pub(crate) fn origin(&self, source: Source) -> Origin {
         Origin { cluster: self.state.cluster_name(), source }
+    }
+
+    pub(crate) fn waiter(&self) -> Waiter<'_> {
+        Waiter { clock: &*self.clock, operator: &*self.operator, interrupt: &self.interrupt }
     }
 
     /// Shows the plan and asks, unless the caller has agreed beforehand.
@@ -114,7 +119,7 @@ impl Environment {
     }
 
     /// The person behind `sudo`, where there is one.
-    fn user(&self) -> String {
+    pub(super) fn user(&self) -> String {
         ["SUDO_USER", "USER", "LOGNAME"].into_iter().find_map(|name| self.text(name)).unwrap_or_else(|| {
             let user = rustix::process::getuid();
             if user.is_root() { "root".into() } else { format!("uid {}", user.as_raw()) }

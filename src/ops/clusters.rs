@@ -34,7 +34,7 @@ impl Cluster {
         let paths = fs::read_dir(directory).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let paths: Vec<PathBuf> = match paths {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
-            paths => paths.map_err(|cause| Error::io("list", directory, &cause))?,
+            paths => paths.map_err(|cause| Error::io("list", directory, cause))?,
         };
         let files = paths.into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "json"));
         let files = files.map(StateFile::at).filter(|file| !file.cluster_name().starts_with('.'));

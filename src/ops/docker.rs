@@ -136,7 +136,7 @@ struct ContextEndpoint {
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let bytes = match files::read(path, MIB) {
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-        read => read.map_err(|cause| Error::io("read", path, &cause))?,
+        read => read.map_err(|cause| Error::io("read", path, cause))?,
     };
     let text = document::decode(&bytes).map_err(|error| error.about(path.display()))?;
     (!text.trim().is_empty()).then(|| serde_json::from_str(&text)).transpose().map_err(|cause| {
@@ -147,7 +147,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 
 /// Later runs start in other folders.
 fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(|cause| Error::io("resolve", path, &cause))
+    std::path::absolute(path).map_err(|cause| Error::io("resolve", path, cause))
 }
 
 #[cfg(test)]

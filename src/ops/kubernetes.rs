@@ -100,5 +100,5 @@ impl Cluster {
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(|cause| Error::io("find", path, &cause))
+    std::path::absolute(path).map_err(|cause| Error::io("find", path, cause))
 }

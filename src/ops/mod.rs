@@ -10,12 +10,14 @@ mod heal;
 pub(crate) mod import;
 pub(crate) mod kubernetes;
 pub(crate) mod nodes;
+mod operation;
 mod origin;
 pub(crate) mod state_file;
 pub(crate) mod status;
 pub(crate) mod storage;
 
 pub(crate) use self::cluster::{Cluster, Environment};
+pub(crate) use self::operation::{BlockedBy, Operation};
 pub(crate) use self::origin::{Origin, Source};
 
 /// This layer's part of the public API.

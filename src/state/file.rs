@@ -14,7 +14,7 @@ use crate::support::text::shell_word;
 use crate::{Error, Result};
 
 const MAX_SIZE: u64 = 512 * MIB;
-const LOCK_PATIENCE: Duration = Duration::from_secs(15);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Debug)]
 pub(crate) struct StateFile {
@@ -44,44 +44,44 @@ impl StateFile {
             Ok(bytes) => bytes,
             // A link to nowhere is a lost file, such as one on a disk that is not mounted.
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !self.path.is_symlink() => return Ok(None),
-            Err(cause) => return Err(Error::io("read the state file", &self.path, &cause)),
+            Err(cause) => return Err(Error::io("read the state file", &self.path, cause)),
         };
         format::decode(&bytes).map(Some).map_err(|error| self.unusable(error))
     }
 
     /// Locks the file and reads it. Never hold the result across a hook or a wait.
     pub(crate) fn edit(&self) -> Result<Edit> {
-        self.edit_within(LOCK_PATIENCE)
+        self.edit_within(LOCK_TIMEOUT)
     }
 
-    pub(crate) fn edit_within(&self, patience: Duration) -> Result<Edit> {
+    pub(crate) fn edit_within(&self, timeout: Duration) -> Result<Edit> {
         if self.path.symlink_metadata().is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound) {
             return Err(self.absent());
         }
-        let edit = self.lock_and_read(patience)?;
+        let edit = self.lock_and_read(timeout)?;
         if edit.is_new { Err(self.absent()) } else { Ok(edit) }
     }
 
     /// Like `edit`, but starts from an empty state when there is no file yet.
     pub(crate) fn edit_or_create(&self) -> Result<Edit> {
-        self.lock_and_read(LOCK_PATIENCE)
+        self.lock_and_read(LOCK_TIMEOUT)
     }
 
-    fn lock_and_read(&self, patience: Duration) -> Result<Edit> {
+    fn lock_and_read(&self, timeout: Duration) -> Result<Edit> {
         let path = self.real_path();
         // A rename would replace a file that its owner made read-only.
         if let Err(cause @ (Errno::ACCESS | Errno::ROFS)) = rustix::fs::access(&path, rustix::fs::Access::WRITE_OK) {
-            return Err(Error::io("change the state file", &path, &cause.into()));
+            return Err(Error::io("change the state file", &path, cause.into()));
         }
         let folder = files::parent(&path);
-        files::create_private_directory(folder).map_err(|cause| Error::io("create", folder, &cause))?;
-        let lock = Lock::acquire(&files::hidden_sibling(&path, "lock"), patience)?;
+        files::create_private_directory(folder).map_err(|cause| Error::io("create", folder, cause))?;
+        let lock = Lock::acquire(&files::hidden_sibling(&path, "lock"), timeout)?;
         let state = self.read_if_present()?;
         Ok(Edit { is_new: state.is_none(), state: state.unwrap_or_default(), path, _lock: lock })
     }
 
     /// Every name for one file must share its lock, and a link must stay a link.
-    fn real_path(&self) -> PathBuf {
+    pub(crate) fn real_path(&self) -> PathBuf {
         self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
     }
 
@@ -97,11 +97,11 @@ impl StateFile {
         match error.hint() {
             Some(_) => error,
             None if backup.is_file() => error.with_hint(format!(
-                "it was left as it is; to go back to the copy from before the last change: cp {} {}",
+                "it was left as it is; to go back to the copy from before the last change, run `cp {} {}`",
                 word(&backup),
                 word(&self.path)
             )),
-            None => error.with_hint("it was left as it is; mend it, or move it away and run `daytwo init`"),
+            None => error.with_hint("it was left as it is; fix it, or move it away and run `daytwo init`"),
         }
     }
 }
@@ -142,7 +142,7 @@ impl Edit {
             before(self, access)?;
             files::replace(&self.path, &bytes, access)
         };
-        write().map_err(|cause| Error::io("write the state file", &self.path, &cause))
+        write().map_err(|cause| Error::io("write the state file", &self.path, cause))
     }
 
     /// The file parsed a moment ago and is never written in place, so a second name for it is a good copy.

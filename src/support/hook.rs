@@ -1,14 +1,25 @@
 //! The operator's own commands, run under `sh -c`.
 
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use super::operator::Operator;
-use super::process::{self, Ending};
+use regex::Regex;
+use tracing::Level;
+
+use super::process::{self, Ending, Finished};
+use super::text::list;
+use super::wait::Waiter;
 use crate::{Error, Result};
 
 /// How much of a hook's output is passed on.
 const LAST_LINES: usize = 20;
+
+/// What a join prints: kubeadm's bootstrap token and certificate key, and Swarm's join token and unlock key.
+static JOIN_SECRET: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let token = r"\b[a-z0-9]{6}\.[a-z0-9]{16}\b|SWM(TKN|KEY)-[\w+/-]+";
+    Regex::new(&format!(r"{token}|(?<flag>^|(?i:key)[\s=:]+)[0-9a-f]{{64}}\b")).ok()
+});
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hook<'a> {
@@ -23,40 +34,71 @@ impl Hook<'_> {
     ///
     /// The script and its output may hold a join token. The output therefore goes to the operator alone,
     /// and neither is put in the error, which reaches reports and the history.
-    pub(crate) fn run(&self, facts: &[(&str, &str)], operator: &dyn Operator) -> Result<()> {
+    ///
+    /// Ctrl-C waits for it: a hook that ran on by itself could be started a second time by the next run.
+    pub(crate) fn run(&self, facts: &[(&str, &str)], waiter: Waiter<'_>) -> Result<()> {
+        let flag = self.flag;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", "--", self.script]).envs(facts.iter().copied());
-        let finished = process::run(&mut command, b"", self.timeout)
-            .map_err(|cause| Error::incomplete(format!("the {} command did not start: {cause}", self.flag)))?;
-        let succeeded = finished.ending == Ending::Exited(0);
-        for stream in [&finished.stdout, &finished.stderr] {
+        tracing::info!(
+            "running the {flag} command with {}",
+            list(facts.iter().map(|(name, fact)| format!("{name}={fact}")))
+        );
+        let is_logged = tracing::enabled!(Level::INFO);
+        let finished = waiter.see_through(&format!("the {flag} command"), || match is_logged {
+            true => process::run_with_lines(&mut command, self.timeout, &|line| tracing::info!("{}", self.quote(line))),
+            false => process::run(&mut command, b"", self.timeout),
+        });
+        let finished = finished.map_err(|cause| {
+            Error::incomplete(format!("the {flag} command did not start: {cause}")).caused_by(cause)
+        })?;
+        tracing::info!("the {flag} command {}", finished.ending);
+        if finished.ending != Ending::Exited(0) {
+            self.last_lines(&finished).for_each(|line| waiter.operator.warn(&line));
+            return Err(Error::incomplete(format!("the {flag} command {}", finished.ending)));
+        }
+        if !is_logged {
+            self.last_lines(&finished).for_each(|line| waiter.operator.step(&line));
+        }
+        Ok(())
+    }
+
+    fn last_lines(&self, finished: &Finished) -> impl Iterator<Item = String> {
+        [&finished.stdout, &finished.stderr].into_iter().flat_map(|stream| {
             let text = String::from_utf8_lossy(stream);
-            let lines: Vec<_> = text.lines().rev().filter(|line| !line.trim().is_empty()).take(LAST_LINES).collect();
-            for line in lines.into_iter().rev() {
-                let line = format!("{}: {line}", self.flag);
-                if succeeded { operator.step(&line) } else { operator.warn(&line) }
-            }
-        }
-        if succeeded {
-            return Ok(());
-        }
-        Err(Error::incomplete(format!("the {} command {}", self.flag, finished.ending)))
+            let lines = text.lines().rev().filter(|line| !line.trim().is_empty()).take(LAST_LINES);
+            lines.map(|line| self.quote(line)).collect::<Vec<_>>().into_iter().rev()
+        })
+    }
+
+    fn quote(&self, line: &str) -> String {
+        let masked = JOIN_SECRET.as_ref().map(|secret| secret.replace_all(line, "${flag}[hidden]"));
+        format!("{}: {}", self.flag, masked.unwrap_or_default())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::support::operator::Unattended;
 
     fn run(script: &str, value: &str) -> Result<()> {
         let hook = Hook { flag: "--post-hook", script, timeout: Duration::from_secs(60) };
-        hook.run(&[("DAYTWO_NODE", value)], &Unattended)
+        hook.run(&[("DAYTWO_NODE", value)], Waiter::detached())
     }
 
     #[test]
     fn facts_stay_text() {
         run(r#"test "$DAYTWO_NODE" = '$(exit 1); exit 1'"#, "$(exit 1); exit 1").unwrap();
+    }
+
+    #[test]
+    fn join_secrets_are_hidden_in_what_a_hook_prints() {
+        let (hook, key) = (Hook { flag: "-h", script: "", timeout: Duration::ZERO }, "5e".repeat(32));
+        let join =
+            |token: &str, key_shown: &str| format!("join --token {token} sha256:{key} --certificate-key {key_shown}");
+        assert_eq!(hook.quote(&join("abcdef.0123456789abcdef", &key)), format!("-h: {}", join("[hidden]", "[hidden]")));
+        assert_eq!(hook.quote(&key), "-h: [hidden]");
+        assert_eq!(hook.quote("join --token SWMTKN-1-49nj1c-8vxv8r cp1:2377"), "-h: join --token [hidden] cp1:2377");
     }
 
     #[test]

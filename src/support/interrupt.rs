@@ -1,35 +1,44 @@
 //! A request to stop, raised by Ctrl-C and honoured where stopping is safe.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Once};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::flag;
-
-use crate::{Error, ErrorKind, Result};
-
-#[derive(Clone, Default)]
-pub(crate) struct Interrupt(Arc<AtomicBool>);
+/// By default nothing raises it: the library leaves signals to its caller.
+pub(crate) struct Interrupt {
+    raised: Arc<AtomicBool>,
+    connect: fn(&Arc<AtomicBool>),
+    connected: Once,
+}
 
 impl Interrupt {
-    /// From now on a signal only raises the request. A second Ctrl-C ends the process at once.
-    pub(crate) fn catch_signals(&self) -> Result<()> {
-        let incomplete = ErrorKind::Incomplete.exit_code().into();
-        flag::register_conditional_shutdown(SIGINT, incomplete, self.0.clone())
-            .and_then(|_| {
-                [SIGINT, SIGTERM, SIGHUP]
-                    .into_iter()
-                    .try_for_each(|signal| flag::register(signal, self.0.clone()).map(drop))
-            })
-            .map_err(|cause| Error::failed(format!("cannot catch signals: {cause}")))
+    /// `connect` makes something set the flag. It is called at the first `listen`.
+    pub(crate) fn raised_by(connect: fn(&Arc<AtomicBool>)) -> Self {
+        Self { raised: Arc::default(), connect, connected: Once::new() }
+    }
+
+    /// Until this is called Ctrl-C ends the process, which is right while it only reads or prompts.
+    pub(crate) fn listen(&self) {
+        self.connected.call_once(|| (self.connect)(&self.raised));
     }
 
     pub(crate) fn is_raised(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
+        self.raised.load(Ordering::SeqCst)
+    }
+
+    /// Lets a test raise it.
+    #[cfg(test)]
+    pub(crate) fn flag(&self) -> Arc<AtomicBool> {
+        self.raised.clone()
     }
 
     #[cfg(test)]
     pub(crate) fn raise(&self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.raised.store(true, Ordering::SeqCst);
+    }
+}
+
+impl Default for Interrupt {
+    fn default() -> Self {
+        Self::raised_by(|_| ())
     }
 }

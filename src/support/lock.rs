@@ -4,12 +4,15 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::fs::OFlags;
 
 use super::files;
+use super::wait::{Poll, Waiter};
 use crate::{Error, Result};
+
+const POLL: Duration = Duration::from_millis(10);
 
 /// Held until dropped. It is a file of its own, because a rename over a locked file defeats the lock.
 pub(crate) struct Lock {
@@ -17,22 +20,22 @@ pub(crate) struct Lock {
 }
 
 impl Lock {
-    /// Waits up to `patience` for another holder, then gives a conflict.
-    pub(crate) fn acquire(path: &Path, patience: Duration) -> Result<Self> {
-        let failed = |cause: io::Error| Error::io("lock", path, &cause);
+    /// Waits up to `timeout` for another holder, then gives a conflict.
+    pub(crate) fn acquire(path: &Path, timeout: Duration) -> Result<Self> {
+        let failed = |cause: io::Error| Error::io("lock", path, cause);
         let file = open(path).map_err(failed)?;
-        let started = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self { _file: file }),
-                Err(TryLockError::Error(cause)) => return Err(failed(cause)),
-                Err(TryLockError::WouldBlock) if started.elapsed() >= patience => {
-                    return Err(Error::conflict(format!("another daytwo run holds {}", path.display()))
-                        .with_hint("wait for it to finish, then run the command again"));
-                }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-            }
-        }
+        let wait = Waiter::detached().wait(format!("the lock {}", path.display()), timeout).every(POLL);
+        let locked = wait.until(|| match file.try_lock() {
+            Ok(()) => Ok(Poll::Ready(())),
+            Err(TryLockError::WouldBlock) => Ok(Poll::Pending("another daytwo run holds it".into())),
+            Err(TryLockError::Error(cause)) => Err(failed(cause)),
+        });
+        locked.map(|()| Self { _file: file }).map_err(|stop| {
+            stop.on_timeout(|_| {
+                Error::conflict(format!("another daytwo run holds {}", path.display()))
+                    .with_hint("wait for it to finish, then run the command again")
+            })
+        })
     }
 }
 

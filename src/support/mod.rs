@@ -12,6 +12,7 @@ pub(crate) mod process;
 pub(crate) mod severity;
 pub(crate) mod text;
 pub(crate) mod timestamp;
+pub(crate) mod wait;
 
 /// Settings for a property test that tries the same cases on every run.
 #[cfg(test)]

@@ -22,3 +22,26 @@ pub trait Operator: Send + Sync {
 pub(crate) struct Unattended;
 
 impl Operator for Unattended {}
+
+/// Keeps the steps and warnings, for a test to read.
+#[cfg(test)]
+#[derive(Clone, Default)]
+pub(crate) struct Transcript(std::sync::Arc<std::sync::Mutex<Vec<String>>>);
+
+#[cfg(test)]
+impl Transcript {
+    pub(crate) fn lines(&self) -> Vec<String> {
+        self.0.lock().unwrap().clone()
+    }
+}
+
+#[cfg(test)]
+impl Operator for Transcript {
+    fn step(&self, message: &str) {
+        self.0.lock().unwrap().push(message.into());
+    }
+
+    fn warn(&self, message: &str) {
+        self.step(message);
+    }
+}

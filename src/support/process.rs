@@ -46,12 +46,24 @@ impl fmt::Display for Ending {
 /// It has its own process group, so Ctrl-C reaches only us and never cuts a step in half. Its streams
 /// are files in memory: unlike pipes, a daemon that it leaves behind cannot keep us waiting.
 pub(crate) fn run(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Finished> {
+    supervise(command, input, timeout, None)
+}
+
+/// Like `run`, and hands each line of either stream to `on_line` as the command writes it.
+pub(crate) fn run_with_lines(command: &mut Command, timeout: Duration, on_line: &dyn Fn(&str)) -> io::Result<Finished> {
+    supervise(command, b"", timeout, Some(on_line))
+}
+
+type OnLine<'a> = Option<&'a dyn Fn(&str)>;
+
+fn supervise(command: &mut Command, input: &[u8], timeout: Duration, on_line: OnLine<'_>) -> io::Result<Finished> {
     let (mut stdin, stdout, stderr) = (memory_file()?, memory_file()?, memory_file()?);
     stdin.write_all(input)?;
     stdin.rewind()?;
     let mut child =
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0).spawn()?;
     let started = Instant::now();
+    let mut tails = [&stdout, &stderr].map(|file| Tail { file, on_line, read: 0, unfinished: Vec::new() });
     let ending = loop {
         if let Some(status) = child.try_wait()? {
             break status.code().map_or(Ending::Signalled(status.signal().unwrap_or_default()), Ending::Exited);
@@ -64,9 +76,42 @@ pub(crate) fn run(command: &mut Command, input: &[u8], timeout: Duration) -> io:
             kill(&mut child);
             break Ending::TimedOut(timeout);
         }
+        tails.iter_mut().for_each(Tail::follow);
         std::thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(20)));
     };
-    Ok(Finished { ending, stdout: contents(&stdout)?, stderr: contents(&stderr)? })
+    tails.into_iter().for_each(Tail::finish);
+    Ok(Finished { ending, stdout: contents(&stdout, 0)?, stderr: contents(&stderr, 0)? })
+}
+
+/// Follows a stream while it is written.
+struct Tail<'a> {
+    file: &'a File,
+    on_line: OnLine<'a>,
+    read: u64,
+    /// What has come since the last line break.
+    unfinished: Vec<u8>,
+}
+
+impl Tail<'_> {
+    fn follow(&mut self) {
+        let Some(on_line) = self.on_line else { return };
+        // A log that cannot be read is no reason to abandon the command.
+        let bytes = contents(self.file, self.read).unwrap_or_default();
+        self.read += bytes.len() as u64;
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.unfinished.extend(piece);
+            if piece.ends_with(b"\n") {
+                String::from_utf8_lossy(&std::mem::take(&mut self.unfinished)).lines().for_each(on_line);
+            }
+        }
+    }
+
+    fn finish(mut self) {
+        self.follow();
+        if let Some(on_line) = self.on_line {
+            String::from_utf8_lossy(&self.unfinished).lines().for_each(on_line);
+        }
+    }
 }
 
 fn kill(child: &mut Child) {
@@ -80,9 +125,9 @@ fn memory_file() -> io::Result<File> {
     Ok(memfd_create("daytwo", MemfdFlags::CLOEXEC)?.into())
 }
 
-fn contents(file: &File) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; file.metadata()?.len().min(MAX_OUTPUT) as usize];
-    file.read_exact_at(&mut bytes, 0)?;
+fn contents(file: &File, from: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; file.metadata()?.len().min(MAX_OUTPUT).saturating_sub(from) as usize];
+    file.read_exact_at(&mut bytes, from)?;
     Ok(bytes)
 }
 
@@ -101,6 +146,20 @@ mod tests {
             (finished.ending, &*finished.stdout, &*finished.stderr),
             (Ending::Exited(3), &b"in"[..], &b"err"[..])
         );
+    }
+
+    #[test]
+    fn a_line_is_handed_on_while_the_command_still_runs() {
+        let folder = tempfile::tempdir().unwrap();
+        let (seen, lines) = (folder.path().join("seen"), std::cell::RefCell::new(Vec::new()));
+        let script = r#"printf 'fir'; sleep 0.1; echo st; until [ -e "$0" ]; do sleep 0.01; done; printf last >&2"#;
+        let finished =
+            run_with_lines(Command::new("sh").args(["-c", script]).arg(&seen), Duration::from_secs(60), &|line| {
+                lines.borrow_mut().push(line.to_owned());
+                std::fs::write(&seen, "").unwrap();
+            });
+        assert_eq!(finished.unwrap().ending, Ending::Exited(0));
+        assert_eq!(lines.into_inner(), ["first", "last"]);
     }
 
     #[test]

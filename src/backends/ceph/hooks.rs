@@ -7,19 +7,19 @@ use crate::storage::osd::{Osd, OsdId};
 use crate::storage::runner::{OsdRunner, Restart};
 use crate::storage::upgrade::Request;
 use crate::support::hook::Hook;
-use crate::support::operator::Operator;
+use crate::support::wait::Waiter;
 use crate::{Error, Result};
 
 /// `--prepare-with`, for the host of `osd`.
-pub(crate) fn prepare(script: &str, osd: &Osd, request: &Request, operator: &dyn Operator) -> Result<()> {
+pub(crate) fn prepare(script: &str, osd: &Osd, request: &Request, waiter: Waiter<'_>) -> Result<()> {
     let target = Restart { osd, version: request.version, image: request.image.as_deref(), key_generation: None };
-    run(Hook { flag: "--prepare-with", script, timeout: request.timeout }, &target, "", operator)
+    run(Hook { flag: "--prepare-with", script, timeout: request.timeout }, &target, "", waiter)
 }
 
 /// `--restart-with`.
 pub(crate) struct RestartHook<'a> {
     pub(crate) script: &'a str,
-    pub(crate) operator: &'a dyn Operator,
+    pub(crate) waiter: Waiter<'a>,
 }
 
 impl OsdRunner for RestartHook<'_> {
@@ -31,7 +31,7 @@ impl OsdRunner for RestartHook<'_> {
     fn restart(&self, round: &[Restart<'_>], timeout: Duration) -> BTreeMap<OsdId, Error> {
         let hook = Hook { flag: "--restart-with", script: self.script, timeout };
         std::thread::scope(|scope| {
-            let start = |restart: &Restart<'_>| run(hook, restart, &restart.osd.id.to_string(), self.operator);
+            let start = |restart: &Restart<'_>| run(hook, restart, &restart.osd.id.to_string(), self.waiter);
             let running: Vec<_> =
                 round.iter().map(|restart| (restart.osd.id, scope.spawn(move || start(restart)))).collect();
             let failure = |(id, thread): (_, std::thread::ScopedJoinHandle<'_, Result<()>>)| {
@@ -42,7 +42,7 @@ impl OsdRunner for RestartHook<'_> {
     }
 }
 
-fn run(hook: Hook<'_>, target: &Restart<'_>, id: &str, operator: &dyn Operator) -> Result<()> {
+fn run(hook: Hook<'_>, target: &Restart<'_>, id: &str, waiter: Waiter<'_>) -> Result<()> {
     let version = target.version.map(|version| version.to_string()).unwrap_or_default();
     let facts = [
         ("DAYTWO_OSD_HOST", target.osd.host.as_str()),
@@ -52,5 +52,5 @@ fn run(hook: Hook<'_>, target: &Restart<'_>, id: &str, operator: &dyn Operator) 
         ("DAYTWO_OSD_ID", id),
     ];
     let facts: Vec<_> = facts.into_iter().filter(|fact| *fact != ("DAYTWO_OSD_ID", "")).collect();
-    hook.run(&facts, operator)
+    hook.run(&facts, waiter)
 }

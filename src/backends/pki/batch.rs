@@ -63,5 +63,5 @@ impl Batch {
 }
 
 pub(super) fn failed<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
-    move |cause| Error::io(verb, path, &cause)
+    move |cause| Error::io(verb, path, cause)
 }

@@ -41,7 +41,7 @@ impl Workspace {
         match rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK) {
             // A tree is often mounted read-only for the very purpose of a dry run.
             Ok(()) | Err(rustix::io::Errno::ROFS) => Ok(()),
-            Err(cause) => Err(Error::io("write in", &folder, &cause.into())),
+            Err(cause) => Err(Error::io("write in", &folder, cause.into())),
         }
     }
 

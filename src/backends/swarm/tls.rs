@@ -47,7 +47,7 @@ fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    files::read(path, MIB).map_err(|cause| Error::io("read", path, &cause))
+    files::read(path, MIB).map_err(|cause| Error::io("read", path, cause))
 }
 
 /// Docker's `--tls` without `--tlsverify`: the traffic is encrypted, but the daemon is not identified.

@@ -4,49 +4,42 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use tracing::Level;
 
 use super::text::colour;
+use super::{scope, wrap};
 use crate::Error;
 use crate::support::operator::Operator;
 use crate::support::severity::Severity;
 use crate::support::text::printable;
 
+/// The progress bar, while there is one. Every line is printed above it.
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
 pub(in crate::cli) struct Console {
     quiet: bool,
-    bar: Mutex<Option<ProgressBar>>,
 }
 
 impl Console {
     pub(in crate::cli) fn new(quiet: bool) -> Self {
-        Self { quiet, bar: Mutex::new(None) }
-    }
-
-    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
-        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn above_bar(&self, print: impl FnOnce()) {
-        match &*self.bar() {
-            Some(bar) => bar.suspend(print),
-            None => print(),
-        }
+        Self { quiet }
     }
 }
 
 impl Operator for Console {
     fn step(&self, message: &str) {
         if !self.quiet {
-            self.above_bar(|| say(Severity::Ok, "", message));
+            say(Severity::Ok, "", message);
         }
     }
 
     fn warn(&self, message: &str) {
-        self.above_bar(|| say(Severity::Warning, "warning: ", message));
+        say(Severity::Warning, "warning: ", message);
     }
 
     /// Off a terminal the steps tell the story, so nothing is drawn.
     fn advance(&self, done: u64, total: u64, label: &str) {
-        let mut slot = self.bar();
+        let mut slot = bar();
         if done >= total || self.quiet || !io::stderr().is_terminal() {
             slot.take().inspect(|bar| bar.finish_and_clear());
             return;
@@ -75,15 +68,36 @@ impl Operator for Console {
 
 pub(super) fn error(error: &Error) {
     say(Severity::Critical, "error: ", error.message());
+    if tracing::enabled!(Level::INFO) {
+        for cause in anyhow::Chain::new(error).skip(1) {
+            say(Severity::Ok, "caused by: ", &cause.to_string());
+        }
+    }
     if let Some(hint) = error.hint() {
         say(Severity::Ok, "hint: ", hint);
     }
 }
 
-/// One write for each line. A failure is ignored: there is nowhere left to report it.
 fn say(severity: Severity, prefix: &str, message: &str) {
     let coloured = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
     let style = colour(if coloured { severity } else { Severity::Ok });
-    let _ = io::stderr()
-        .write_all(format!("{style}{prefix}{style:#}{}\n", printable(&super::scope::apply(message))).as_bytes());
+    let line = format!("{prefix}{}", printable(&scope::apply(message)));
+    let wrapped = wrap::fill(&line, wrap::width_of(io::stderr()));
+    match wrapped.strip_prefix(prefix.trim_end()) {
+        Some(rest) => write_line(&format!("{style}{}{style:#}{rest}", prefix.trim_end())),
+        None => write_line(&wrapped),
+    }
+}
+
+/// One write for each message. A failure is ignored: there is nowhere left to report it.
+pub(super) fn write_line(line: &str) {
+    let write = || drop(io::stderr().write_all(format!("{line}\n").as_bytes()));
+    match &*bar() {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}
+
+fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
 }

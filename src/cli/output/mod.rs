@@ -1,9 +1,11 @@
 //! Results go to stdout in the chosen format; progress, warnings and errors go to stderr.
 
 mod console;
+pub(super) mod log;
 mod metrics;
 pub(super) mod scope;
 mod text;
+mod wrap;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -2,44 +2,42 @@
 
 use std::sync::{PoisonError, RwLock};
 
-/// The flag that chose the cluster, such as `--cluster prod`.
-static FLAG: RwLock<Option<String>> = RwLock::new(None);
+/// `None` on the default cluster.
+static SCOPE: RwLock<Option<Scope>> = RwLock::new(None);
 
-pub(in crate::cli) fn set(flag: Option<String>) {
-    *FLAG.write().unwrap_or_else(PoisonError::into_inner) = flag;
+pub(in crate::cli) struct Scope {
+    /// The flag that chose the cluster, such as `--cluster prod`.
+    flag: String,
+    commands: Vec<String>,
+}
+
+impl Scope {
+    pub(in crate::cli) fn new(flag: String, program: &clap::Command) -> Self {
+        Self { flag, commands: program.get_subcommands().map(|command| command.get_name().into()).collect() }
+    }
+
+    /// Messages put a command in backticks, or after a colon.
+    fn insert(&self, message: &str) -> String {
+        let mut scoped = String::new();
+        for piece in message.split_inclusive("daytwo ") {
+            let follows_name = scoped.ends_with("`daytwo ") || scoped.ends_with(": daytwo ");
+            let word = piece.split([' ', '`']).next().unwrap_or_default();
+            if follows_name && self.commands.iter().any(|command| command == word) {
+                scoped.extend([&self.flag, " "]);
+            }
+            scoped.push_str(piece);
+        }
+        scoped
+    }
+}
+
+pub(in crate::cli) fn set(scope: Option<Scope>) {
+    *SCOPE.write().unwrap_or_else(PoisonError::into_inner) = scope;
 }
 
 pub(super) fn apply(message: &str) -> String {
-    match &*FLAG.read().unwrap_or_else(PoisonError::into_inner) {
-        Some(flag) => insert(flag, message),
+    match &*SCOPE.read().unwrap_or_else(PoisonError::into_inner) {
+        Some(scope) => scope.insert(message),
         None => message.into(),
     }
-}
-
-/// Messages put a command in backticks, or after a colon.
-fn insert(flag: &str, message: &str) -> String {
-    let mut scoped = String::new();
-    for piece in message.split_inclusive("daytwo ") {
-        let follows_name = scoped.ends_with("`daytwo ") || scoped.ends_with(": daytwo ");
-        let word = piece.split([' ', '`']).next().unwrap_or_default();
-        let on_a_cluster = [
-            "certs",
-            "node",
-            "ha",
-            "osd",
-            "status",
-            "connect",
-            "disconnect",
-            "init",
-            "import",
-            "snapshot",
-            "config",
-            "block",
-        ];
-        if follows_name && on_a_cluster.contains(&word) {
-            scoped.extend([flag, " "]);
-        }
-        scoped.push_str(piece);
-    }
-    scoped
 }

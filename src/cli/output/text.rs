@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
+use super::{scope, wrap};
 use crate::ops::{Origin, Source};
 use crate::support::severity::Severity;
 use crate::support::text::printable;
@@ -12,11 +13,14 @@ use crate::support::text::printable;
 pub(in crate::cli) struct Text {
     body: String,
     coloured: bool,
+    /// The terminal's, where there is one.
+    width: Option<usize>,
 }
 
 impl Text {
     pub(super) fn for_stdout() -> Self {
-        Self { body: String::new(), coloured: AutoStream::choice(&std::io::stdout()) != ColorChoice::Never }
+        let coloured = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+        Self { body: String::new(), coloured, width: wrap::width_of(std::io::stdout()) }
     }
 
     pub(in crate::cli) fn line(&mut self, line: impl Display) {
@@ -25,7 +29,7 @@ impl Text {
 
     /// A line in the colour of its severity.
     pub(in crate::cli) fn toned(&mut self, severity: Severity, line: impl Display) {
-        self.styled(colour(severity), &printable(&super::scope::apply(&line.to_string())));
+        self.styled(colour(severity), &wrap::fill(&printable(&scope::apply(&line.to_string())), self.width));
     }
 
     pub(in crate::cli) fn heading(&mut self, line: impl Display) {
@@ -120,7 +124,7 @@ mod tests {
         let mut table = Table::new(["NAME", "ROLE"]);
         table.row(["a\nb", "worker"]);
         table.toned_row(Severity::Critical, ["日本", ""]);
-        let mut text = Text { body: String::new(), coloured: false };
+        let mut text = Text { body: String::new(), coloured: false, width: None };
         text.table(table);
         assert_eq!(text.into_string(), "NAME   ROLE\na\\nb   worker\n日本\n");
     }

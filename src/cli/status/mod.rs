@@ -16,8 +16,6 @@ use crate::support::duration;
 use crate::{Result, StatusReport};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
-/// How soon a signal ends the pause between two checks.
-const SIGNAL_POLL: Duration = Duration::from_millis(100);
 
 /// Show nodes, quorum, storage and certificates on one screen
 #[derive(clap::Args)]
@@ -50,7 +48,7 @@ impl StatusArgs {
             let report = cluster.status_and_heal(heal)?;
             return output.print_check(&report, report.status, self.fail_on.fail_on);
         }
-        cluster.interrupt.catch_signals()?;
+        cluster.interrupt.listen();
         let interval = self.interval.unwrap_or_else(|| configured_interval(cluster));
         cluster.operator.step(&format!("Checking every {}; Ctrl-C stops.", duration::exact(interval)));
         while !cluster.interrupt.is_raised() {
@@ -58,7 +56,7 @@ impl StatusArgs {
             let report = cluster.status_and_heal(heal)?;
             let watched = Watched { time: cluster.clock.now(), report: &report };
             let _ = output.streaming().print_check(&watched, report.status, self.fail_on.fail_on)?;
-            while !cluster.interrupt.is_raised() && next.pause(SIGNAL_POLL) {}
+            cluster.waiter().sleep(next.remaining());
         }
         Ok(Exit::SUCCESS)
     }

@@ -307,7 +307,7 @@ impl Run<'_> {
         }
         let access = LocalDisk.read(path).map_err(|fault| fault.error())?.access;
         files::replace(&LocalDisk.resolve(path), &synced.bytes, access)
-            .map_err(|cause| Error::io("write", path, &cause))?;
+            .map_err(|cause| Error::io("write", path, cause))?;
         self.cluster.operator.step(&format!("Updated {} in {}", list(&synced.updated), path.display()));
         Ok(true)
     }
@@ -321,7 +321,7 @@ impl Run<'_> {
         let restart: Vec<_> = owed.hook_components().into_iter().map(|component| component.name()).collect();
         let (renewed, restart) = (renewed.join(" "), restart.join(" "));
         Hook { flag: "--post-hook", script, timeout: self.follow_up.timeout }
-            .run(&[("DAYTWO_RENEWED", &renewed), ("DAYTWO_RESTART", &restart)], &*self.cluster.operator)
+            .run(&[("DAYTWO_RENEWED", &renewed), ("DAYTWO_RESTART", &restart)], self.cluster.waiter())
             .map_err(|error| {
                 error.with_hint("the new certificates are in place; the next run with --post-hook tries it again")
             })?;

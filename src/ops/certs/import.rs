@@ -86,7 +86,7 @@ fn read_key(path: &Path) -> Result<PrivateKey> {
 
 fn read_delivery(folder: &Path) -> Result<Delivery> {
     let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = paths.map_err(|cause| Error::io("read", folder, &cause))?;
+    let mut paths: Vec<PathBuf> = paths.map_err(|cause| Error::io("read", folder, cause))?;
     paths.sort();
     let mut delivery = Delivery::default();
     for path in paths.into_iter().filter(|path| path.is_file()) {

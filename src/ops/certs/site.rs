@@ -142,6 +142,6 @@ pub(super) fn read_input(path: &Path) -> Result<Vec<u8>> {
 
 /// With no `.`, `..` or slash at its end, so that its parent is the folder above it.
 fn absolute(path: &Path) -> Result<PathBuf> {
-    let path = std::path::absolute(path).map_err(|cause| Error::io("find", path, &cause))?;
+    let path = std::path::absolute(path).map_err(|cause| Error::io("find", path, cause))?;
     Ok(if path.file_name().is_none() { LocalDisk.resolve(&path) } else { path.components().collect() })
 }

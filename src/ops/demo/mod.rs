@@ -34,7 +34,7 @@ impl Sample {
             }
             files::replace(&inventory, include_bytes!("inventory.yaml"), Access::PUBLIC)
         };
-        reset().map_err(|cause| Error::io("prepare", directory, &cause))?;
+        reset().map_err(|cause| Error::io("prepare", directory, cause))?;
         let cluster = Cluster::at(&sample.state);
         cluster.write_sample_pki(&sample.cert_dir)?;
         cluster.import(&[inventory], false)?;
@@ -44,7 +44,7 @@ impl Sample {
 }
 
 fn claim(directory: &Path) -> Result<()> {
-    let failed = |cause: io::Error| Error::io("create", directory, &cause);
+    let failed = |cause: io::Error| Error::io("create", directory, cause);
     if directory.join(MARK).is_file() {
         return Ok(());
     }

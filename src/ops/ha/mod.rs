@@ -162,7 +162,7 @@ impl Cluster {
             ("DAYTWO_CONSTRAINTS", constraints),
             ("DAYTWO_BASE", base),
         ];
-        hook.run(&facts, &*self.operator).map_err(|error| {
+        hook.run(&facts, self.waiter()).map_err(|error| {
             error.about(format_args!("machine {node} was not added")).with_hint(
                 "clear away whatever the command made, mend it, and run `daytwo ha enable` again with the same flags",
             )

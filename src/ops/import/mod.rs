@@ -52,7 +52,7 @@ impl Cluster {
     pub(crate) fn import(&self, paths: &[PathBuf], dry_run: bool) -> Result<Imported> {
         let read = |path: &PathBuf| {
             let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-            let bytes = read_input(path).map_err(|cause| Error::io("read", Path::new(&name), &cause))?;
+            let bytes = read_input(path).map_err(|cause| Error::io("read", Path::new(&name), cause))?;
             let contents = document::parse(&bytes).and_then(|contents| with_certificates(contents, path));
             Ok((contents.map_err(|error| error.about(format_args!("cannot import {name}")))?, name))
         };

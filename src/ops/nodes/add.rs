@@ -50,7 +50,7 @@ impl Cluster {
 }
 
 pub(in crate::ops) fn read_certificate(path: &Path) -> Result<NodeCertificate> {
-    let bytes = files::read(path, MIB).map_err(|cause| Error::io("read", path, &cause))?;
+    let bytes = files::read(path, MIB).map_err(|cause| Error::io("read", path, cause))?;
     let certificate = Certificate::read(&bytes).map_err(|error| error.about(path.display()))?;
     Ok(NodeCertificate { fingerprint: certificate.fingerprint(), expiry: certificate.not_after })
 }

@@ -77,7 +77,7 @@ impl Cluster {
             if is_wrapped && !path.exists() {
                 return Ok(path);
             }
-            std::path::absolute(&path).map_err(|cause| Error::io("find", &path, &cause))
+            std::path::absolute(&path).map_err(|cause| Error::io("find", &path, cause))
         };
         let is_local_file = |word: &&mut String| word.contains('/') && std::path::Path::new(word.as_str()).is_file();
         for word in command.iter_mut().filter(is_local_file) {

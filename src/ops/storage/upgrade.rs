@@ -143,7 +143,7 @@ impl Cluster {
         let runner = self.choose_runner(connection, options)?;
         let ceph = self.ceph(connection);
         let script = options.prepare_with.as_deref();
-        let prepare = script.map(|script| move |osd: &Osd| hooks::prepare(script, osd, request, &*self.operator));
+        let prepare = script.map(|script| move |osd: &Osd| hooks::prepare(script, osd, request, self.waiter()));
         let upgrade = Upgrade {
             prepare: prepare.as_ref().map(|prepare| prepare as _),
             allow_round: &|| self.state.read()?.blocks.allow_change(),
@@ -155,7 +155,7 @@ impl Cluster {
             return Ok(start.plan);
         }
         self.confirm(&describe(&start.plan, request, &self.origin(Source::of_storage(connection))), options.yes)?;
-        self.interrupt.catch_signals()?;
+        self.interrupt.listen();
         let outcome = ceph.exclusively(|journal| self.acknowledging_interrupt(|| upgrade.run(start, &journal)))?;
         let recorded = self.state.edit().and_then(|mut edit| {
             self.note_upgrade(&mut edit.state, request, &outcome, "");
@@ -210,7 +210,7 @@ impl Cluster {
                 ));
             }
         };
-        Ok(Box::new(RestartHook { script, operator: &*self.operator }))
+        Ok(Box::new(RestartHook { script, waiter: self.waiter() }))
     }
 
     fn rehearse(&self, state: &State, options: &UpgradeOptions) -> Result<Outcome> {
@@ -226,7 +226,7 @@ impl Cluster {
             return Ok(self.upgrade(&options.request, &rehearsal, &rehearsal).start()?.plan);
         }
         // The state's own lock must not be held across a pause, so rehearsals take turns on another.
-        let path = self.state.path().canonicalize().map_err(|cause| Error::io("find", self.state.path(), &cause))?;
+        let path = self.state.path().canonicalize().map_err(|cause| Error::io("find", self.state.path(), cause))?;
         let _lease = Lock::acquire(&files::hidden_sibling(&path, "upgrade"), Duration::ZERO)?;
         let state = self.state.read()?;
         let rehearsal = Rehearsal::new(&self.state, &state);
@@ -237,7 +237,7 @@ impl Cluster {
             return Ok(start.plan);
         }
         if !options.request.pause.is_zero() {
-            self.interrupt.catch_signals()?;
+            self.interrupt.listen();
         }
         self.operator.step(&format!("rehearsing on the record of cluster {}", self.state.cluster_name()));
         let outcome = upgrade.run(start, &state.storage.journal);

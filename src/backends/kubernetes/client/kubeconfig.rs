@@ -126,7 +126,7 @@ fn embedded(data: Option<String>, path: Option<String>) -> Result<Option<String>
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    files::read(path, MAX_FILE).map_err(|cause| Error::io("read", path, &cause))
+    files::read(path, MAX_FILE).map_err(|cause| Error::io("read", path, cause))
 }
 
 fn unusable(files: &str, cause: KubeconfigError) -> Error {

@@ -1,0 +1,31 @@
+//! The kind of cluster, and its words.
+
+use serde::{Deserialize, Serialize};
+
+/// Whose rules hold. A snapshot keeps this, so that it gives the cluster's own verdicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum System {
+    #[default]
+    HandRun,
+    Swarm,
+    Kubernetes,
+}
+
+/// Messages use the words of the system that they are about.
+impl System {
+    /// A node that runs the control plane.
+    pub(crate) fn manager(self) -> &'static str {
+        if self == Self::Kubernetes { "control-plane node" } else { "manager" }
+    }
+
+    /// One vote in the quorum.
+    pub(crate) fn member(self) -> &'static str {
+        if self == Self::Kubernetes { "etcd member" } else { "manager" }
+    }
+
+    /// What has the quorum, as the subject of a sentence.
+    pub(crate) fn group(self) -> &'static str {
+        if self == Self::Kubernetes { "etcd" } else { "the raft group" }
+    }
+}
