@@ -476,7 +476,7 @@ _daytwo() {
 
     case "${cmd}" in
         daytwo)
-            opts="-o -h -V --cluster --state --format --output --quiet --help --version certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help"
+            opts="-o -v -h -V --cluster --state --format --output --quiet --verbose --help --version certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -510,7 +510,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__block)
-            opts="-o -h --cluster --state --format --output --quiet --help set unset ls list help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help set unset ls list help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -614,7 +614,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__block__subcmd__ls)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -648,7 +648,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__block__subcmd__set)
-            opts="-m -o -h --message --dry-run --cluster --state --format --output --quiet --help all remove"
+            opts="-m -o -v -h --message --dry-run --cluster --state --format --output --quiet --verbose --help all remove"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -690,7 +690,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__block__subcmd__unset)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help all remove"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help all remove"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -724,7 +724,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs)
-            opts="-o -h --cluster --state --format --output --quiet --help check-expiration renew csr import rollback restart init scan help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help check-expiration renew csr import rollback restart init scan help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -758,7 +758,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__check__subcmd__expiration)
-            opts="-o -h --warn --critical --fail-on --probe --apiserver-address --etcd-address --public-only --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --warn --critical --fail-on --probe --apiserver-address --etcd-address --public-only --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -845,7 +845,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__csr)
-            opts="-o -h --out-dir --key-algorithm --reuse-key --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
+            opts="-o -v -h --out-dir --key-algorithm --reuse-key --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1063,7 +1063,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__import)
-            opts="-o -h --cert --key --from-dir --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --help admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
+            opts="-o -v -h --cert --key --from-dir --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1190,7 +1190,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__init)
-            opts="-o -h --node-name --advertise-address --san --server --key-algorithm --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --node-name --advertise-address --san --server --key-algorithm --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1277,7 +1277,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__renew)
-            opts="-o -h --if-expires-within --validity --key-algorithm --reuse-key --add-san --remove-san --allow-new-ca --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
+            opts="-o -v -h --if-expires-within --validity --key-algorithm --reuse-key --add-san --remove-san --allow-new-ca --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1387,7 +1387,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__restart)
-            opts="-o -h --timeout --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --help etcd kube-apiserver kube-controller-manager kube-scheduler"
+            opts="-o -v -h --timeout --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help etcd kube-apiserver kube-controller-manager kube-scheduler"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1458,7 +1458,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__rollback)
-            opts="-o -h --list --backup --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --list --backup --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1552,7 +1552,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__scan)
-            opts="-o -h --warn --critical --fail-on --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --warn --critical --fail-on --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1598,7 +1598,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__clusters)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1632,7 +1632,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__completions)
-            opts="-o -h --cluster --state --format --output --quiet --help bash elvish fish powershell zsh"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1666,7 +1666,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__config)
-            opts="-o -h --cluster --state --format --output --quiet --help get set unset ls list help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help get set unset ls list help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1700,7 +1700,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__config__subcmd__get)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1818,7 +1818,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__config__subcmd__ls)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1852,7 +1852,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__config__subcmd__set)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1886,7 +1886,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__config__subcmd__unset)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1920,7 +1920,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__connect)
-            opts="-o -h --cluster --state --format --output --quiet --help swarm kubernetes ceph help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help swarm kubernetes ceph help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1954,7 +1954,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__connect__subcmd__ceph)
-            opts="-o -h --conf --id --keyring --command --rook --external --replace --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --conf --id --keyring --command --rook --external --replace --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2078,7 +2078,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__connect__subcmd__kubernetes)
-            opts="-o -h --kubeconfig --context --etcd-endpoints --cert-dir --replace --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --kubeconfig --context --etcd-endpoints --cert-dir --replace --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2128,7 +2128,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__connect__subcmd__swarm)
-            opts="-H -o -h --host --context --tlsverify --tls --tlscacert --tlscert --tlskey --replace --dry-run --cluster --state --format --output --quiet --help"
+            opts="-H -o -v -h --host --context --tlsverify --tls --tlscacert --tlscert --tlskey --replace --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2186,7 +2186,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__demo)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2220,7 +2220,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__disconnect)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help nodes storage"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help nodes storage"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2254,7 +2254,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__ha)
-            opts="-o -h --cluster --state --format --output --quiet --help enable help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help enable help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2288,7 +2288,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__ha__subcmd__enable)
-            opts="-n -y -o -h --count --to --constraints --new --provision-with --timeout --dry-run --yes --cluster --state --format --output --quiet --help"
+            opts="-n -y -o -v -h --count --to --constraints --new --provision-with --timeout --dry-run --yes --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3102,7 +3102,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__history)
-            opts="-n -o -h --limit --cluster --state --format --output --quiet --help"
+            opts="-n -o -v -h --limit --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3144,7 +3144,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__import)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3178,7 +3178,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__init)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3212,7 +3212,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node)
-            opts="-o -h --cluster --state --format --output --quiet --help ls list inspect ps update promote demote rm remove retire add blacklist help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help ls list inspect ps update promote demote rm remove retire add blacklist help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3246,7 +3246,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__add)
-            opts="-o -h --role --address --label --cert --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --role --address --label --cert --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3296,7 +3296,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__blacklist)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3330,7 +3330,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__demote)
-            opts="-o -h --dry-run --timeout --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --timeout --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3536,7 +3536,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__inspect)
-            opts="-o -h --pretty --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --pretty --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3570,7 +3570,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__ls)
-            opts="-f -q -o -h --filter --ids --cluster --state --format --output --quiet --help"
+            opts="-f -q -o -v -h --filter --ids --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3612,7 +3612,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__promote)
-            opts="-o -h --dry-run --timeout --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --timeout --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3650,7 +3650,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__ps)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3684,7 +3684,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__retire)
-            opts="-y -o -h --ignore-storage --dry-run --timeout --yes --cluster --state --format --output --quiet --help"
+            opts="-y -o -v -h --ignore-storage --dry-run --timeout --yes --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3722,7 +3722,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__rm)
-            opts="-f -o -h --force --ignore-storage --dry-run --cluster --state --format --output --quiet --help"
+            opts="-f -o -v -h --force --ignore-storage --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3756,7 +3756,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__update)
-            opts="-o -h --role --availability --label-add --label-rm --if-version --wait --status --address --dry-run --timeout --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --role --availability --label-add --label-rm --if-version --wait --status --address --dry-run --timeout --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3822,7 +3822,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__osd)
-            opts="-o -h --cluster --state --format --output --quiet --help ls hold release upgrade help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help ls hold release upgrade help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3940,7 +3940,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__osd__subcmd__hold)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3974,7 +3974,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__osd__subcmd__ls)
-            opts="-o -h --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4008,7 +4008,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__osd__subcmd__release)
-            opts="-o -h --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4042,7 +4042,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__osd__subcmd__upgrade)
-            opts="-y -o -h --to --restart --roll --prepare-with --restart-with --image --key-generation --finalize --dry-run --yes --timeout --only --host --limit --stop-after --max-parallel --pause --keep-going --require-healthy-pgs --pg-healthy-regex --skip-checks --continue-if-unsafe --cluster --state --format --output --quiet --help"
+            opts="-y -o -v -h --to --restart --roll --prepare-with --restart-with --image --key-generation --finalize --dry-run --yes --timeout --only --host --limit --stop-after --max-parallel --pause --keep-going --require-healthy-pgs --pg-healthy-regex --skip-checks --continue-if-unsafe --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4136,7 +4136,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__snapshot)
-            opts="-o -h --replace --dry-run --cluster --state --format --output --quiet --help"
+            opts="-o -v -h --replace --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4170,7 +4170,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__status)
-            opts="-w -o -h --watch --interval --heal --dry-run --fail-on --cluster --state --format --output --quiet --help"
+            opts="-w -o -v -h --watch --interval --heal --dry-run --fail-on --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_daytwo_global_optspecs
-    string join \n cluster= state= o/output= quiet h/help V/version
+    string join \n cluster= state= o/output= quiet v/verbose h/help V/version
 end
 
 function __fish_daytwo_needs_command
@@ -31,6 +31,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_needs_command" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_needs_command" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_needs_command" -s V -l version -d 'Print version'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "certs" -d 'Check, renew and roll back a kubeadm node\'s certificates'
@@ -57,6 +58,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "renew" -d 'Give certificates new keys and dates, keeping all else about them'
@@ -88,6 +90,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l public-only -d 'Look at .crt files alone, which any user may read'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l if-expires-within -d 'Renew only those with at most this much time left' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l validity -d 'How long the new certificates last [default: 1y]' -r
@@ -117,6 +120,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l restart -d 'Restart the controller manager and the scheduler if they run on old certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l out-dir -d 'The folder for the keys and requests' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l key-algorithm -d 'The kind of the new keys [default: that of each old key]' -r -f -a "RSA-2048\t''
@@ -138,6 +142,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert -d 'The signed certificate, PEM or DER, with any intermediates' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l key -d 'Its key [default: the key in place]' -r -F
@@ -159,6 +164,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l restart -d 'Restart the controller manager and the scheduler if they run on old certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l backup -d 'Restore this backup from the list' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
@@ -179,6 +185,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l restart -d 'Restart the controller manager and the scheduler if they run on old certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l timeout -d 'How long each wait may last' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
@@ -194,6 +201,7 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l node-name -d 'This node\'s name [default: the host name]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l advertise-address -d 'This node\'s address, for the API server\'s and etcd\'s certificates' -r
@@ -217,6 +225,7 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l warn -d 'An end this near is a warning' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l critical -d 'An end this near is critical' -r
@@ -230,6 +239,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Give certificates new keys and dates, keeping all else about them'
@@ -247,6 +257,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "ls" -d 'List nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "list" -d 'List nodes'
@@ -270,6 +281,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s q -l ids -d 'Print only the IDs'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s f -l filter -d 'Match id, name, hostname, label, node.label, role, membership, status or availability' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -280,6 +292,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s q -l ids -d 'Print only the IDs'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -289,6 +302,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l pretty -d 'Docker\'s flag for what is the default here'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -297,6 +311,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l role -d 'Promote or demote it' -r -f -a "worker\t''
 manager\t''"
@@ -319,6 +334,7 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l wait -d 'After a drain, wait until the replacement tasks run'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l timeout -d 'How long each wait may last' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -329,6 +345,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l timeout -d 'How long each wait may last' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -339,6 +356,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -350,6 +368,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l ignore-storage -d 'Remove it although Ceph needs its OSDs, or does not answer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -361,6 +380,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l ignore-storage -d 'Remove it although Ceph needs its OSDs, or does not answer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l timeout -d 'How long each wait may last' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -373,6 +393,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s y -l yes -d 'Go ahead without asking'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l role -d 'Its role' -r -f -a "worker\t''
 manager\t''"
@@ -387,6 +408,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -395,6 +417,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "inspect" -d 'Show all that is known of nodes'
@@ -414,6 +437,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "enable" -d 'Grow the control plane to an odd number of managers'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -432,6 +456,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcom
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s y -l yes -d 'Go ahead without asking'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "enable" -d 'Grow the control plane to an odd number of managers'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -442,6 +467,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
@@ -455,6 +481,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -464,6 +491,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -473,6 +501,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l to -d 'The version to reach' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l roll -d 'Name this pass: the same name resumes it, or does nothing once it is done' -r
@@ -503,6 +532,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l require-healthy-pgs -d 'Start a round only when all PGs are healthy'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l skip-checks -d 'Restart one OSD at a time without asking whether that is safe'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
@@ -523,6 +553,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s w -l watch -d '
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l heal -d 'When Ceph is unwell, delete Rook\'s pods that are stuck terminating on dead nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l dry-run -d 'Name the pods that --heal would delete, and delete none'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -531,6 +562,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -539,6 +571,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
@@ -560,6 +593,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l replace -d 'Displace the present connection or recorded data'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l kubeconfig -d 'The kubeconfig [default: KUBECONFIG, ~/.kube/config, or admin.conf beside the PKI directory]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l context -d 'The context in it [default: its current one]' -r
@@ -574,6 +608,7 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l replace -d 'Displace the present connection or recorded data'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l conf -d 'The cluster\'s ceph.conf [default: $CEPH_CONF, else wherever ceph looks]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l id -d 'The Ceph user [default: admin]' -r
@@ -590,6 +625,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l replace -d 'Displace the present connection or recorded data'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
@@ -603,6 +639,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -612,6 +649,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -621,6 +659,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -631,6 +670,7 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l replace -d 'Replace a state file that is not a snapshot'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -639,6 +679,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -f -a "get" -d 'Print one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -f -a "set" -d 'Change one setting'
@@ -653,6 +694,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -662,6 +704,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -671,6 +714,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -679,6 +723,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -687,6 +732,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "get" -d 'Print one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "set" -d 'Change one setting'
@@ -700,6 +746,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "set" -d 'Set a block'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "unset" -d 'Lift a block'
@@ -715,6 +762,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -724,6 +772,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -732,6 +781,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -740,6 +790,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "set" -d 'Set a block'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "unset" -d 'Lift a block'
@@ -753,6 +804,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -761,6 +813,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -769,6 +822,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "certs" -d 'Check, renew and roll back a kubeadm node\'s certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "node" -d 'List, change and remove nodes'

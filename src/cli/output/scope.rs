@@ -2,6 +2,9 @@
 
 use std::sync::{PoisonError, RwLock};
 
+/// The commands that work on no one cluster.
+const UNSCOPED: [&str; 3] = ["clusters", "completions", "demo"];
+
 /// `None` on the default cluster.
 static SCOPE: RwLock<Option<Scope>> = RwLock::new(None);
 
@@ -13,7 +16,8 @@ pub(in crate::cli) struct Scope {
 
 impl Scope {
     pub(in crate::cli) fn new(flag: String, program: &clap::Command) -> Self {
-        Self { flag, commands: program.get_subcommands().map(|command| command.get_name().into()).collect() }
+        let names = program.get_subcommands().map(clap::Command::get_name);
+        Self { flag, commands: names.filter(|name| !UNSCOPED.contains(name)).map(Into::into).collect() }
     }
 
     /// Messages put a command in backticks, or after a colon.
