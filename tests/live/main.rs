@@ -1,4 +1,4 @@
-//! Tests against real systems. `tests/live/run` installs those and runs these.
+//! Tests against real systems. `tests/live/run` installs those and runs these, and then those in `cluster/`.
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -45,9 +45,6 @@ impl Deref for Lab {
 
 impl Drop for Lab {
     fn drop(&mut self) {
-        if self.path("k/run/node").exists() {
-            self.script("kubelet-lab", "down k");
-        }
         self.script("kube-lab", "down k");
     }
 }

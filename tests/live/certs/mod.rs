@@ -1,7 +1,7 @@
-//! `daytwo certs` beside the real kubeadm, etcd, API server, kubelet and openssl.
+//! `daytwo certs` beside the real kubeadm, etcd, API server and openssl.
 
 mod crashes;
-pub(crate) mod lab;
+mod lab;
 mod peers;
 #[path = "../../cli/certs/pki.rs"]
 mod pki;

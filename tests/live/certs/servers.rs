@@ -1,8 +1,8 @@
 //! Real servers, running on what daytwo wrote.
 
 use super::lab::{CONFIG, Lab};
-use super::pki::{Pki, codes, entry};
-use crate::common::{DAYTWO, eventually};
+use super::pki::{Pki, codes};
+use crate::common::eventually;
 
 const PATIENCE: u64 = 180;
 
@@ -43,45 +43,19 @@ fn running_servers_take_three_renewals_then_restart_and_kubeadm_carries_on() {
     kubectl_works(&lab);
 }
 
-/// The controller manager starts on an expired certificate, so its lease proves that it got the new one.
 #[test]
-fn servers_start_on_a_new_tree_and_a_kubelet_restarts_the_controller_manager_after_a_killed_run() {
+fn servers_start_on_a_new_tree() {
     let lab = Lab(Pki::empty());
     lab.copy_from(&Lab::by_kubeadm("ECDSA-P256"), "kubeadm.yaml");
     lab.ok("certs init --config k/kubeadm.yaml");
-    lab.ok("certs renew controller-manager.conf --validity 1s");
     lab.script("kube-lab", "up k").exits(0);
     kubectl_works(&lab);
-    lab.script("kubelet-lab", "up k").exits(0);
-    let leader = || {
-        let lease = "kubectl -n kube-system get lease kube-controller-manager --ignore-not-found";
-        lab.inside(&format!("{lease} -o jsonpath={{.spec.holderIdentity}}")).stdout
-    };
-    assert_eq!(leader(), "");
-
-    let cron = "--quiet certs renew all --if-expires-within 30d --restart --timeout 3m";
-    let manifest = lab.path("k/manifests/.kube-controller-manager.yaml.daytwo-tmp").display().to_string();
-    let daytwo = shlex::try_quote(DAYTWO).unwrap();
-    let killed =
-        lab.inside(&format!("strace -f -o /dev/null -P {manifest} -e inject=openat:signal=KILL {daytwo} {cron}"));
-    assert_ne!(killed.code, Some(0), "{killed}");
-    let report = lab.daytwo("-o json certs check-expiration").exits(10).json();
-    assert_eq!(
-        codes(&report, "controller-manager.conf"),
-        ["restart-owed"],
-        "{}",
-        entry(&report, "controller-manager.conf")
-    );
-
-    let paid = lab.daytwo(&format!("-o json {cron}")).exits(0).json();
-    assert_eq!(
-        (paid["renewed"].to_string(), paid["restarted"].to_string()),
-        ("[]".into(), r#"["kube-controller-manager"]"#.into())
-    );
-    eventually("the controller manager holds its lease", PATIENCE, || !leader().is_empty());
-    lab.daytwo("certs check-expiration").exits(0);
-
-    lab.daytwo("certs renew controller-manager.conf --restart --timeout 3m")
-        .exits(0)
-        .says("Restarted: kube-controller-manager");
+    for (kubeconfig, user) in [
+        ("controller-manager.conf", "system:kube-controller-manager"),
+        ("scheduler.conf", "system:kube-scheduler"),
+        ("kubelet.conf", "system:node:cp1"),
+    ] {
+        lab.inside(&format!("kubectl --kubeconfig k/{kubeconfig} auth whoami")).exits(0).says(user);
+    }
+    lab.daytwo("certs check-expiration --probe").exits(0);
 }

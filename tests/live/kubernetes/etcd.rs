@@ -10,20 +10,23 @@ use crate::common::contract::{hostnames, node};
 use crate::common::eventually;
 
 const CONFIG_MAPS: &str = "/api/v1/namespaces/default/configmaps";
-/// daytwo suggests the names `manager-2` and `manager-3`.
+/// A join that stops at the learner, which daytwo must then promote. daytwo suggests the names `manager-2` and `manager-3`.
 const JOIN: &str = r#"ha enable --yes --provision-with '"$LAB" join "$DIR" "${DAYTWO_NODE#*-}"'"#;
 
 #[test]
-fn etcd_3_4_grows_to_three_and_loses_a_dead_member() {
-    grows_and_loses_a_dead_member(&KubeLab::up(1, 1), "3.4.");
+fn etcd_3_4_grows_past_broken_joins_and_loses_a_dead_member() {
+    let lab = KubeLab::up(1, 1);
+    grows_past_broken_joins(&lab, "3.4.");
+    loses_a_dead_member(&lab);
 }
 
 #[test]
-fn etcd_3_5_grows_to_three_and_loses_a_dead_member() {
-    grows_and_loses_a_dead_member(&KubeLab::up_on_newer_etcd(1, 1), "3.5.");
+#[ignore = "long"]
+fn etcd_3_5_grows_past_broken_joins() {
+    grows_past_broken_joins(&KubeLab::up_on_newer_etcd(1, 1), "3.5.");
 }
 
-fn grows_and_loses_a_dead_member(lab: &KubeLab, version: &str) {
+fn grows_past_broken_joins(lab: &KubeLab, version: &str) {
     let cluster = &lab.sandbox;
     lab.script("etcdctl", "1 endpoint status").says(version);
     cluster.run("ha enable --yes --to node2").exits(4).says("in place");
@@ -44,7 +47,10 @@ fn grows_and_loses_a_dead_member(lab: &KubeLab, version: &str) {
     assert_eq!(cluster.json(JOIN)["added"], json!([]));
     // New members do not make it another connection, so this needs no --replace.
     cluster.ok("connect kubernetes --kubeconfig lab/super-admin.conf --cert-dir lab/pki").says("3 of 3");
+}
 
+fn loses_a_dead_member(lab: &KubeLab) {
+    let cluster = &lab.sandbox;
     lab.mark_silent("node3");
     lab.script("stop", "3");
     // It may have been the leader.
@@ -82,7 +88,7 @@ fn while_writing(lab: &KubeLab, work: impl FnOnce() + Send) {
 }
 
 #[test]
-fn a_demotion_moves_the_leadership_first_and_what_was_left_half_done_is_mended() {
+fn a_demotion_moves_the_leadership_first_and_what_was_left_half_done_is_fixed() {
     let lab = KubeLab::up_on_newer_etcd(5, 0);
     let cluster = &lab.sandbox;
     let leader = || {

@@ -1,5 +1,5 @@
 //! Stands in for every node's kubelet: it sends heartbeats, makes bound pods ready and finishes terminating ones.
-//! A real one cannot run here, since no image can be pulled.
+//! It lets Rook's pods be the OSDs of a Ceph lab, where no image of Rook's or Ceph's can be pulled.
 
 use std::collections::BTreeSet;
 use std::sync::mpsc::{self, RecvTimeoutError};

@@ -19,7 +19,8 @@ impl KubeLab {
 
     /// The same on etcd 3.5, where the machine's own is 3.4.
     pub fn up_on_newer_etcd(members: usize, workers: usize) -> Self {
-        Self::up_in(Sandbox::new().with_env("ETCD", newer_root().join("usr/bin/etcd")), members, workers)
+        let folder = std::env::var("DAYTWO_NEWER_ETCD").expect("run these with tests/live/run");
+        Self::up_in(Sandbox::new().with_env("ETCD", format!("{folder}/etcd")), members, workers)
     }
 
     fn up_in(sandbox: Sandbox, members: usize, workers: usize) -> Self {
@@ -99,8 +100,4 @@ impl Drop for KubeLab {
     fn drop(&mut self) {
         self.try_script("down", "");
     }
-}
-
-pub fn newer_root() -> PathBuf {
-    std::env::var_os("DAYTWO_NEWER_ROOT").expect("run these with tests/live/run").into()
 }
