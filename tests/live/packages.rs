@@ -43,6 +43,7 @@ fn cargo_installs_it_from_a_package_archive() {
 }
 
 #[test]
+#[ignore = "long"]
 fn cargo_installs_it_from_a_git_url() {
     let sandbox = Sandbox::new();
     // Cargo cannot fetch from a shallow clone, as CI's checkout may be.

@@ -53,6 +53,7 @@ fn a_drain_names_what_it_would_strand_and_leaves_what_cannot_move() {
     untolerant["spec"]["template"]["spec"]["tolerations"] = json!([]);
     let mut agent = controller("DaemonSet", "agent");
     agent["spec"]["template"]["spec"]["tolerations"] = json!([]);
+    w1.ok("mkdir -p /etc/kubernetes/manifests");
     w1.ok(&format!("echo '{}' >/etc/kubernetes/manifests/static.json", pod("static")));
     cluster.start_on("w1", 6, &[pinned, untolerant, agent, controller("StatefulSet", "db"), pod("bare")]);
 

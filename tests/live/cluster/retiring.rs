@@ -45,6 +45,10 @@ fn a_new_machine_takes_its_place(cluster: &Cluster) {
 
 fn a_live_node_is_retired(cluster: &Cluster) {
     let (cp1, line) = (cluster.on("cp1"), "daytwo node retire cp2 --yes -o json");
+    // The worst case, which the first balancer picks one time in three: daytwo talks to the API server that will stop.
+    let server = cluster.balancer_that_prefers("cp2");
+    cp1.ok(&format!("sed 's|https://lb:6443|{server}|' .kube/config >second.conf"));
+    cp1.ok("daytwo connect kubernetes --kubeconfig second.conf --replace");
     cluster.start_on("cp2", 1, &[deployment("web", 1), budget("web", 1)]);
     let cordoned = || cluster.get("node cp2")["spec"]["unschedulable"] == true;
     let report = cp1.start(line).runs_until("cp2 is cordoned", cordoned).waits().interrupt_json();

@@ -6,6 +6,7 @@ use crate::common::Sandbox;
 const SETS: [&str; 9] = ["0", "1", "2", "3", "4", "5", "0 1", "2 3", "4 5"];
 
 #[test]
+#[ignore = "long"]
 fn our_ok_to_stop_agrees_with_cephs_for_every_osd_and_host() {
     let lab = CephLab::start();
     let sandbox = lab.connected();

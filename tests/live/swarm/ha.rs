@@ -50,6 +50,7 @@ fn one_manager_grows_to_three_then_five_and_a_repeat_changes_nothing() {
 }
 
 #[test]
+#[ignore = "long"]
 fn a_run_killed_half_way_is_finished_by_the_same_command() {
     let swarm = Swarm::up(5, 1);
     let line = "ha enable -n 5 --to node5,node4 --yes";

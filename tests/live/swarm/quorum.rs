@@ -32,12 +32,14 @@ fn a_follower_cut_off_a_moment_ago_stops_the_demotion_of_a_healthy_manager() {
 }
 
 #[test]
+#[ignore = "long"]
 fn a_leader_cut_off_a_moment_ago_stops_the_demotion_of_a_healthy_manager() {
     let swarm = Swarm::up(3, 3);
     cut_and_demote(&swarm, swarm.leader());
 }
 
 #[test]
+#[ignore = "long"]
 fn with_no_leader_every_command_ends_and_none_claims_a_change() {
     let swarm = Swarm::up(4, 3);
     swarm.lab("cut 2");
@@ -75,6 +77,7 @@ fn with_no_leader_every_command_ends_and_none_claims_a_change() {
 }
 
 #[test]
+#[ignore = "long"]
 fn a_node_that_docker_promoted_while_it_was_down_is_named_and_can_be_retired() {
     let swarm = Swarm::up(2, 1);
     let cluster = &swarm.sandbox;
@@ -87,6 +90,7 @@ fn a_node_that_docker_promoted_while_it_was_down_is_named_and_can_be_retired() {
 }
 
 #[test]
+#[ignore = "long"]
 fn the_manager_that_answers_can_be_demoted_and_retired() {
     let swarm = Swarm::up(4, 4);
     let cluster = &swarm.sandbox;

@@ -67,6 +67,18 @@ impl Cluster {
         self.control("stop", name);
     }
 
+    /// Starts a second load balancer, which picks the API server of `node` for as long as that is ready. Gives its URL.
+    pub fn balancer_that_prefers(&self, node: &str) -> String {
+        let others =
+            self.names(&format!("nodes -l node-role.kubernetes.io/control-plane,kubernetes.io/hostname!={node}"));
+        let backups: String = others.iter().map(|other| format!("  server {other} {other}:6443 backup\n")).collect();
+        self.on("lb").ok(&format!(
+            "sed 's/bind .*/bind :7443/; /^ *server /d' /mnt/haproxy.cfg >second.cfg &&
+             printf '  server {node} {node}:6443\n{backups}' >>second.cfg && haproxy -D -f second.cfg"
+        ));
+        "https://lb:7443".into()
+    }
+
     /// Runs kubectl on the workstation, through the load balancer. That may pick an API server which has just
     /// stopped, so a failure is tried again: give only commands that can be repeated.
     #[track_caller]
@@ -166,8 +178,9 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let overview = self.try_kubectl("get nodes,pods,leases,events -A -o wide");
-            note(&format!("the cluster after the failure: {overview}"));
+            for what in ["nodes,pods,leases", "events --field-selector type=Warning"] {
+                note(&format!("after the failure:\n{}", self.try_kubectl(&format!("get -A -o wide {what}")).stdout));
+            }
         }
         let down = Run::of(&mut self.script("down"));
         assert!(down.code == Some(0) || std::thread::panicking(), "{down}");
