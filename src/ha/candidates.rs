@@ -1,7 +1,7 @@
-//! Which workers become controllers when none is named.
+//! Which workers are promoted when `--to` names none.
 
 use super::Spaces;
-use crate::nodes::machine::{Constraints, Hardware};
+use crate::nodes::machine::{Constraints, Hardware, Machine};
 use crate::nodes::{Availability, Fleet, Membership, Node, NodeStatus};
 use crate::support::text::natural_order;
 
@@ -22,7 +22,7 @@ impl<'a> Candidates<'a> {
         workers.sort_by(|a, b| natural_order(a.name(), b.name()).then_with(|| natural_order(&a.id, &b.id)));
         let mut candidates = Self::default();
         for worker in workers {
-            match unfitness(worker, constraints, spaces) {
+            match why_unfit(worker, constraints, spaces) {
                 None => candidates.fit.push(worker),
                 Some(reason) => candidates.unfit.push(format!("{} {reason}", worker.name())),
             }
@@ -30,10 +30,10 @@ impl<'a> Candidates<'a> {
         candidates
     }
 
-    /// Takes a worker from the zone that has the fewest controllers, given the zone of each.
+    /// Takes a worker from the zone that has the fewest managers, given the zone of each manager.
     pub(super) fn take(&mut self, occupied: &[Option<&str>]) -> Option<&'a Node> {
         let crowding = |node: &Node| match zone(node) {
-            // A node in no known zone may share any controller's fate, so an empty zone is better.
+            // A node in no known zone may share a zone with any manager, so an empty zone is better.
             None => (occupied.iter().filter(|zone| zone.is_none()).count().max(1), true),
             known => (occupied.iter().filter(|zone| **zone == known).count(), false),
         };
@@ -41,7 +41,7 @@ impl<'a> Candidates<'a> {
         Some(self.fit.remove(place))
     }
 
-    /// Why the other workers were passed over.
+    /// Why the other workers were skipped.
     pub(super) fn reasons(mut self) -> Vec<String> {
         let more = self.unfit.len().saturating_sub(REASONS_SHOWN);
         self.unfit.truncate(REASONS_SHOWN);
@@ -60,13 +60,19 @@ pub(super) fn zone(node: &Node) -> Option<&str> {
         .or_else(|| node.hardware.as_ref().and_then(Hardware::zone))
 }
 
-fn unfitness(worker: &Node, constraints: &Constraints, spaces: Spaces<'_>) -> Option<String> {
+fn why_unfit(worker: &Node, constraints: &Constraints, spaces: Spaces<'_>) -> Option<String> {
     if worker.status != NodeStatus::Ready || worker.membership != Membership::Accepted {
         return Some("is not ready".into());
     }
     if worker.availability != Availability::Active {
         return Some(format!("is set to {}", worker.availability));
     }
-    let unmet = constraints.unmet_by(worker, zone(worker)).map(|term| format!("is not known to meet {term}"));
+    let machine = Machine {
+        hardware: worker.hardware.as_ref(),
+        constraints: worker.constraints.as_ref(),
+        labels: &worker.labels,
+        zone: zone(worker),
+    };
+    let unmet = constraints.unmet_by(&machine).map(|term| format!("is not known to meet {term}"));
     unmet.or_else(|| spaces.mismatch(constraints, worker)).or_else(|| spaces.ambiguity(worker))
 }

@@ -1,11 +1,11 @@
 //! What a machine is asked to have.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
+use super::hardware::Hardware;
 use super::terms::{Key, Terms, Value};
-use crate::nodes::Node;
 use crate::support::document;
 use crate::support::text::list;
 use crate::{Error, Result};
@@ -33,6 +33,15 @@ const ARCHITECTURES: [&str; 5] = ["amd64", "arm64", "ppc64el", "s390x", "riscv64
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Constraints(Terms);
 
+/// What is known about a machine, for checking it against constraints.
+pub(crate) struct Machine<'a> {
+    pub(crate) hardware: Option<&'a Hardware>,
+    /// Those that it was provisioned with.
+    pub(crate) constraints: Option<&'a Constraints>,
+    pub(crate) labels: &'a BTreeMap<String, String>,
+    pub(crate) zone: Option<&'a str>,
+}
+
 impl Constraints {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.0.is_empty()
@@ -52,16 +61,17 @@ impl Constraints {
         self
     }
 
-    /// The first term that the node is not known to meet. Spaces are left to whoever knows their networks.
-    pub(crate) fn unmet_by(&self, node: &Node, zone: Option<&str>) -> Option<String> {
+    /// The first term that the machine is not known to meet. Spaces are not checked here.
+    pub(crate) fn unmet_by(&self, machine: &Machine<'_>) -> Option<String> {
         // What a machine was asked to have is the least that it has.
-        let sources = [node.hardware.as_ref().map(|has| &has.0), node.constraints.as_ref().map(|asked| &asked.0)];
+        let sources = [machine.hardware.map(|has| &has.0), machine.constraints.map(|asked| &asked.0)];
         let fact = |key| sources.iter().flatten().find_map(|terms| terms.get(key));
         let is_met = |key: Key, wanted: &Value| match (key, wanted, fact(key)) {
             (Key::Spaces, ..) | (_, Value::Blank | Value::Count(0) | Value::Mebibytes(0), _) => true,
-            (Key::Zones, Value::List(zones), _) => Selection::of(zones).admits(zone),
+            (Key::Zones, Value::List(zones), _) => Selection::of(zones).admits(machine.zone),
             (Key::Tags, Value::List(tags), known) => Selection::of(tags).is_met(|tag| {
-                node.labels.contains_key(tag) || matches!(known, Some(Value::List(has)) if has.iter().any(|t| t == tag))
+                machine.labels.contains_key(tag)
+                    || matches!(known, Some(Value::List(has)) if has.iter().any(|t| t == tag))
             }),
             (Key::Container, Value::Word(kind), None) => kind == "none",
             (_, Value::Count(least), Some(Value::Count(has))) => has >= least,

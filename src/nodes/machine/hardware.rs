@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::terms::{Key, Terms, Value};
+use super::terms::{Key, Terms, Value, canonical_architecture};
 use crate::support::document;
 use crate::{Error, Result};
 
@@ -24,7 +24,7 @@ const KEYS: [Key; 9] = [
 pub(crate) struct Hardware(pub(super) Terms);
 
 impl Hardware {
-    /// What a cluster says of a node. `None` when it says nothing.
+    /// What a cluster reports about a node, if anything.
     pub(crate) fn reported(architecture: Option<&str>, cores: Option<u64>, memory_bytes: Option<u64>) -> Option<Self> {
         // Anything else might not read back from a snapshot.
         let is_word = |name: &&str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
@@ -38,16 +38,6 @@ impl Hardware {
 
     pub(crate) fn zone(&self) -> Option<&str> {
         self.0.word(Key::AvailabilityZone)
-    }
-}
-
-/// Debian's name for an architecture that the kernel or Go calls something else.
-pub(crate) fn canonical_architecture(name: &str) -> &str {
-    match name {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        "ppc64le" => "ppc64el",
-        other => other,
     }
 }
 

@@ -5,7 +5,6 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{canonical_architecture, is_space_name};
 use crate::support::text::{display_as_serialized, list};
 use crate::{Error, Result};
 
@@ -139,6 +138,21 @@ impl fmt::Display for Value {
             Self::List(items) => f.write_str(&items.join(",").replace(' ', "\\ ")),
         }
     }
+}
+
+/// Debian's name for an architecture that the kernel or Go calls something else.
+pub(crate) fn canonical_architecture(name: &str) -> &str {
+    match name {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "ppc64le" => "ppc64el",
+        other => other,
+    }
+}
+
+/// Runs of lower-case letters and digits, joined by single hyphens.
+pub(crate) fn is_space_name(name: &str) -> bool {
+    name.split('-').all(|run| !run.is_empty() && run.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit()))
 }
 
 /// Steps of 1024 whatever the spelling, rounded up.

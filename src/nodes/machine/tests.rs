@@ -2,7 +2,6 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::ErrorKind;
-use crate::nodes::Node;
 use crate::support::seeded;
 
 fn printed(text: &str) -> String {
@@ -58,13 +57,13 @@ fn added_spaces_are_sorted_and_not_repeated() {
 
 #[test]
 fn a_node_meets_only_what_it_is_known_to_have() {
-    let node = Node {
-        hardware: Some("arch=amd64 cores=4 mem=8G tags=ssd".parse().unwrap()),
-        constraints: Some("cores=2 root-disk=20G instance-type=large".parse().unwrap()),
-        labels: [("gpu".into(), String::new())].into(),
-        ..Node::default()
+    let machine = Machine {
+        hardware: Some(&"arch=amd64 cores=4 mem=8G tags=ssd".parse().unwrap()),
+        constraints: Some(&"cores=2 root-disk=20G instance-type=large".parse().unwrap()),
+        labels: &[("gpu".into(), String::new())].into(),
+        zone: Some("a"),
     };
-    let unmet = |text: &str| text.parse::<Constraints>().unwrap().unmet_by(&node, Some("a"));
+    let unmet = |text: &str| text.parse::<Constraints>().unwrap().unmet_by(&machine);
     let all = "arch=amd64 container=none cores=4 mem=8G root-disk=20G instance-type=large tags=ssd,gpu,^old zones=a,b";
     assert_eq!((unmet(all), unmet("cpu-power= zones=^b")), (None, None));
     for term in ["arch=arm64", "cores=5", "mem=8193M", "cpu-power=1", "tags=^ssd", "tags=hdd", "zones=b", "zones=^a"] {
