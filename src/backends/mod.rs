@@ -1,6 +1,7 @@
 //! The real systems, and the state file standing in for them. All I/O against a cluster is here.
 
 pub(crate) mod ceph;
+pub(crate) mod demo;
 pub(crate) mod kubernetes;
 pub(crate) mod local;
 pub(crate) mod pki;

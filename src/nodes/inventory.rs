@@ -1,4 +1,4 @@
-//! The nodes and tasks that `import` reads, and how they join the record.
+//! The nodes and tasks that `import` reads, and how they are merged into the state file.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
@@ -96,7 +96,7 @@ impl<S: Into<String>> NodeEntry<S> {
 }
 
 impl NodeEntry {
-    /// A node as a cluster described it. Without `shows_raft`, its place in the group follows from its role.
+    /// A node as a cluster reported it. Without `shows_raft`, its membership follows from its role.
     pub(crate) fn describing(node: Node, shows_raft: bool) -> Self {
         let labels = |labels: Labels| Some(labels.into_iter().map(|(key, value)| (key, Some(value))).collect());
         Self {
@@ -148,7 +148,7 @@ impl NodeEntry {
         }
         match (self.manager, &mut node.manager) {
             (Some(Some(_)), _) if node.role != Role::Manager && node.desired_role != Role::Manager => {
-                return Err(Error::failed("a worker cannot have `manager`").with_hint("add `role: manager`"));
+                return Err(Error::failed("a worker cannot have the key `manager`").with_hint("add `role: manager`"));
             }
             (Some(given), manager) => *manager = given,
             (None, manager) if node.role != Role::Manager => *manager = None,
@@ -207,7 +207,7 @@ pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
     }
 }
 
-/// The places of the nodes in a list, by hostname. `None` marks one that several share.
+/// The index of each node in a list, by hostname. `None` marks one that several share.
 fn by_hostname(nodes: &[Node]) -> HashMap<String, Option<usize>> {
     let mut places = HashMap::new();
     for (place, node) in nodes.iter().enumerate() {
@@ -221,7 +221,7 @@ fn shared_hostname(hostname: &str) -> Error {
 }
 
 impl NodeRecord {
-    /// Adds and updates the nodes of one file. After an error the record must be dropped.
+    /// Adds and updates the nodes of one file. After an error `self` is half merged, and must not be saved.
     pub(crate) fn merge_nodes(&mut self, entries: Vec<NodeEntry>) -> Result<()> {
         self.reserve_ids(entries.iter().filter_map(|entry| entry.id.as_deref()));
         let hostnames = by_hostname(&self.nodes);
@@ -253,7 +253,7 @@ impl NodeRecord {
                     },
                 };
                 if !seen_ids.insert(node.id.clone()) {
-                    return Err(Error::failed(format!("an earlier entry is node {} too", node.id)));
+                    return Err(Error::failed(format!("an earlier entry is also about node {}", node.id)));
                 }
                 entry.apply_to(&mut node, self)?;
                 self.admit(&node)?;
@@ -268,14 +268,15 @@ impl NodeRecord {
         Ok(())
     }
 
-    /// Ends a merge that began with the nodes `before`, and gives how many were added and how many changed.
-    pub(crate) fn settle_nodes(&mut self, before: &[Node]) -> Result<(usize, usize)> {
+    /// Finishes a merge that began with the nodes `before`, and returns how many were added and how many changed.
+    pub(crate) fn finish_merge(&mut self, before: &[Node]) -> Result<(usize, usize)> {
         self.elect();
         let (was, is) = (Quorum::among(before), Quorum::among(&self.nodes));
         let demotes = before.iter().zip(&self.nodes).any(|(old, new)| old.is_voter() && !new.is_voter());
         if demotes && (is.members() == 0 || (was.holds() && !is.holds())) {
-            return Err(Error::refused(format!("this demotes managers and leaves the raft group with {is}"))
-                .with_hint("keep their role, or import into a new cluster with --cluster NAME"));
+            let (manager, left) = (self.system.manager(), is.describe(self.system));
+            return Err(Error::refused(format!("this import demotes {manager}s and would leave no majority ({left})"))
+                .with_hint("keep their role, or import into a new state file with --cluster NAME"));
         }
         let mut changed = 0;
         for (old, new) in before.iter().zip(&mut self.nodes).filter(|(old, new)| **old != **new) {
@@ -286,36 +287,37 @@ impl NodeRecord {
     }
 
     /// What a merge did that its author may not have meant.
-    pub(crate) fn surprises(&self, before: &[Node]) -> Vec<String> {
-        let mut surprises = Vec::new();
+    pub(crate) fn merge_warnings(&self, before: &[Node]) -> Vec<String> {
+        let mut warnings = Vec::new();
         for (old, new) in before.iter().zip(&self.nodes) {
             if old.hostname != new.hostname && !old.hostname.is_empty() {
-                surprises.push(format!("node {} was {}, and is now called {}", old.id, old.hostname, new.hostname));
+                warnings.push(format!("node {} was {}, and is now called {}", old.id, old.hostname, new.hostname));
             }
             if old.desired_role != new.desired_role {
-                surprises.push(format!("{} was a {}, and is now a {}", new.name(), old.desired_role, new.desired_role));
+                let (was, is) = (self.system.role(old.desired_role), self.system.role(new.desired_role));
+                warnings.push(format!("{} was a {was}, and is now a {is}", new.name()));
             }
             let lost = list(old.labels.keys().filter(|key| !new.labels.contains_key(*key)));
             if !lost.is_empty() {
-                surprises.push(format!("{} loses the labels {lost}", new.name()));
+                warnings.push(format!("{} loses the labels {lost}", new.name()));
             }
         }
         let hostnames = by_hostname(&self.nodes);
         for new in self.nodes.iter().skip(before.len()).filter(|node| !node.hostname.is_empty()) {
             if hostnames.get(&new.hostname) == Some(&None) {
-                surprises.push(format!("node {} is not the only one called {}", new.id, new.hostname));
+                warnings.push(format!("node {} is not the only one called {}", new.id, new.hostname));
             } else if self.blacklist.iter().any(|entry| entry.hostname == new.hostname) {
-                surprises.push(format!("{} was removed, and is added again as node {}", new.hostname, new.id));
+                warnings.push(format!("{} was removed, and is added again as node {}", new.hostname, new.id));
             }
         }
         let (was, is) = (Quorum::among(before), Quorum::among(&self.nodes));
         if was.holds() && !is.holds() {
-            surprises.push(format!("the raft group has no majority now: {is}"));
+            warnings.push(format!("{} has no majority now: {}", self.system.group(), is.describe(self.system)));
         }
-        surprises
+        warnings
     }
 
-    /// Adds and updates the tasks of one file, and gives how many were added and how many changed.
+    /// Adds and updates the tasks of one file, and returns how many were added and how many changed.
     pub(crate) fn merge_tasks(&mut self, entries: Vec<TaskEntry>) -> Result<(usize, usize)> {
         let hostnames = by_hostname(&self.nodes);
         let ids: HashSet<_> = self.nodes.iter().map(|node| node.id.as_str()).collect();

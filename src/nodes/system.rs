@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Whose rules hold. A snapshot keeps this, so that it gives the cluster's own verdicts.
+use super::Role;
+
+/// The kind of cluster. A snapshot keeps it, so that the same guards and the same words apply there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum System {
+    /// Nodes that are only listed in a state file.
     #[default]
     HandRun,
     Swarm,
@@ -27,5 +30,10 @@ impl System {
     /// What has the quorum, as the subject of a sentence.
     pub(crate) fn group(self) -> &'static str {
         if self == Self::Kubernetes { "etcd" } else { "the raft group" }
+    }
+
+    /// What to call a node that has this role.
+    pub(crate) fn role(self, role: Role) -> &'static str {
+        if role == Role::Manager { self.manager() } else { "worker" }
     }
 }

@@ -1,14 +1,13 @@
 //! `clusters`: the state files that have a name.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::{Cluster, Source};
+use crate::Result;
 use crate::state::file::StateFile;
 use crate::support::text::natural_order;
-use crate::{Error, Result};
 
 #[derive(Serialize)]
 pub(crate) struct ClusterList {
@@ -31,14 +30,7 @@ pub(crate) struct ClusterEntry {
 
 impl Cluster {
     pub(crate) fn list_clusters(&self, directory: &Path) -> Result<ClusterList> {
-        let paths = fs::read_dir(directory).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let paths: Vec<PathBuf> = match paths {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
-            paths => paths.map_err(|cause| Error::io("list", directory, cause))?,
-        };
-        let files = paths.into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "json"));
-        let files = files.map(StateFile::at).filter(|file| !file.cluster_name().starts_with('.'));
-        let mut clusters: Vec<_> = files.map(|file| self.entry_for(&file)).collect();
+        let mut clusters: Vec<_> = StateFile::all_in(directory)?.iter().map(|file| self.entry_for(file)).collect();
         clusters.sort_by(|a, b| natural_order(&a.name, &b.name));
         Ok(ClusterList { clusters })
     }

@@ -142,7 +142,7 @@ impl<'a> Operation<'a> {
     pub(crate) fn commit(&self, mut edit: Edit, summary: impl Into<String>, outcome: Outcome) -> Result<()> {
         let (time, user) = (self.cluster.clock.now(), self.cluster.environment.user());
         let entry = Entry { time, user, command: self.command.into(), summary: summary.into(), outcome };
-        tracing::info!("writing {}: {}", self.cluster.state.path().display(), entry.summary);
+        tracing::info!("writing {}: {}", edit.path().display(), entry.summary);
         edit.state.history.push(entry);
         edit.commit()?;
         self.writes.fetch_add(1, Ordering::SeqCst);

@@ -1,10 +1,12 @@
 //! The commands about the state file itself: `init`, `config`, `block`, `disconnect` and `snapshot`.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::nodes::NodeSession;
+use super::operation::{BlockedBy, Operation};
 use super::{Cluster, Origin, Source};
 use crate::nodes::record::NodeRecord;
 use crate::state::block::BlockKind;
@@ -41,24 +43,24 @@ display_as_serialized!(Part);
 
 enum Effect {
     Changed(String),
-    Same(String),
+    Unchanged(String),
 }
 
 impl Cluster {
     pub(crate) fn init(&self, dry_run: bool) -> Result<StateChange> {
+        let op = self.begin_state_change("init");
         let path = self.state.path().display();
-        let exists = || self.state_change(Effect::Same(format!("{path} exists already")), dry_run);
+        let exists = || self.state_change(Effect::Unchanged(format!("{path} already exists")), dry_run);
         let summary = format!("created {path}");
         if self.state.read_if_present()?.is_some() {
             return Ok(exists());
         }
         if !dry_run {
-            let mut edit = self.state.edit_or_create()?;
+            let edit = self.state.edit_or_create()?;
             if !edit.is_new {
                 return Ok(exists());
             }
-            self.note(&mut edit.state, "init", &summary, Outcome::Done);
-            edit.commit()?;
+            op.commit(edit, &summary, Outcome::Done)?;
         }
         Ok(self.state_change(Effect::Changed(summary), dry_run))
     }
@@ -76,19 +78,19 @@ impl Cluster {
             }
             let summary =
                 state.settings.get(key).map_or(format!("{key} is unset"), |value| format!("{key} is {value}"));
-            Ok(if state.settings == before { Effect::Same(summary) } else { Effect::Changed(summary) })
+            Ok(if state.settings == before { Effect::Unchanged(summary) } else { Effect::Changed(summary) })
         })
     }
 
-    /// A message sets the block, and `None` lifts it.
+    /// A message sets the block, and `None` removes it.
     pub(crate) fn block(&self, kind: BlockKind, message: Option<&str>, dry_run: bool) -> Result<StateChange> {
         self.change_state(if message.is_some() { "block set" } else { "block unset" }, dry_run, |state| {
             let (before, summary) = match message {
                 Some("") => (state.blocks.0.insert(kind, String::new()), format!("the block `{kind}` is set")),
                 Some(text) => (state.blocks.0.insert(kind, text.into()), format!("the block `{kind}` is set: {text}")),
-                None => (state.blocks.0.remove(&kind), format!("the block `{kind}` is lifted")),
+                None => (state.blocks.0.remove(&kind), format!("the block `{kind}` is unset")),
             };
-            Ok(if before.as_deref() == message { Effect::Same(summary) } else { Effect::Changed(summary) })
+            Ok(if before.as_deref() == message { Effect::Unchanged(summary) } else { Effect::Changed(summary) })
         })
     }
 
@@ -109,26 +111,27 @@ impl Cluster {
             };
             Ok(match source {
                 Some(source) => Effect::Changed(format!("disconnected from {source}")),
-                None => Effect::Same(format!("no source of {part} is connected")),
+                None => Effect::Unchanged(format!("there is no connection for {part}")),
             })
         })
     }
 
-    /// Copies the cluster into a state file on which nothing can reach a machine.
+    /// Copies the cluster into a state file that has no connection to any machine.
     pub(crate) fn snapshot(&self, path: &Path, replace: bool, dry_run: bool) -> Result<StateChange> {
+        let op = self.begin_state_change("snapshot");
         if path == "-" {
             return Err(Error::usage("a snapshot is a file, and cannot go to standard output").with_hint("name a file"));
         }
         let target = StateFile::at(path);
-        let state = self.state.read()?;
-        if path.canonicalize().is_ok_and(|path| self.state.path().canonicalize().is_ok_and(|own| own == path)) {
+        let state = op.read_state()?;
+        if target.real_path() == self.state.real_path() {
             return Err(
-                Error::usage("a snapshot cannot replace its own cluster's state file").with_hint("name another")
+                Error::usage("a snapshot cannot replace its own cluster's state file").with_hint("name another file")
             );
         }
         let may_write = |present: Option<&State>| match present {
             Some(present) if present.snapshot.is_none() && !replace => {
-                Err(Error::refused(format!("{} is the state file of a cluster", path.display()))
+                Err(Error::refused(format!("{} is a cluster's state file, not a snapshot", path.display()))
                     .with_hint("name another file, or add --replace"))
             }
             _ => Ok(()),
@@ -153,26 +156,30 @@ impl Cluster {
             let mut edit = target.edit_or_create()?;
             may_write((!edit.is_new).then_some(&edit.state))?;
             edit.state = copy;
-            self.note(&mut edit.state, "snapshot", &summary, Outcome::Done);
-            edit.commit()?;
+            op.commit(edit, &summary, Outcome::Done)?;
         }
         Ok(StateChange { origin: session.origin, dry_run, changed: true, summary })
     }
 
+    /// No block stops these commands, or a block could never be removed. None of them waits.
+    fn begin_state_change(&self, command: &'static str) -> Operation<'_> {
+        self.begin(command, BlockedBy::Nothing, Duration::ZERO)
+    }
+
     fn change_state(
         &self,
-        command: &str,
+        command: &'static str,
         dry_run: bool,
         change: impl FnOnce(&mut State) -> Result<Effect>,
     ) -> Result<StateChange> {
+        let op = self.begin_state_change(command);
         if dry_run {
-            return Ok(self.state_change(change(&mut self.state.read()?)?, dry_run));
+            return Ok(self.state_change(change(&mut op.read_state()?)?, dry_run));
         }
-        let mut edit = self.state.edit()?;
+        let mut edit = op.edit_state()?;
         let effect = change(&mut edit.state)?;
         if let Effect::Changed(summary) = &effect {
-            self.note(&mut edit.state, command, summary, Outcome::Done);
-            edit.commit()?;
+            op.commit(edit, summary, Outcome::Done)?;
         }
         Ok(self.state_change(effect, dry_run))
     }
@@ -180,7 +187,7 @@ impl Cluster {
     fn state_change(&self, effect: Effect, dry_run: bool) -> StateChange {
         let (changed, summary) = match effect {
             Effect::Changed(summary) => (true, summary),
-            Effect::Same(summary) => (false, summary),
+            Effect::Unchanged(summary) => (false, summary),
         };
         StateChange { origin: self.origin(Source::State), dry_run, changed, summary }
     }

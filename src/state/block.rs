@@ -18,7 +18,7 @@ pub(crate) enum BlockKind {
 
 display_as_serialized!(BlockKind);
 
-/// The blocks in force, each with its message, which may be empty.
+/// The blocks that are set, each with its message, which may be empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Blocks(pub(crate) BTreeMap<BlockKind, String>);
@@ -37,6 +37,6 @@ impl Blocks {
         let Some(message) = self.0.get(&kind) else { return Ok(()) };
         let separator = if message.is_empty() { "" } else { ": " };
         Err(Error::refused(format!("{what} are blocked{separator}{message}"))
-            .with_hint(format!("lift the block with `daytwo block unset {kind}`")))
+            .with_hint(format!("remove the block with `daytwo block unset {kind}`")))
     }
 }

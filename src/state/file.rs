@@ -1,4 +1,4 @@
-//! Reading and changing a state file on disk. Readers never wait; writers take turns.
+//! Reading and changing a state file on disk. Readers never wait; writers hold a lock.
 
 use std::fs;
 use std::io;
@@ -26,6 +26,17 @@ impl StateFile {
         Self { path: path.into() }
     }
 
+    /// Every `NAME.json` in `directory`, which need not exist.
+    pub(crate) fn all_in(directory: &Path) -> Result<Vec<Self>> {
+        let paths = fs::read_dir(directory).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let paths: Vec<PathBuf> = match paths {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+            paths => paths.map_err(|cause| Error::io("list", directory, cause))?,
+        };
+        let files = paths.into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "json"));
+        Ok(files.map(Self::at).filter(|file| !file.cluster_name().starts_with('.')).collect())
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
@@ -42,7 +53,7 @@ impl StateFile {
     pub(crate) fn read_if_present(&self) -> Result<Option<State>> {
         let bytes = match files::read(&self.path, MAX_SIZE) {
             Ok(bytes) => bytes,
-            // A link to nowhere is a lost file, such as one on a disk that is not mounted.
+            // A dangling link is a lost file, such as one on a disk that is not mounted.
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !self.path.is_symlink() => return Ok(None),
             Err(cause) => return Err(Error::io("read the state file", &self.path, cause)),
         };
@@ -87,7 +98,7 @@ impl StateFile {
 
     fn absent(&self) -> Error {
         Error::not_found(format!("cluster {} has no state file at {}", self.cluster_name(), self.path.display()))
-            .with_hint("make one with `daytwo connect`, `daytwo import FILE` or `daytwo init`; `daytwo clusters` lists the others")
+            .with_hint("create one with `daytwo connect`, `daytwo import FILE` or `daytwo init`; `daytwo clusters` lists those that exist")
     }
 
     fn unusable(&self, error: Error) -> Error {
@@ -97,11 +108,11 @@ impl StateFile {
         match error.hint() {
             Some(_) => error,
             None if backup.is_file() => error.with_hint(format!(
-                "it was left as it is; to go back to the copy from before the last change, run `cp {} {}`",
+                "it was not changed; to restore the backup from before the last change, run `cp {} {}`",
                 word(&backup),
                 word(&self.path)
             )),
-            None => error.with_hint("it was left as it is; fix it, or move it away and run `daytwo init`"),
+            None => error.with_hint("it was not changed; fix it, or move it away and run `daytwo init`"),
         }
     }
 }
@@ -115,7 +126,11 @@ pub(crate) struct Edit {
 }
 
 impl Edit {
-    /// Lets go of the lock, and keeps what was read.
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Releases the lock, and keeps what was read.
     pub(crate) fn unlock(self) -> State {
         self.state
     }
@@ -124,7 +139,7 @@ impl Edit {
         self.write(Self::back_up)
     }
 
-    /// Writes an observation, which must not push the copy from before the last change out of the backup.
+    /// Writes an observation. The backup stays as it was before the last real change.
     pub(crate) fn commit_note(self) -> Result<()> {
         self.write(|_, _| Ok(()))
     }
@@ -132,7 +147,7 @@ impl Edit {
     fn write(&self, before: fn(&Self, Access) -> io::Result<()>) -> Result<()> {
         let bytes = format::encode(&self.state)?;
         if bytes.len() as u64 > MAX_SIZE {
-            return Err(Error::failed(format!("the state would outgrow its limit of {} MiB", MAX_SIZE / MIB)));
+            return Err(Error::failed(format!("the state file would exceed its limit of {} MiB", MAX_SIZE / MIB)));
         }
         let write = || {
             if self.is_new {
@@ -145,7 +160,7 @@ impl Edit {
         write().map_err(|cause| Error::io("write the state file", &self.path, cause))
     }
 
-    /// The file parsed a moment ago and is never written in place, so a second name for it is a good copy.
+    /// The file parsed a moment ago and is never written in place, so a hard link to it is a good backup.
     fn back_up(&self, access: Access) -> io::Result<()> {
         let (backup, link) = (backup_path(&self.path), files::hidden_sibling(&self.path, "daytwo-bak"));
         files::remove_if_present(&link)?;

@@ -28,8 +28,8 @@ impl<'de> Deserialize<'de> for Version {
 }
 
 pub(crate) fn encode(state: &State) -> Result<Vec<u8>> {
-    let mut bytes =
-        serde_json::to_vec(state).map_err(|cause| Error::failed(format!("cannot store the state: {cause}")))?;
+    let mut bytes = serde_json::to_vec(state)
+        .map_err(|cause| Error::failed(format!("cannot encode the state file: {cause}")).caused_by(cause))?;
     bytes.push(b'\n');
     Ok(bytes)
 }
@@ -53,8 +53,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<State> {
         }
         Ok(Header { format_version: None }) => Error::failed("it has no formatVersion, so it is not a state file")
             .with_hint("to load an inventory, run `daytwo import FILE`"),
-        Ok(_) => Error::failed(format!("it is damaged: {cause}")),
-        // It may be any file at all, so none of it is quoted.
+        Ok(_) => Error::failed(format!("it is damaged: {cause}")).caused_by(cause),
+        // It may be any file at all, so the parser's error, which may quote it, is dropped.
         Err(cause) => Error::failed(format!("it is damaged at line {}, column {}", cause.line(), cause.column())),
     })
 }

@@ -22,7 +22,7 @@ use crate::support::timestamp::Timestamp;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct State {
     format_version: format::Version,
-    /// Set on a copy made for rehearsals: no hook runs, and no default PKI directory is used.
+    /// Set on a copy made by `daytwo snapshot`: no hook runs, and no default PKI directory is used.
     #[serde(default)]
     pub(crate) snapshot: Option<Snapshot>,
     #[serde(default)]

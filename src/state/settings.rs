@@ -109,7 +109,7 @@ impl fmt::Display for Key {
     }
 }
 
-/// The time between two checks. Zero would spin.
+/// The time between two checks. Zero would be a busy loop.
 pub(crate) fn parse_interval(text: &str) -> Result<Duration> {
     Some(duration::parse(text)?)
         .filter(|interval| !interval.is_zero())
@@ -128,7 +128,9 @@ fn space_name(name: &str) -> Result<String> {
 fn networks(value: &str) -> Result<Vec<IpNet>> {
     let network = |item: &str| {
         let item = item.trim();
-        item.parse().map_err(|_| Error::usage(format!("{item:?} is not a network like 10.0.0.0/24 or fd00::/64")))
+        item.parse().map_err(|cause: ipnet::AddrParseError| {
+            Error::usage(format!("{item:?} is not a network like 10.0.0.0/24 or fd00::/64")).caused_by(cause)
+        })
     };
     value.split(',').map(network).collect()
 }

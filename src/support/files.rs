@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
@@ -26,6 +26,15 @@ pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(metadata.len() as usize + 1)?;
     read_to_limit(file, limit, bytes)
+}
+
+/// Like `read`, but also takes a FIFO, which is what a shell's `<(COMMAND)` gives.
+pub(crate) fn read_file_or_pipe(path: &Path, file_limit: u64, pipe_limit: u64) -> io::Result<Vec<u8>> {
+    if path.metadata()?.file_type().is_fifo() {
+        read_stream(File::open(path)?, pipe_limit)
+    } else {
+        read(path, file_limit)
+    }
 }
 
 /// Reads a pipe to its end, or fails at `limit` bytes.

@@ -1,4 +1,4 @@
-# The demo's fleet. Edit it, and load your changes with `daytwo import`.
+# The demo's nodes and storage. Edit this, and load your changes with `daytwo import`.
 nodes:
   - hostname: cp1
     role: manager

@@ -1,4 +1,6 @@
-//! Telling the formats that `import` takes apart, and reading each.
+//! Detecting the format of a file for `import`, and reading it.
+//!
+//! The file may be anything, such as a kubeconfig, so no parser's error is kept as a cause.
 
 use std::fmt;
 
@@ -15,7 +17,7 @@ use crate::{Error, Result};
 /// What one file holds.
 #[derive(Debug, Default)]
 pub(super) struct Contents {
-    /// The kind of cluster that described itself, if one did.
+    /// The kind of cluster that the file came from, if it shows that.
     pub(super) system: Option<System>,
     pub(super) nodes: Vec<NodeEntry>,
     pub(super) tasks: Vec<TaskEntry>,
@@ -38,9 +40,9 @@ struct Inventory<S> {
     _quorum: Option<IgnoredAny>,
 }
 
-/// The keys that give a JSON document's format away.
+/// The keys that identify a JSON document's format.
 #[derive(Default, Deserialize)]
-struct Marks {
+struct FormatKeys {
     kind: Option<IgnoredAny>,
     #[serde(rename = "ID")]
     engine_id: Option<IgnoredAny>,
@@ -55,25 +57,29 @@ struct Marks {
 pub(super) fn parse(bytes: &[u8]) -> Result<Contents> {
     let text = document::decode(bytes)?;
     let is_list = text.trim_start().starts_with('[');
-    let marks = match is_list {
-        true => first_json::<Vec<Marks>>(&text).map(|list| list.into_iter().next()),
-        false => first_json::<Marks>(&text).map(Some),
+    let keys = match is_list {
+        true => first_json::<Vec<FormatKeys>>(&text).map(|list| list.into_iter().next()),
+        false => first_json::<FormatKeys>(&text).map(Some),
     };
-    match marks {
+    match keys {
         Ok(None) => Ok(Contents::default()),
-        Ok(Some(Marks { format_version: Some(_), .. })) => Err(Error::failed("it is a state file, not an inventory")
-            .with_hint("use it with --state FILE, or import what `daytwo --state FILE -o json node ls` prints")),
-        Ok(Some(Marks { table_column: Some(_), .. })) => {
+        Ok(Some(FormatKeys { format_version: Some(_), .. })) => {
+            Err(Error::failed("it is a state file, not an inventory")
+                .with_hint("use it with --state FILE, or import what `daytwo --state FILE -o json node ls` prints"))
+        }
+        Ok(Some(FormatKeys { table_column: Some(_), .. })) => {
             Err(Error::failed("it holds only the columns of `docker node ls`")
                 .with_hint("import the output of `docker node inspect $(docker node ls -q)`"))
         }
-        Ok(Some(Marks { desired_state: Some(_), .. })) => {
+        Ok(Some(FormatKeys { desired_state: Some(_), .. })) => {
             let tasks = swarm::tasks_from_json(&text)?.into_iter().map(TaskEntry::describing).collect();
             Ok(Contents { tasks, ..Contents::default() })
         }
-        Ok(Some(Marks { engine_id: Some(_), .. })) => Ok(described(System::Swarm, swarm::nodes_from_json(&text)?)),
-        Ok(Some(Marks { kind: Some(_), .. })) => Ok(described(System::Kubernetes, kubernetes::parse_nodes(&text)?)),
-        Ok(Some(_)) if is_list => Err(Error::failed("it is a list, and not one of Docker's nodes or tasks")
+        Ok(Some(FormatKeys { engine_id: Some(_), .. })) => Ok(described(System::Swarm, swarm::nodes_from_json(&text)?)),
+        Ok(Some(FormatKeys { kind: Some(_), .. })) => {
+            Ok(described(System::Kubernetes, kubernetes::parse_nodes(&text)?))
+        }
+        Ok(Some(_)) if is_list => Err(Error::failed("it is a list, but not of Docker's nodes or tasks")
             .with_hint("in an inventory, put the list under the key `nodes`")),
         Ok(Some(_)) => from_json(&text),
         Err(cause) if is_list => Err(Error::failed(cause.to_string())),
@@ -86,7 +92,7 @@ fn first_json<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
     T::deserialize(&mut serde_json::Deserializer::from_str(text))
 }
 
-/// kubectl's list says nothing of etcd, so each control-plane node is taken to hold a member.
+/// kubectl's list says nothing of etcd, so each control-plane node is assumed to run a member.
 fn described(system: System, nodes: Vec<Node>) -> Contents {
     let nodes = nodes.into_iter().map(|node| NodeEntry::describing(node, system == System::Swarm)).collect();
     Contents { system: Some(system), nodes, ..Contents::default() }

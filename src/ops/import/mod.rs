@@ -2,15 +2,15 @@
 
 mod document;
 
-use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
 use self::document::Contents;
 use super::nodes::read_certificate;
+use super::operation::BlockedBy;
 use super::{Cluster, Origin, Source};
 use crate::nodes::inventory::CertificateEntry;
 use crate::state::State;
@@ -50,26 +50,23 @@ struct Tally {
 
 impl Cluster {
     pub(crate) fn import(&self, paths: &[PathBuf], dry_run: bool) -> Result<Imported> {
-        let read = |path: &PathBuf| {
-            let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-            let bytes = read_input(path).map_err(|cause| Error::io("read", Path::new(&name), cause))?;
-            let contents = document::parse(&bytes).and_then(|contents| with_certificates(contents, path));
-            Ok((contents.map_err(|error| error.about(format_args!("cannot import {name}")))?, name))
-        };
-        let inputs = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let op = self.begin("import", BlockedBy::Changes, Duration::ZERO);
+        let inputs = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
         let tallies = if dry_run {
-            merge(&mut self.state.read_if_present()?.unwrap_or_default(), inputs)?
+            let mut state = self.state.read_if_present()?.unwrap_or_default();
+            op.check_blocks(&state)?;
+            merge(&mut state, inputs)?
         } else {
             let mut edit = self.state.edit_or_create()?;
+            op.check_blocks(&edit.state)?;
             let tallies = merge(&mut edit.state, inputs)?;
             if edit.is_new || tallies.summary().is_some() {
                 let summary: Vec<_> = tallies.summary().into_iter().chain(tallies.warnings.clone()).collect();
-                self.note(&mut edit.state, "import", summary.join("; "), Outcome::Done);
-                edit.commit()?;
+                op.commit(edit, summary.join("; "), Outcome::Done)?;
             }
             tallies
         };
-        tallies.warnings.iter().for_each(|warning| self.operator.warn(warning));
+        tallies.warnings.iter().for_each(|warning| op.warn(warning));
         Ok(Imported { origin: self.origin(Source::State), dry_run, tallies })
     }
 }
@@ -88,15 +85,15 @@ impl Tallies {
     }
 }
 
-fn read_input(path: &Path) -> io::Result<Vec<u8>> {
-    if path == "-" {
-        files::read_stream(io::stdin().lock(), MAX_PIPE)
-    } else if path.metadata()?.file_type().is_fifo() {
-        // As in `daytwo import <(docker node inspect ...)`.
-        files::read_stream(File::open(path)?, MAX_PIPE)
-    } else {
-        files::read(path, MAX_FILE)
-    }
+/// The contents of one file, and what messages call it.
+fn read(path: &Path) -> Result<(Contents, String)> {
+    let (name, bytes) = match path == "-" {
+        true => ("standard input".into(), files::read_stream(io::stdin().lock(), MAX_PIPE)),
+        false => (path.display().to_string(), files::read_file_or_pipe(path, MAX_FILE, MAX_PIPE)),
+    };
+    let bytes = bytes.map_err(|cause| Error::io("read", Path::new(&name), cause))?;
+    let contents = document::parse(&bytes).and_then(|contents| with_certificates(contents, path));
+    Ok((contents.map_err(|error| error.about(format_args!("cannot import {name}")))?, name))
 }
 
 fn with_certificates(mut contents: Contents, path: &Path) -> Result<Contents> {
@@ -112,7 +109,6 @@ fn with_certificates(mut contents: Contents, path: &Path) -> Result<Contents> {
 
 /// Nodes go first, so that the order of the files does not matter to the tasks that name them.
 fn merge(state: &mut State, mut inputs: Vec<(Contents, String)>) -> Result<Tallies> {
-    state.blocks.allow_change()?;
     let mut tallies = Tallies::default();
     let (nodes_before, storage_before) = (state.fleet.nodes.clone(), state.storage.clone());
     for (contents, name) in &mut inputs {
@@ -124,8 +120,8 @@ fn merge(state: &mut State, mut inputs: Vec<(Contents, String)>) -> Result<Talli
         state.fleet.merge_nodes(std::mem::take(&mut contents.nodes)).map_err(in_file)?;
         state.storage.merge(&contents.osds, &contents.pools).map_err(in_file)?;
     }
-    (tallies.nodes.added, tallies.nodes.updated) = state.fleet.settle_nodes(&nodes_before)?;
-    tallies.warnings = state.fleet.surprises(&nodes_before);
+    (tallies.nodes.added, tallies.nodes.updated) = state.fleet.finish_merge(&nodes_before)?;
+    tallies.warnings = state.fleet.merge_warnings(&nodes_before);
     for (contents, name) in inputs {
         let merged = state.fleet.merge_tasks(contents.tasks);
         let (added, updated) = merged.map_err(|error| error.about(format_args!("cannot import {name}")))?;
@@ -149,8 +145,8 @@ fn check_unconnected(state: &State, contents: &Contents) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::refused(format!("the source of {part} is a connected cluster, which holds the truth"))
-        .with_hint(format!("import into another cluster with --cluster NAME, or run `daytwo disconnect {part}`")))
+    Err(Error::refused(format!("this state file reads its {part} from a connected cluster"))
+        .with_hint(format!("import into another state file with --cluster NAME, or run `daytwo disconnect {part}`")))
 }
 
 #[cfg(any(fuzzing, test))]
