@@ -41,13 +41,13 @@ complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "osd" -d 'List, hold a
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "status" -d 'Show nodes, quorum, storage and certificates on one screen'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "demo" -d 'Make a sample cluster, and take a tour of it'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "connect" -d 'Make a real cluster the source of nodes or of storage'
-complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "disconnect" -d 'Forget a connection; the real cluster is not touched'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "disconnect" -d 'Remove a connection; the real cluster is not touched'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "init" -d 'Create an empty state file'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "import" -d 'Load nodes, tasks, OSDs and pools into the state file'
-complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "snapshot" -d 'Copy the cluster into a state file to rehearse on'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "snapshot" -d 'Copy the cluster into a state file, to try changes on safely'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "config" -d 'Read and change a cluster\'s settings'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "block" -d 'Freeze changes to nodes and storage'
-complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "history" -d 'Show who changed what, when, and how it ended'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "history" -d 'Show who changed what, when, and the outcome'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "clusters" -d 'List the clusters that --cluster can name'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -71,7 +71,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l warn -d 'An end this near is a warning' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l critical -d 'An end this near is critical' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l fail-on -d 'The least finding that gives exit code 10 or 11' -r -f -a "warning\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
 critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l apiserver-address -d 'Where --probe finds the API server [default: from its manifest]' -r
@@ -103,7 +103,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l remove-san -d 'Remove one from them' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l sync-kubeconfig -d 'Also update the copies of these credentials in FILE, such as ~/.kube/config' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
@@ -149,7 +149,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l from-dir -d 'A folder of `certs csr` keys and signed certificates, paired by public key' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l sync-kubeconfig -d 'Also update the copies of these credentials in FILE, such as ~/.kube/config' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
@@ -169,7 +169,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l backup -d 'Restore this backup from the list' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l sync-kubeconfig -d 'Also update the copies of these credentials in FILE, such as ~/.kube/config' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
@@ -187,7 +187,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
@@ -229,7 +229,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l warn -d 'An end this near is a warning' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l critical -d 'An end this near is critical' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l fail-on -d 'The least finding that gives exit code 10 or 11' -r -f -a "warning\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
 critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -261,18 +261,18 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "ls" -d 'List nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "list" -d 'List nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "inspect" -d 'Show all that is known of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "inspect" -d 'Show the details of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "ps" -d 'List the tasks or pods on nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "update" -d 'Change a node\'s role, availability or labels'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "promote" -d 'Make workers managers, one at a time'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "demote" -d 'Make managers workers, unless that would cost the quorum'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "promote" -d 'Promote workers to Swarm managers, one at a time'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "rm" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "remove" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "add" -d 'Add a node to the record in the state file'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "blacklist" -d 'List the removed nodes that may not come back'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s f -l filter -d 'Match id, name, hostname, label, node.label, role, membership, status or availability' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s f -l filter -d 'Filter by id, name, hostname, label, node.label, role, membership, status or availability' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -283,7 +283,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s f -l filter -d 'Match id, name, hostname, label, node.label, role, membership, status or availability' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s f -l filter -d 'Filter by id, name, hostname, label, node.label, role, membership, status or availability' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -300,7 +300,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l pretty -d 'Docker\'s flag for what is the default here'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l pretty -d 'Accepted as in `docker node inspect`; text is the default here'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s h -l help -d 'Print help'
@@ -324,7 +324,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l status -d 'Record whether it is alive (state file only)' -r -f -a "ready\t''
 down\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l address -d 'Replace its addresses (state file only)' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -336,7 +336,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -347,7 +347,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -382,7 +382,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -391,7 +391,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l ignore-storage -d 'Retire it although Ceph needs its OSDs, or does not answer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s y -l yes -d 'Go ahead without asking'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s h -l help -d 'Print help'
@@ -420,15 +420,15 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "inspect" -d 'Show all that is known of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "inspect" -d 'Show the details of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "ps" -d 'List the tasks or pods on nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "update" -d 'Change a node\'s role, availability or labels'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "promote" -d 'Make workers managers, one at a time'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "demote" -d 'Make managers workers, unless that would cost the quorum'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "promote" -d 'Promote workers to Swarm managers, one at a time'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "rm" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "add" -d 'Add a node to the record in the state file'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "blacklist" -d 'List the removed nodes that may not come back'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -445,7 +445,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcom
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l to -d 'Nodes to convert, and KEY=VALUE placements for new machines, separated by commas' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l constraints -d 'What new managers need, such as \'cores=4 mem=8G\' [default: those of the first manager]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l provision-with -d 'A shell command that makes one machine and joins it; it gets DAYTWO_NODE, DAYTWO_PLACEMENT, DAYTWO_CONSTRAINTS and DAYTWO_BASE' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -454,7 +454,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l new -d 'Convert no worker that --to does not name'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s y -l yes -d 'Go ahead without asking'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -509,7 +509,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart-with -d 'Run for each OSD to restart it; needed on a connected cluster without Rook' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l image -d 'The container image to run; Rook needs it with --to' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l key-generation -d 'Rotate each OSD\'s key whose generation is below N (Rook and rehearsals)' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l timeout -d 'How long each wait may last' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l only -d 'Only these OSDs, separated by commas' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l host -d 'Only the OSDs of this host; may be repeated' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l limit -d 'Stop after this many OSDs' -r
@@ -527,7 +527,7 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart -d 'Restart every OSD once, whatever its version'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l finalize -d 'Raise require-osd-release once every OSD is upgraded; it cannot be undone'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s y -l yes -d 'Go ahead without asking'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l keep-going -d 'Go on after an OSD fails, as far as that is safe'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l require-healthy-pgs -d 'Start a round only when all PGs are healthy'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l skip-checks -d 'Restart one OSD at a time without asking whether that is safe'
@@ -539,8 +539,8 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "release" -d 'Let held OSDs be upgraded again'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one host at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l interval -d 'The time between checks [env: DAYTWO_STATUS_INTERVAL] [default: the setting, else 60s]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l fail-on -d 'The least finding that gives exit code 10 or 11' -r -f -a "warning\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l interval -d 'The time between checks [env: DAYTWO_STATUS_INTERVAL] [default: the status-interval setting, or 60s]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
 critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -549,9 +549,9 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s o -l output -l 
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s w -l watch -d 'Check again and again, until a signal'
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l heal -d 'When Ceph is unwell, delete Rook\'s pods that are stuck terminating on dead nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l dry-run -d 'Name the pods that --heal would delete, and delete none'
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s w -l watch -d 'Keep checking until interrupted'
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l heal -d 'If Ceph is unhealthy, force-delete Rook\'s pods that are stuck Terminating on NotReady nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l dry-run -d 'List the pods that --heal would delete, and delete none'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s h -l help -d 'Print help'
@@ -590,7 +590,7 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlsverify -d 'Use TLS and verify the daemon [env: DOCKER_TLS_VERIFY]'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tls -d 'Use TLS without verifying the daemon [env: DOCKER_TLS]'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l replace -d 'Displace the present connection or recorded data'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
@@ -605,7 +605,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l replace -d 'Displace the present connection or recorded data'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
@@ -622,7 +622,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l external -d 'The daemons run outside this cluster, so status says Connected, not Ready'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l replace -d 'Displace the present connection or recorded data'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
@@ -749,11 +749,11 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "set" -d 'Set a block'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "unset" -d 'Lift a block'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "ls" -d 'List the blocks in force'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "list" -d 'List the blocks in force'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "unset" -d 'Remove a block'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "ls" -d 'List the blocks that are set'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "list" -d 'List the blocks that are set'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s m -l message -d 'Shown to whoever runs into the block' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s m -l message -d 'The reason, shown to anyone whose command is refused' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -793,8 +793,8 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "set" -d 'Set a block'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "unset" -d 'Lift a block'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List the blocks in force'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "unset" -d 'Remove a block'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List the blocks that are set'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s n -l limit -d 'Show only the newest N entries' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -831,13 +831,13 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "status" -d 'Show nodes, quorum, storage and certificates on one screen'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "demo" -d 'Make a sample cluster, and take a tour of it'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "connect" -d 'Make a real cluster the source of nodes or of storage'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "disconnect" -d 'Forget a connection; the real cluster is not touched'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "disconnect" -d 'Remove a connection; the real cluster is not touched'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "init" -d 'Create an empty state file'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "import" -d 'Load nodes, tasks, OSDs and pools into the state file'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "snapshot" -d 'Copy the cluster into a state file to rehearse on'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "snapshot" -d 'Copy the cluster into a state file, to try changes on safely'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "config" -d 'Read and change a cluster\'s settings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "block" -d 'Freeze changes to nodes and storage'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "history" -d 'Show who changed what, when, and how it ended'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "history" -d 'Show who changed what, when, and the outcome'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "clusters" -d 'List the clusters that --cluster can name'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -850,15 +850,15 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "ls" -d 'List nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "inspect" -d 'Show all that is known of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "inspect" -d 'Show the details of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "ps" -d 'List the tasks or pods on nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "update" -d 'Change a node\'s role, availability or labels'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "promote" -d 'Make workers managers, one at a time'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "demote" -d 'Make managers workers, unless that would cost the quorum'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "promote" -d 'Promote workers to Swarm managers, one at a time'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "rm" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "add" -d 'Add a node to the record in the state file'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "blacklist" -d 'List the removed nodes that may not come back'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from ha" -f -a "enable" -d 'Grow the control plane to an odd number of managers'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
@@ -872,8 +872,8 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "unset" -d 'Clear one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "ls" -d 'List the settings that have a value'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from block" -f -a "set" -d 'Set a block'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from block" -f -a "unset" -d 'Lift a block'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from block" -f -a "ls" -d 'List the blocks in force'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from block" -f -a "unset" -d 'Remove a block'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from block" -f -a "ls" -d 'List the blocks that are set'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -f -a "all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -f -a "all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -f -a "admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"

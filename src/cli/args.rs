@@ -14,28 +14,28 @@ pub(super) struct DryRunArg {
 
 #[derive(clap::Args, Clone, Copy)]
 pub(super) struct TimeoutArg {
-    /// How long each wait may last
+    /// How long to wait for each step
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration::parse)]
     pub(super) timeout: Duration,
 }
 
 #[derive(clap::Args, Clone, Copy)]
 pub(super) struct YesArg {
-    /// Go ahead without asking
+    /// Do not ask for confirmation
     #[arg(short, long)]
     pub(super) yes: bool,
 }
 
 #[derive(clap::Args, Clone, Copy)]
 pub(super) struct ReplaceArg {
-    /// Displace the present connection or recorded data
+    /// Replace the connection, or the imported data, that the state file already has
     #[arg(long)]
     pub(super) replace: bool,
 }
 
 #[derive(clap::Args, Clone, Copy)]
 pub(super) struct FailOnArg {
-    /// The least finding that gives exit code 10 or 11
+    /// The lowest severity that gives exit code 10 or 11
     #[arg(long, value_name = "LEVEL", default_value = "warning")]
     pub(super) fail_on: FailOn,
 }

@@ -24,15 +24,15 @@ enum Command {
     /// Set a block
     #[command(after_help = "Examples:\n  daytwo block set remove -m 'ask the storage team first'")]
     Set {
-        /// What to stop
+        /// What to block
         kind: BlockKind,
-        /// Shown to whoever runs into the block
+        /// The reason, shown to anyone whose command is refused
         #[arg(short, long, default_value = "", hide_default_value = true)]
         message: String,
         #[command(flatten)]
         dry_run: DryRunArg,
     },
-    /// Lift a block
+    /// Remove a block
     #[command(after_help = "Examples:\n  daytwo block unset all")]
     Unset {
         /// The block
@@ -40,7 +40,7 @@ enum Command {
         #[command(flatten)]
         dry_run: DryRunArg,
     },
-    /// List the blocks in force
+    /// List the blocks that are set
     #[command(visible_alias = "list", after_help = "Examples:\n  daytwo block ls")]
     Ls,
 }

@@ -16,9 +16,9 @@ use crate::{Error, Result};
 #[command(after_help = "\
 Settings:
   cert-dir         the PKI directory
-  space.NAME       a space's networks, such as 10.0.0.0/24,fd00::/64
-  ha-space         the space in which controllers reach each other
-  mgmt-space       the space in which nodes reach the controllers
+  space.NAME       a named set of networks, such as 10.0.0.0/24,fd00::/64
+  ha-space         the space in which control-plane nodes reach each other
+  mgmt-space       the space in which workers reach the control plane
   status-interval  the time between checks under status --watch
 
 Examples:
@@ -70,7 +70,8 @@ impl ConfigArgs {
             Command::Ls => output.print(&Listing { origin, settings: cluster.state.read()?.settings.entries() }),
             Command::Get { key } => {
                 let value = cluster.state.read()?.settings.get(&key).ok_or_else(|| {
-                    Error::not_found(format!("{key} is not set")).with_hint(format!("`daytwo config set {key} VALUE`"))
+                    Error::not_found(format!("{key} is not set"))
+                        .with_hint(format!("set it with `daytwo config set {key} VALUE`"))
                 })?;
                 output.unquiet().print(&Setting { origin, key: key.to_string(), value })
             }

@@ -14,9 +14,9 @@ use crate::{Error, Result};
 
 /// What to say, then the command to run.
 const TOUR: [(&str, &str); 5] = [
-    ("One certificate is nearly out of time.", "certs check-expiration --fail-on critical"),
-    ("Renew what is due, and nothing else.", "certs renew all --if-expires-within 30d"),
-    ("The nodes and OSDs are a record in the state file: no machine is behind them.", "node ls"),
+    ("One certificate expires soon.", "certs check-expiration --fail-on critical"),
+    ("Renew only the certificates that expire within 30 days.", "certs renew all --if-expires-within 30d"),
+    ("The nodes and OSDs exist only in the state file: there are no machines.", "node ls"),
     ("Any change can show its plan first.", "osd upgrade --to 18.2.7 --dry-run"),
     ("The whole cluster, on one screen.", "status"),
 ];
@@ -25,7 +25,7 @@ const NEXT: [&str; 5] = ["ha enable", "node retire w4", "node rm w3 --force", "o
 
 /// Make a sample cluster, and take a tour of it
 ///
-/// It needs no root, no network and no cluster, and writes only inside DIR. Running it again starts afresh.
+/// It needs no root, no network and no cluster, and writes only inside DIR. Running it again resets the sample.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo demo\n  daytwo demo /tmp/try")]
 pub(super) struct DemoArgs {
@@ -41,7 +41,7 @@ impl DemoArgs {
         for (caption, line) in TOUR {
             let _ = tour.output.print(&Caption { caption, line })?;
             let cli = Cli::try_parse_from(["daytwo"].into_iter().chain(line.split(' ')));
-            let cli = cli.map_err(|mistake| Error::failed(mistake.to_string()))?;
+            let cli = cli.map_err(|mistake| Error::failed(mistake.to_string()).caused_by(mistake))?;
             if cli.command.run(&tour)? != Exit::SUCCESS {
                 return Err(Error::failed(format!("the demo's `daytwo {line}` did not succeed")));
             }
@@ -81,6 +81,6 @@ impl Report for Ending {
     fn text(&self, out: &mut Text) {
         out.blank();
         out.heading("Try these next. One of them is refused, and says why.");
-        self.next.iter().for_each(|line| out.line(format_args!("  {line}")));
+        self.next.iter().for_each(|line| out.command(line));
     }
 }

@@ -8,7 +8,7 @@ use crate::ops::{Origin, Source};
 use crate::state::history::{Entry, Outcome};
 use crate::{Result, Severity};
 
-/// Show who changed what, when, and how it ended
+/// Show who changed what, when, and the outcome
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo history -n 10")]
 pub(super) struct HistoryArgs {

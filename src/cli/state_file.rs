@@ -50,9 +50,9 @@ impl Report for Imported {
     }
 }
 
-/// Copy the cluster into a state file to rehearse on
+/// Copy the cluster into a state file, to try changes on safely
 ///
-/// Commands give the same verdicts on the copy, and cannot reach a machine from it. An earlier snapshot at
+/// Commands run the same safety checks on the copy, and cannot reach any machine from it. An earlier snapshot at
 /// FILE is replaced.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo snapshot copy.json\n  daytwo --state copy.json node retire cp3")]
@@ -72,7 +72,7 @@ impl SnapshotArgs {
     }
 }
 
-/// Forget a connection; the real cluster is not touched
+/// Remove a connection; the real cluster is not touched
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo disconnect storage")]
 pub(super) struct DisconnectArgs {
@@ -90,12 +90,12 @@ impl DisconnectArgs {
 
 impl Report for StateChange {
     fn text(&self, out: &mut Text) {
-        let lead = match (self.changed, self.dry_run) {
-            (false, _) => "nothing to change: ",
-            (true, true) => "after a real run: ",
+        let remark = match (self.changed, self.dry_run) {
+            (false, _) => ": nothing to change",
+            (true, true) => " (dry run)",
             (true, false) => "",
         };
-        out.line(format_args!("Cluster {}: {lead}{}", self.origin.cluster, self.summary));
+        out.line(format_args!("Cluster {}{remark}: {}", self.origin.cluster, self.summary));
         if self.dry_run {
             out.change_footer(&self.origin, true);
         }

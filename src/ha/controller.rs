@@ -1,8 +1,8 @@
-//! The controllers that there are, and how each one stands.
+//! The nodes of the control plane, and the state of each.
 
 use crate::Error;
 use crate::nodes::{Fleet, Membership, Node, NodeStatus, Raft, Role};
-use crate::support::text::{list, natural_order, shell_word};
+use crate::support::text::{count, list, natural_order, shell_word};
 
 /// Every node that is meant to have a vote, whatever its health. The first is the reference for new machines.
 pub(crate) fn controllers(fleet: &Fleet) -> Vec<&Node> {
@@ -18,7 +18,7 @@ pub(crate) fn controllers(fleet: &Fleet) -> Vec<&Node> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
     Serving,
-    /// It has yet to start, or to get its vote.
+    /// It has not started yet, or has no vote yet.
     Joining,
     Dead,
 }
@@ -42,22 +42,27 @@ impl Standing {
     }
 }
 
-/// Names the dead controllers, with the commands that replace them.
+/// Names the control-plane nodes that are unreachable, with the commands that replace them.
 pub(crate) fn dead_controllers(fleet: &Fleet, target: usize) -> Option<Error> {
     let mut dead = controllers(fleet);
     dead.retain(|node| Standing::of(node, fleet) == Standing::Dead);
-    let verb = match dead.len() {
+    let (verb, them) = match dead.len() {
         0 => return None,
-        1 => "is dead: it counts",
-        _ => "are dead: they count",
+        1 => ("is unreachable: it counts", "it"),
+        _ => ("are unreachable: they count", "them"),
     };
-    let names = list(dead.iter().map(|node| node.name()));
-    let error = Error::incomplete(format!("{names} {verb} toward the {target} managers, but not toward quorum"));
+    let (names, wanted) = (list(dead.iter().map(|node| node.name())), count(target, fleet.system.manager()));
+    let error = Error::incomplete(format!("{names} {verb} toward the {wanted}, but not toward quorum"));
     if fleet.quorum().is_some_and(|quorum| !quorum.holds()) {
-        return Some(error.with_hint("there is no majority, so none can be replaced until enough are brought back"));
+        let group = fleet.system.group();
+        return Some(
+            error.with_hint(format!("{group} has no majority: bring enough nodes back before you replace any")),
+        );
     }
     let is_unique = |node: &Node| fleet.find(node.name()).is_ok_and(|found| found.id == node.id);
     let word = |node: &Node| shell_word(if is_unique(node) { node.name() } else { &node.id });
     let retire = list(dead.iter().map(|node| format!("`daytwo node retire {}`", word(node))));
-    Some(error.with_hint(format!("restart what is dead, or replace it: {retire}, then `daytwo ha enable -n {target}`")))
+    Some(
+        error.with_hint(format!("bring {them} back, or replace {them}: {retire}, then `daytwo ha enable -n {target}`")),
+    )
 }

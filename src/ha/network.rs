@@ -1,4 +1,4 @@
-//! Whether controllers can tell where to reach each other: address scopes, and spaces.
+//! Whether control-plane nodes can tell where to reach each other: address scopes, and spaces.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -10,7 +10,7 @@ use crate::nodes::{Address, Node};
 use crate::support::text::list;
 use crate::{Error, Result};
 
-/// The cluster's named networks, and the two that every controller needs.
+/// The cluster's named networks, and the two that every control-plane node needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Spaces<'a> {
     pub(crate) networks: &'a BTreeMap<String, Vec<IpNet>>,
@@ -42,13 +42,13 @@ impl Spaces<'_> {
         node.addresses.iter().any(|address| matches!(address, Address::Ip(ip) if inside(ip)))
     }
 
-    /// How the node falls short of the constraints' spaces.
+    /// Why the node does not meet the constraints' spaces.
     pub(super) fn mismatch(&self, constraints: &Constraints, node: &Node) -> Option<String> {
         let spaces = constraints.spaces();
         let lacking = spaces.wanted.iter().find(|space| !self.holds(space, node));
-        let barred = spaces.excluded.iter().find(|space| self.holds(space, node));
+        let excluded = spaces.excluded.iter().find(|space| self.holds(space, node));
         let lacking = lacking.map(|space| format!("has no address in space {space}"));
-        lacking.or_else(|| barred.map(|space| format!("has an address in the excluded space {space}")))
+        lacking.or_else(|| excluded.map(|space| format!("has an address in the excluded space {space}")))
     }
 
     /// Why peers could not tell which of the node's addresses to use. A node with none has not started yet.
@@ -59,7 +59,7 @@ impl Spaces<'_> {
         match &best_addresses(&node.addresses)[..] {
             [_] => None,
             [] => Some(format!("has no address that its peers could use ({})", list(&node.addresses))),
-            several => Some(format!("has {} equally good addresses ({})", several.len(), list(several))),
+            several => Some(format!("has {} addresses that its peers could use ({})", several.len(), list(several))),
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct Plan {
     pub(crate) maintained: Vec<Node>,
     pub(crate) converted: Vec<Node>,
     pub(crate) added: Vec<NewMachine>,
-    /// Why workers were not converted in place of the new machines.
+    /// Why workers were not promoted instead of adding new machines.
     pub(crate) passed_over: Vec<String>,
     pub(crate) warnings: Vec<String>,
 }
@@ -32,7 +32,7 @@ impl NewMachine {
         spaces.mismatch(&self.constraints, node).or_else(|| spaces.ambiguity(node))
     }
 
-    /// How it is recorded until it starts. Its placement becomes a label.
+    /// Its entry in the state file until it starts. Its placement becomes a label.
     pub(crate) fn pending_as(&self, id: String, hostname: String) -> Node {
         Node {
             id,
@@ -51,30 +51,27 @@ impl NewMachine {
 
 impl Plan {
     pub(crate) fn new(fleet: &Fleet, request: &Request, spaces: Spaces<'_>) -> Result<Self> {
-        let present = controllers(fleet);
-        let reference = present.first().ok_or_else(|| {
-            Error::refused("the cluster has no manager of its own, so there is no control plane to grow")
-                .with_hint("a hosted control plane is its provider's to scale; in a record, `daytwo node promote NODE` makes the first")
-        })?;
+        let (present, system) = (controllers(fleet), fleet.system);
+        let reference = present.first().ok_or_else(|| no_control_plane(system))?;
         let constraints = spaces.merged_into(match request.constraints.is_empty() {
             true => reference.constraints.clone().unwrap_or_default(),
             false => request.constraints.clone(),
         })?;
         let mut named = Named::in_request(fleet, request)?;
-        let target = request.target(present.len())?;
+        let target = request.target(present.len(), system)?;
         let wanted = target - present.len();
-        let mut warnings = named.cut_to(wanted, &present);
-        check_addresses(present.iter().chain(&named.workers).copied(), spaces)?;
+        let mut warnings = named.cut_to(wanted, &present, system);
+        check_addresses(present.iter().chain(&named.workers).copied(), spaces, system)?;
         if wanted > 0 || matches!(fleet.raft, Raft::Unreadable(_)) {
             guard::join(fleet).map_err(|refusal| refusal.to("grow", "the control plane"))?;
         }
         named.workers.iter().try_for_each(|worker| check_conversion(fleet, worker, &constraints, spaces))?;
-        warnings.extend(present.iter().filter_map(|controller| outside_ha_space(controller, spaces)));
+        warnings.extend(present.iter().filter_map(|controller| outside_ha_space(controller, spaces, system)));
         let down = present.iter().filter(|node| node.is_reachable_voter() && node.status == NodeStatus::Down);
-        warnings.extend(down.map(|node| format!("the manager {} still votes, but its node is down", node.name())));
+        warnings.extend(down.map(|node| format!("{} is down, but still votes in {}", node.name(), system.group())));
 
         let Named { workers: mut converted, directives } = named;
-        let mut candidates = match request.new_only || fleet.system == System::Kubernetes {
+        let mut candidates = match request.new_only || system == System::Kubernetes {
             true => Candidates::default(),
             false => Candidates::among(fleet, &converted, &constraints, spaces),
         };
@@ -104,26 +101,28 @@ impl Plan {
         self.converted.len() + self.added.len()
     }
 
-    /// The refusal for a plan with new machines, where nothing can make them.
+    /// The refusal for a plan with new machines, when there is no `--provision-with`.
     pub(crate) fn shortfall(&self, system: System, new_only: bool) -> Error {
         let cause = match (&self.passed_over[..], system) {
-            (_, System::Kubernetes) => " (a Kubernetes worker cannot be converted in place)".into(),
+            (_, System::Kubernetes) => " (a Kubernetes worker cannot become a control-plane node in place)".into(),
             ([], _) => String::new(),
             (reasons, _) => format!(" ({})", list(reasons)),
         };
-        let needed = count(self.added.len(), "new machine");
-        Error::refused(format!("reaching {} managers needs {needed}{cause}", self.target)).with_hint(match system {
-            System::Kubernetes => "give --provision-with CMD, a command that joins one control-plane node",
-            _ if self.added.iter().any(|machine| machine.placement.is_some()) => {
-                "KEY=VALUE in --to asks for a new machine: give --provision-with CMD, or name a node"
+        let (target, needed) = (count(self.target, system.manager()), count(self.added.len(), "new machine"));
+        Error::refused(format!("reaching {target} needs {needed}{cause}")).with_hint(match system {
+            System::Kubernetes => {
+                "add --provision-with CMD, a command that runs `kubeadm join --control-plane` on one machine"
             }
-            _ if new_only => "give --provision-with CMD to make machines, or leave out --new",
-            _ => "join more workers, name some with --to, or give --provision-with CMD to make machines",
+            _ if self.added.iter().any(|machine| machine.placement.is_some()) => {
+                "KEY=VALUE in --to asks for a new machine: add --provision-with CMD, or name an existing node"
+            }
+            _ if new_only => "add --provision-with CMD to create machines, or leave out --new",
+            _ => "join more workers, name some with --to, or add --provision-with CMD to create machines",
         })
     }
 }
 
-/// What `--to` holds, without repeats and without the nodes that are controllers already.
+/// What `--to` holds, without repeats and without the nodes that are in the control plane already.
 #[derive(Default)]
 struct Named<'a> {
     workers: Vec<&'a Node>,
@@ -147,9 +146,9 @@ impl<'a> Named<'a> {
         Ok(named)
     }
 
-    /// Drops what is beyond `wanted`, and gives a warning about it.
-    fn cut_to(&mut self, wanted: usize, present: &[&Node]) -> Vec<String> {
-        // A run that is repeated or resumed has carried out some directives already. Those go first.
+    /// Drops what is beyond `wanted`, and returns a warning about it.
+    fn cut_to(&mut self, wanted: usize, present: &[&Node], system: System) -> Vec<String> {
+        // A run that is repeated or resumed has applied some directives already. Those are dropped first.
         for controller in present.iter().rev() {
             if self.workers.len() + self.directives.len() > wanted
                 && let Some(place) = self.directives.iter().position(|directive| is_at(controller, directive))
@@ -161,9 +160,18 @@ impl<'a> Named<'a> {
         let directives = self.directives.split_off((wanted - self.workers.len()).min(self.directives.len()));
         let unused =
             list(workers.iter().map(|node| node.name().into()).chain(directives.iter().map(ToString::to_string)));
-        let warning = format!("--to names more than the number of managers calls for; not used: {unused}");
+        let warning = format!("--to lists more {}s than are needed; not used: {unused}", system.manager());
         if unused.is_empty() { Vec::new() } else { vec![warning] }
     }
+}
+
+fn no_control_plane(system: System) -> Error {
+    let hint = match system {
+        System::Kubernetes => "only its provider can scale a hosted control plane",
+        _ => "make the first with `daytwo node promote NODE`",
+    };
+    Error::refused(format!("the cluster has no {}, so there is no control plane to grow", system.manager()))
+        .with_hint(hint)
 }
 
 /// A number is a whole ID here: `--to 1` must not convert machine 10.
@@ -180,14 +188,16 @@ fn is_at(node: &Node, Directive { key, value }: &Directive) -> bool {
         || (key == "host" && node.hostname == *value)
 }
 
-fn check_addresses<'a>(nodes: impl Iterator<Item = &'a Node>, spaces: Spaces<'_>) -> Result<()> {
+fn check_addresses<'a>(nodes: impl Iterator<Item = &'a Node>, spaces: Spaces<'_>, system: System) -> Result<()> {
     let faults: Vec<_> =
         nodes.filter_map(|node| Some(format!("{} {}", node.name(), spaces.ambiguity(node)?))).collect();
     if faults.is_empty() {
         return Ok(());
     }
-    Err(Error::refused(format!("each manager needs one address for its peers, but {}", faults.join("; ")))
-        .with_hint("name their network: `daytwo config set space.NAME CIDR`, then `daytwo config set ha-space NAME`"))
+    Err(Error::refused(format!("each {} needs exactly one peer address, but {}", system.manager(), faults.join("; ")))
+        .with_hint(
+            "say which network they use: `daytwo config set space.NAME CIDR`, then `daytwo config set ha-space NAME`",
+        ))
 }
 
 fn check_conversion(fleet: &Fleet, worker: &Node, constraints: &Constraints, spaces: Spaces<'_>) -> Result<()> {
@@ -198,7 +208,7 @@ fn check_conversion(fleet: &Fleet, worker: &Node, constraints: &Constraints, spa
     })
 }
 
-fn outside_ha_space(controller: &Node, spaces: Spaces<'_>) -> Option<String> {
+fn outside_ha_space(controller: &Node, spaces: Spaces<'_>, system: System) -> Option<String> {
     let space = spaces.ha.filter(|space| !controller.addresses.is_empty() && !spaces.holds(space, controller))?;
-    Some(format!("the manager {} has no address in the ha-space, {space}", controller.name()))
+    Some(format!("the {} {} has no address in the ha-space, {space}", system.manager(), controller.name()))
 }

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::nodes::System;
 use crate::nodes::machine::Constraints;
 use crate::{Error, Result};
 
-const MOST_CONTROLLERS: usize = 7;
-const FEWEST_BY_DEFAULT: usize = 3;
+const MAX_COUNT: usize = 7;
+const MIN_DEFAULT_COUNT: usize = 3;
 const CONTAINER_TYPES: [&str; 2] = ["lxd", "kvm"];
 
 #[derive(Debug, Default)]
@@ -23,25 +24,27 @@ pub(crate) struct Request {
 impl Request {
     /// Each of `placements` is a comma-separated list.
     pub(crate) fn parse(count: usize, placements: &[String], constraints: &[String], new_only: bool) -> Result<Self> {
-        if count > MOST_CONTROLLERS || (count != 0 && count.is_multiple_of(2)) {
-            let rule = format!("the number of managers must be odd and at most {MOST_CONTROLLERS}, not {count}");
-            return Err(Error::usage(rule).with_hint("3 survive one failure, 5 two and 7 three"));
+        if count > MAX_COUNT || (count != 0 && count.is_multiple_of(2)) {
+            let rule = format!("-n must be odd and at most {MAX_COUNT}, not {count}");
+            return Err(Error::usage(rule)
+                .with_hint("a control plane of 3 nodes tolerates 1 failure, 5 tolerate 2, and 7 tolerate 3"));
         }
         let placements = placements.iter().flat_map(|list| list.split(',')).map(str::parse).collect::<Result<_>>()?;
         Ok(Self { count, placements, constraints: constraints.join(" ").parse()?, new_only })
     }
 
-    /// How many controllers there are to be, given how many there are.
-    pub(super) fn target(&self, present: usize) -> Result<usize> {
+    /// The size that the control plane is to have, given its present size.
+    pub(super) fn target(&self, present: usize, system: System) -> Result<usize> {
         let target = match self.count {
-            0 => (present | 1).clamp(FEWEST_BY_DEFAULT, MOST_CONTROLLERS),
+            0 => (present | 1).clamp(MIN_DEFAULT_COUNT, MAX_COUNT),
             count => count,
         };
         if target < present {
+            let manager = system.manager();
             return Err(Error::refused(format!(
-                "there are {present} managers, and this cannot reduce them to {target}"
+                "there are {present} {manager}s, and `ha enable` cannot reduce them to {target}"
             ))
-            .with_hint("take managers out one at a time, with `daytwo node demote NODE`"));
+            .with_hint("take them out one at a time, with `daytwo node demote NODE`"));
         }
         Ok(target)
     }
@@ -68,7 +71,7 @@ impl FromStr for Placement {
         }
         // A colon after the `=` belongs to the value, as in an IPv6 subnet.
         let directive = text.split_once('=').filter(|(key, _)| !key.contains(':'));
-        let in_container = "a manager cannot be placed in a container";
+        let in_container = "the control plane cannot be placed in a container";
         match (directive, text.split_once(':')) {
             _ if text.is_empty() => bad("it is empty"),
             (Some(("", _) | (_, "")), _) => bad("it needs both a key and a value"),
@@ -77,13 +80,13 @@ impl FromStr for Placement {
             (_, Some(("#", id))) if is_machine_number(id) => Ok(Self::Node(id.into())),
             (_, Some(("#", _))) => bad("a machine's number must follow `#:`"),
             (_, Some((scope, _))) if CONTAINER_TYPES.contains(&scope) => bad(in_container),
-            (_, Some((scope, _))) if !scope.is_empty() => bad("its scope is not supported"),
+            (_, Some((scope, _))) if !scope.is_empty() => bad("a prefix before `:` is not supported"),
             _ => Ok(Self::Node(text.into())),
         }
     }
 }
 
-/// Where a new machine goes, such as `zone=b`. What it means is up to whoever makes the machine.
+/// Where a new machine goes, such as `zone=b`. The `--provision-with` command decides what it means.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Directive {
     pub(super) key: String,

@@ -103,7 +103,7 @@ fn no_count_rounds_the_present_number_up_to_odd() {
 
 #[test]
 fn a_cluster_with_no_manager_has_nothing_to_grow() {
-    count(3).fails(&fleet("abc"), ErrorKind::Refused, "no manager of its own");
+    count(3).fails(&fleet("abc"), ErrorKind::Refused, "has no manager");
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn named_nodes_come_first_then_workers_then_new_machines() {
 }
 
 #[test]
-fn repeats_controllers_and_a_surplus_in_the_list_are_passed_over() {
+fn repeats_controllers_and_a_surplus_in_the_list_are_skipped() {
     assert_eq!(to("0,3,n3,1,2,zone=x").joins(&fleet("Mbbb")), "3, 1");
     assert!(to("3,1,2,zone=x").of(&fleet("Mbbb")).unwrap().warnings[0].ends_with("not used: n2, zone=x"));
     assert_eq!(to("1,2").of(&fleet("MMMb")).map(|plan| (plan.joins(), plan.warnings.len())), Ok((0, 0)));
@@ -189,7 +189,7 @@ fn only_ready_active_workers_that_meet_the_constraints_are_chosen() {
     assert_eq!(
         list(needing("cores=4").of(&fleet).unwrap().passed_over),
         "n1 is not ready, n2 is set to drain, n3 is not known to meet cores=4, \
-         n4 has 2 equally good addresses (10.0.0.4, 10.1.0.4)"
+         n4 has 2 addresses that its peers could use (10.0.0.4, 10.1.0.4)"
     );
     assert_eq!(Ask { constraints: "cores=4", ..to("2,3") }.joins(&fleet), "2, 3");
     to("1").fails(&fleet, ErrorKind::Refused, "not ready");
@@ -227,7 +227,7 @@ fn one_error_lists_every_node_without_exactly_one_best_address() {
     fleet.nodes[1].addresses = addresses("127.0.0.1");
     fleet.nodes[2].addresses.clear();
     fleet.nodes[3].addresses = addresses("10.0.0.3 10.0.0.33");
-    let faults = "but n0 has 2 equally good addresses (10.0.0.1, 192.168.0.1); \
+    let faults = "but n0 has 2 addresses that its peers could use (10.0.0.1, 192.168.0.1); \
                   n1 has no address that its peers could use (127.0.0.1); n3 has 2";
     Ask { count: 5, ..to("3") }.fails(&fleet, ErrorKind::Refused, faults);
     let plan = Ask { count: 5, ha: Some("all"), ..to("3") }.of(&fleet).unwrap();
@@ -268,7 +268,7 @@ fn a_dead_controller_counts_and_is_named_with_its_replacement() {
 fn a_voter_whose_node_is_down_is_only_a_warning() {
     let mut fleet = fleet("MMM");
     fleet.nodes[1].status = NodeStatus::Down;
-    assert_eq!(count(3).of(&fleet).unwrap().warnings, ["the manager n1 still votes, but its node is down"]);
+    assert_eq!(count(3).of(&fleet).unwrap().warnings, ["n1 is down, but still votes in the raft group"]);
     assert_eq!(dead_controllers(&fleet, 3), None);
 }
 

@@ -1,14 +1,14 @@
-//! What is wrong with a cluster, how badly, and what mends it.
+//! What is wrong with a cluster, how badly, and how to fix it.
 
 use serde::Serialize;
 
 use crate::Error;
-use crate::nodes::{Fleet, Membership, Node, NodeStatus, Raft, Role, System};
+use crate::nodes::{Fleet, Membership, Node, NodeStatus, Quorum, Raft, Role, System};
 use crate::storage::health::{HealthLevel, StorageHealth};
 use crate::support::severity::Severity;
 use crate::support::text::{count, list, shell_word};
 
-/// How many names a finding spells out.
+/// How many names a finding lists.
 const NAMES_SHOWN: usize = 10;
 
 /// One thing that an operator should know.
@@ -21,7 +21,7 @@ pub struct Finding {
     pub area: Area,
     /// What was found.
     pub message: String,
-    /// What mends it, where that is known.
+    /// How to fix it, where that is known.
     pub hint: Option<String>,
 }
 
@@ -34,7 +34,7 @@ pub enum Area {
     State,
     /// The nodes.
     Nodes,
-    /// The managers' raft group.
+    /// The quorum of etcd, or of a Swarm's managers.
     Quorum,
     /// Ceph.
     Storage,
@@ -53,24 +53,26 @@ impl Finding {
         Self { hint: Some(hint.into()), ..self }
     }
 
-    /// A source that does not answer.
-    pub(crate) fn unanswered(area: Area, error: &Error) -> Self {
+    /// A part that could not be checked.
+    pub(crate) fn failed_check(area: Area, error: &Error) -> Self {
         Self { hint: error.hint().map(Into::into), ..Self::new(Severity::Critical, area, error.message()) }
     }
 }
 
 pub(crate) fn in_fleet(fleet: &Fleet) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let (mut findings, system) = (Vec::new(), fleet.system);
     if let Raft::Unreadable(cause) = &fleet.raft {
-        findings.push(Finding::new(Severity::Critical, Area::Quorum, format!("the members cannot be read: {cause}")));
+        let message = format!("cannot list the {}s: {cause}", system.member());
+        findings.push(Finding::new(Severity::Critical, Area::Quorum, message));
     }
-    let is_founded = fleet.system != System::HandRun || fleet.nodes.iter().any(Node::is_voter);
-    if let Some(quorum) = fleet.quorum().filter(|quorum| is_founded && !quorum.holds()) {
-        let finding = Finding::new(Severity::Critical, Area::Quorum, format!("there is no majority: {quorum}"));
-        findings.push(finding.with_hint("bring unreachable managers back"));
+    let expects_quorum = system != System::HandRun || fleet.nodes.iter().any(Node::is_voter);
+    if let Some(quorum) = fleet.quorum().filter(|quorum| expects_quorum && !quorum.holds()) {
+        let message = format!("{} has no majority: {}", system.group(), quorum.describe(system));
+        let hint = format!("bring the unreachable {}s back", system.member());
+        findings.push(Finding::new(Severity::Critical, Area::Quorum, message).with_hint(hint));
     }
     findings.extend(fleet.nodes.iter().filter_map(|node| in_member(fleet, node)));
-    for (status, word) in [(NodeStatus::Down, "down"), (NodeStatus::Unknown, "of unknown status")] {
+    for (status, word) in [(NodeStatus::Down, "down"), (NodeStatus::Unknown, "with unknown status")] {
         let joined = fleet.nodes.iter().filter(|node| !node.member_only && node.membership == Membership::Accepted);
         let names: Vec<_> = joined.filter(|node| node.status == status).map(Node::name).collect();
         if !names.is_empty() {
@@ -82,26 +84,42 @@ pub(crate) fn in_fleet(fleet: &Fleet) -> Vec<Finding> {
 }
 
 fn in_member(fleet: &Fleet, node: &Node) -> Option<Finding> {
-    let retire = format!("`daytwo node retire {}`", shell_word(if node.member_only { &node.id } else { node.name() }));
+    let (name, is_kubernetes) = (node.name(), fleet.system == System::Kubernetes);
+    let retire = format!("`daytwo node retire {}`", shell_word(if node.member_only { &node.id } else { name }));
+    let demote = format!("`daytwo node demote {}`", shell_word(name));
     let (problem, hint) = match fleet.unfinished_role(node) {
-        _ if node.member_only => ("is an etcd member with no node", format!("unless it is joining, run {retire}")),
-        Some(Role::Worker) => {
-            ("has not finished its demotion", format!("run `daytwo node demote {}`", shell_word(node.name())))
+        _ if node.member_only => {
+            ("is an etcd member with no Kubernetes node", format!("unless it is joining, remove it with {retire}"))
+        }
+        Some(Role::Worker) => ("is only partly demoted", format!("finish the demotion with {demote}")),
+        Some(Role::Manager) if node.is_voter() && is_kubernetes => {
+            ("has a voting etcd member, but no control-plane label", format!("restore the label, or run {demote}"))
         }
         Some(Role::Manager) if node.is_voter() => (
-            "votes in the raft group, but is not marked as a manager",
-            format!("restore its control-plane label, or run `daytwo node demote {}`", shell_word(node.name())),
+            "votes in the raft group, but its role is still worker",
+            format!("wait for its promotion to finish, or run {demote}"),
         ),
-        Some(Role::Manager) if node.manager.is_some() => {
-            ("is a learner, and has no vote", format!("`daytwo ha enable` finishes the join, and {retire} undoes it"))
+        Some(Role::Manager) if node.manager.is_some() => (
+            if is_kubernetes { "is an etcd learner, so it has no vote" } else { "is a learner, so it has no vote" },
+            format!("finish the join with `daytwo ha enable`, or undo it with {retire}"),
+        ),
+        Some(Role::Manager) if is_kubernetes => {
+            ("is a control-plane node with no etcd member", format!("unless it is joining, remove it with {retire}"))
         }
-        Some(Role::Manager) => ("is a manager, but not in the raft group", format!("start it, or run {retire}")),
-        None if node.is_voter() && !node.is_reachable_voter() => {
-            ("is unreachable", format!("bring it back, or run {retire} and then `daytwo ha enable`"))
+        Some(Role::Manager) => {
+            ("is a manager, but has not joined the raft group", format!("start it, or run {retire}"))
         }
+        None if node.is_voter() && !node.is_reachable_voter() => (
+            if is_kubernetes { "has an unreachable etcd member" } else { "is unreachable" },
+            // Without a majority no member can be removed.
+            match fleet.quorum().is_some_and(Quorum::holds) {
+                true => format!("bring it back, or run {retire} and then `daytwo ha enable`"),
+                false => "bring it back; it cannot be replaced while there is no majority".into(),
+            },
+        ),
         None => return None,
     };
-    Some(Finding::new(Severity::Warning, Area::Quorum, format!("{} {problem}", node.name())).with_hint(hint))
+    Some(Finding::new(Severity::Warning, Area::Quorum, format!("{name} {problem}")).with_hint(hint))
 }
 
 pub(crate) fn in_storage(seen: &StorageHealth) -> Vec<Finding> {
@@ -118,7 +136,7 @@ pub(crate) fn in_storage(seen: &StorageHealth) -> Vec<Finding> {
         findings.push(finding(severity_of(seen.level), format!("Ceph reports {}", seen.level)));
     }
     if seen.pgs.stale {
-        let stale = finding(Severity::Warning, "there is no mgr, so the PG figures are stale".into());
+        let stale = finding(Severity::Warning, "no mgr is running, so the PG counts are stale".into());
         findings.push(stale.with_hint("start a ceph-mgr"));
     }
     let on_groups = seen.flags.groups.iter().map(|(name, flags)| format!("{} on {name}", flags.join("+")));
@@ -137,8 +155,8 @@ pub(crate) fn in_storage(seen: &StorageHealth) -> Vec<Finding> {
     findings
 }
 
-/// Pods are deleted only on Ceph's own word that it is unwell. No answer is no evidence.
-pub(crate) fn calls_for_healing(answer: Result<&StorageHealth, &Error>) -> bool {
+/// Pods are deleted only when Ceph itself reports that it is unhealthy. A failed query is no evidence of that.
+pub(crate) fn needs_healing(answer: Result<&StorageHealth, &Error>) -> bool {
     answer.is_ok_and(|seen| seen.level != HealthLevel::Ok)
 }
 
@@ -164,7 +182,7 @@ mod tests {
     use crate::storage::health::{Flags, HealthCheck, PgSummary};
 
     #[test]
-    fn stale_figures_muted_checks_flags_and_mixed_versions_are_shown_and_call_for_no_healing() {
+    fn stale_counts_muted_checks_flags_and_mixed_versions_are_shown_and_need_no_healing() {
         let muted = HealthCheck { severity: HealthLevel::Err, message: "full".into(), muted: true };
         let seen = StorageHealth {
             level: HealthLevel::Ok,
@@ -175,15 +193,15 @@ mod tests {
             capacity: Default::default(),
             osds: Default::default(),
         };
-        let unwell = StorageHealth { level: HealthLevel::Warn, ..seen.clone() };
-        assert_eq!([Ok(&seen), Ok(&unwell), Err(&Error::failed(""))].map(calls_for_healing), [false, true, false]);
+        let unhealthy = StorageHealth { level: HealthLevel::Warn, ..seen.clone() };
+        assert_eq!([Ok(&seen), Ok(&unhealthy), Err(&Error::failed(""))].map(needs_healing), [false, true, false]);
         let found: Vec<_> =
             in_storage(&seen).iter().map(|found| format!("{}: {}", found.status, found.message)).collect();
         assert_eq!(
             found,
             [
                 "ok: OSD_FULL (muted): full",
-                "warning: there is no mgr, so the PG figures are stale",
+                "warning: no mgr is running, so the PG counts are stale",
                 "ok: flags are set: noout on osd.3",
                 "ok: versions are mixed: 4 osd on 16.2.15, 2 osd on 18.2.7",
             ]

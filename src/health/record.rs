@@ -12,7 +12,7 @@ use crate::support::timestamp::Timestamp;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub(crate) struct HealthRecord {
-    /// The Ceph cluster that was checked, or none for the record. Another cluster starts afresh.
+    /// The Ceph cluster that was checked, or none for the OSDs in the state file. Another cluster resets the history.
     pub(crate) fsid: Option<String>,
     pub(crate) ceph: Option<CephHealth>,
 }
@@ -22,11 +22,11 @@ pub(crate) struct HealthRecord {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CephHealth {
-    /// Ceph's verdict. A failed query counts as the worst.
+    /// Ceph's health status. A failed query counts as `HEALTH_ERR`.
     pub health: HealthLevel,
     /// Each of Ceph's health checks, by name. A failed query is one detail, `error`.
     pub details: BTreeMap<String, CephDetail>,
-    /// The last capacity that Ceph knew.
+    /// The last capacity that Ceph reported.
     pub capacity: Option<CephCapacity>,
     /// The time of this check.
     pub last_checked: Timestamp,
@@ -96,7 +96,7 @@ impl CephCondition {
 }
 
 impl HealthRecord {
-    /// Takes in one check of the cluster `fsid`, and gives the record of it.
+    /// Stores one check of the cluster `fsid`, and returns what was stored.
     pub(crate) fn update(
         &mut self,
         fsid: Option<&str>,

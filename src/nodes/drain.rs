@@ -10,7 +10,7 @@ pub(crate) type Goals = BTreeMap<String, usize>;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Drain {
     pub(crate) moving: Goals,
-    /// The services that no other node can take.
+    /// The services that cannot be scheduled on any other node.
     pub(crate) stranded: Vec<String>,
     /// The tasks that nothing would recreate.
     pub(crate) unmanaged: Vec<String>,
@@ -20,7 +20,7 @@ pub(crate) struct Drain {
 #[derive(Default)]
 struct Tally {
     here: usize,
-    /// Told to stop, or finished: each may have a replacement that has yet to start.
+    /// Told to stop, or finished: each may have a replacement that has not started yet.
     left_here: usize,
     running_elsewhere: usize,
     starting_elsewhere: usize,
@@ -31,10 +31,10 @@ impl Drain {
     pub(crate) fn forecast(fleet: &Fleet, workload: &Workload, node: &Node) -> Self {
         let mut drain = Self::default();
         for (service, tally) in tallies(workload, node) {
-            // A drain that is run again still owes the replacements of the first run.
+            // A drain that is run again must still wait for the replacements of the first run.
             let resumed = node.availability == Availability::Drain || node.status == NodeStatus::Down;
-            let owed = tally.here + if resumed { tally.left_here.min(tally.starting_elsewhere) } else { 0 };
-            if owed == 0 && !tally.still_stopping {
+            let to_replace = tally.here + if resumed { tally.left_here.min(tally.starting_elsewhere) } else { 0 };
+            if to_replace == 0 && !tally.still_stopping {
                 continue;
             }
             let placement = workload.placements.get(service);
@@ -47,14 +47,14 @@ impl Drain {
                     let tasks = workload.tasks.iter().filter(|task| task.service == service && is_held_by(task, node));
                     drain.unmanaged.extend(tasks.map(|task| task.id.clone()));
                 }
-                _ if owed > 0 && !fleet.nodes.iter().any(can_take) => drain.stranded.push(service.into()),
-                _ => drop(drain.moving.insert(service.into(), tally.running_elsewhere + owed)),
+                _ if to_replace > 0 && !fleet.nodes.iter().any(can_take) => drain.stranded.push(service.into()),
+                _ => drop(drain.moving.insert(service.into(), tally.running_elsewhere + to_replace)),
             }
         }
         drain
     }
 
-    /// Adds what an earlier run set out to move. Kubernetes forgets a pod once it is evicted.
+    /// Adds what an earlier run began to move. Kubernetes forgets a pod once it is evicted.
     pub(crate) fn resume(&mut self, earlier: &Goals) {
         for (service, wanted) in earlier.iter().filter(|(service, _)| !self.stranded.contains(service)) {
             let goal = self.moving.entry(service.clone()).or_default();
@@ -68,15 +68,16 @@ impl Drain {
         for (service, wanted) in &self.moving {
             let tally = tallies.get(service.as_str()).unwrap_or(&none);
             // A dead node never reports that its tasks have stopped.
-            let lingers = node.status != NodeStatus::Down && (tally.here > 0 || tally.still_stopping);
+            let still_here = node.status != NodeStatus::Down && (tally.here > 0 || tally.still_stopping);
             if tally.running_elsewhere < *wanted {
                 let waits =
                     |task: &&Task| task.service == *service && !task.stopping && task.state < TaskState::Running;
                 let cause = workload.tasks.iter().filter(waits).find_map(|task| task.error.as_deref());
                 let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
-                left.lines.push(format!("{service} runs {} of {wanted} elsewhere{cause}", tally.running_elsewhere));
-                left.in_motion |= lingers || tally.starting_elsewhere > 0;
-            } else if lingers {
+                let running = tally.running_elsewhere;
+                left.lines.push(format!("{service} runs {running} of {wanted} replicas on other nodes{cause}"));
+                left.in_motion |= still_here || tally.starting_elsewhere > 0;
+            } else if still_here {
                 left.lines.push(format!("{service} still runs on {}", node.name()));
                 left.in_motion = true;
             }
@@ -90,7 +91,7 @@ impl Drain {
 pub(crate) struct Outstanding {
     /// A line for each service that has not finished moving.
     pub(crate) lines: Vec<String>,
-    /// Some task of theirs has yet to start or to stop. If none has, they were scaled down or have ended.
+    /// One of their tasks is still starting or stopping. If none is, they were scaled down or have finished.
     pub(crate) in_motion: bool,
 }
 
@@ -146,7 +147,7 @@ mod tests {
         let left = |tasks: &[_]| drain.outstanding(&web(tasks), node).lines;
         assert_eq!(
             left(&[("a", Shutdown, true), ("b", Running, false), ("b", Ready, false)]),
-            ["web runs 1 of 2 elsewhere"]
+            ["web runs 1 of 2 replicas on other nodes"]
         );
         assert_eq!(
             left(&[("a", Running, true), ("b", Running, false), ("b", Running, false)]),
@@ -161,7 +162,7 @@ mod tests {
         fleet.nodes[0].availability = Availability::Drain;
         let workload = web(&[("a", TaskState::Shutdown, true), ("b", TaskState::Starting, false)]);
         let drain = Drain::forecast(&fleet, &workload, &fleet.nodes[0]);
-        assert_eq!(drain.outstanding(&workload, &fleet.nodes[0]).lines, ["web runs 0 of 1 elsewhere"]);
+        assert_eq!(drain.outstanding(&workload, &fleet.nodes[0]).lines, ["web runs 0 of 1 replicas on other nodes"]);
     }
 
     #[test]

@@ -69,8 +69,8 @@ impl FromStr for NodeFilter {
 
     fn from_str(text: &str) -> Result<Self> {
         let (key, value) =
-            text.split_once('=').ok_or_else(|| Error::usage("a filter is KEY=VALUE, such as role=manager"))?;
-        // An unset shell variable must not turn `node rm $(node ls -q -f name=$X)` on every node.
+            text.split_once('=').ok_or_else(|| Error::usage("a filter is KEY=VALUE, such as status=down"))?;
+        // An unset shell variable must not make `node rm $(node ls -q -f name=$X)` remove every node.
         if value.is_empty() {
             return Err(Error::usage(format!("the filter {key} has no value")));
         }

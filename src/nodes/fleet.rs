@@ -9,7 +9,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Fleet {
     pub(crate) nodes: Vec<Node>,
-    /// The ID of the node that answered, where one did.
+    /// The ID of the node that daytwo is connected to, if known.
     pub(crate) local: Option<String>,
     pub(crate) system: System,
     pub(crate) raft: Raft,
@@ -26,12 +26,12 @@ pub(crate) enum Raft {
     Known,
     /// Its member list could not be read, for this reason.
     Unreadable(String),
-    /// It runs outside the cluster and is not ours to change.
+    /// It runs outside the cluster, and daytwo never changes it.
     External,
 }
 
 impl Fleet {
-    /// Finds a node by ID, then by hostname, then by the start of its ID. `self` is the node that answered.
+    /// Finds a node by ID, then by hostname, then by the start of its ID. `self` is the connected node.
     pub(crate) fn find(&self, name: &str) -> Result<&Node> {
         if name.trim().is_empty() {
             return Err(Error::usage("the node's name is empty").with_hint("`daytwo node ls` lists the nodes"));
@@ -63,7 +63,7 @@ impl Fleet {
         self.local.as_ref() == Some(&node.id)
     }
 
-    /// `None` when the group cannot be read, or is not ours.
+    /// `None` when the group cannot be read, or is external.
     pub(crate) fn quorum(&self) -> Option<Quorum> {
         (self.raft == Raft::Known).then(|| Quorum::among(&self.nodes))
     }

@@ -1,4 +1,4 @@
-//! Nodes, their raft group, and the guards that every change passes. Nothing here does I/O.
+//! Nodes, their quorum, and the guards that every change must pass. Nothing here does I/O.
 
 pub(crate) mod api;
 pub(crate) mod connection;

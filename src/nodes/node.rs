@@ -22,15 +22,15 @@ pub(crate) type Labels = BTreeMap<String, String>;
 pub struct Node {
     /// Unique in its cluster, and never given to another node.
     pub id: String,
-    /// Empty for a node that has not described itself yet.
+    /// Empty for a node that has not reported one yet.
     pub hostname: String,
     /// The role that it has now.
     pub role: Role,
     /// The role that was asked for. It differs from `role` while a change is under way, or stuck.
     pub desired_role: Role,
-    /// Whether it takes new tasks.
+    /// Whether new tasks or pods are scheduled on it.
     pub availability: Availability,
-    /// Whether it is alive.
+    /// Whether it is up.
     pub status: NodeStatus,
     /// Whether the cluster has accepted it.
     pub membership: Membership,
@@ -42,7 +42,7 @@ pub struct Node {
     pub addresses: Vec<Address>,
     /// Changes whenever the node does.
     pub version: String,
-    /// Its place in the raft group, if it has one.
+    /// Its etcd member, or its membership of a Swarm's raft group, if it has one.
     pub manager: Option<Manager>,
     /// The version of its container engine or its kubelet.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,7 +74,7 @@ impl Node {
         Spec { role: self.desired_role, availability: self.availability, labels: self.labels.clone() }
     }
 
-    /// A manager in any sense: in fact, by request, or by its place in the raft group.
+    /// A manager in any sense: in fact, by request, or as a member of the raft group.
     pub(crate) fn is_controller(&self) -> bool {
         self.role == Role::Manager || self.desired_role == Role::Manager || self.manager.is_some()
     }
@@ -104,14 +104,14 @@ pub(crate) struct Spec {
     pub(crate) labels: Labels,
 }
 
-/// A node's place in the raft group: Swarm's own, or etcd's.
+/// A node's etcd member, or its membership of a Swarm's raft group.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Manager {
-    /// Whether it leads the group.
+    /// Whether it is the leader.
     pub leader: bool,
-    /// Whether it answers.
+    /// Whether it is reachable.
     pub reachability: Reachability,
     /// Where its peers reach it. Empty when that is not known.
     pub address: String,
@@ -134,36 +134,36 @@ pub(crate) struct NodeCertificate {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
-    /// It only runs tasks.
+    /// It only runs workloads.
     #[default]
     Worker,
-    /// A Swarm manager, a Kubernetes control-plane node, a controller.
+    /// A Swarm manager or a Kubernetes control-plane node.
     Manager,
 }
 
-/// Whether a node takes tasks.
+/// Whether tasks or pods are scheduled on a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Availability {
-    /// It takes new tasks.
+    /// New tasks are scheduled on it.
     #[default]
     Active,
-    /// It keeps its tasks and takes no new ones. Kubernetes calls this cordoned.
+    /// It keeps its tasks and gets no new ones. Kubernetes calls this cordoned.
     Pause,
-    /// Its tasks move elsewhere.
+    /// Its tasks are moved to other nodes.
     Drain,
 }
 
-/// Whether a node is alive.
+/// Whether a node is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum NodeStatus {
-    /// It reports in, and is well.
+    /// It reports that it is healthy.
     #[default]
     Ready,
-    /// It has stopped reporting, or reports that it is not well.
+    /// It has stopped reporting, or reports that it is unhealthy. Kubernetes calls this `NotReady`.
     Down,
     /// Nothing is known yet.
     Unknown,
@@ -177,18 +177,18 @@ pub enum Membership {
     /// It has joined.
     #[default]
     Accepted,
-    /// It has yet to join.
+    /// It has not joined yet.
     Pending,
 }
 
-/// Whether a member of the raft group answers.
+/// Whether an etcd member or a Swarm manager is reachable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Reachability {
-    /// It answers.
+    /// It responds.
     Reachable,
-    /// It does not.
+    /// It does not respond.
     Unreachable,
     /// Nothing is known, which counts as unreachable.
     #[default]

@@ -8,7 +8,7 @@ use super::Node;
 use super::system::System;
 use crate::support::text::count;
 
-/// How many voters the raft group has, and how many of them answer.
+/// How many voting members etcd or a Swarm's raft group has, and how many of them are reachable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quorum {
     members: usize,
@@ -16,27 +16,27 @@ pub struct Quorum {
 }
 
 impl Quorum {
-    /// The number of voters.
+    /// The number of voting members.
     pub fn members(self) -> usize {
         self.members
     }
 
-    /// The number of voters that answer.
+    /// The number of voting members that are reachable.
     pub fn reachable(self) -> usize {
         self.reachable
     }
 
-    /// Whether a majority answers.
+    /// Whether a majority is reachable.
     pub fn holds(self) -> bool {
         self.reachable >= self.majority()
     }
 
-    /// How many more voters may fail before the majority is lost.
+    /// How many more members may fail before the majority is lost.
     pub fn failures_tolerated(self) -> usize {
         self.reachable.saturating_sub(self.majority())
     }
 
-    /// Counts voters, each given as whether it answers.
+    /// Counts voters, each given as whether it is reachable.
     pub(crate) fn of(voters: impl IntoIterator<Item = bool>) -> Self {
         voters.into_iter().fold(Self { members: 0, reachable: 0 }, Self::with)
     }

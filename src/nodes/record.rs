@@ -1,4 +1,4 @@
-//! The nodes that a state file holds, and how a change to them plays out.
+//! The nodes in a state file, and how changes to them are simulated.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::support::duration::DAY;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
-/// How long past its end a blacklist entry is kept, for clocks that disagree.
+/// How long a blacklist entry is kept after it expires, to allow for clock skew.
 const BLACKLIST_GRACE_DAYS: u32 = 7;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub(crate) struct NodeRecord {
     pub(crate) tasks: Vec<Task>,
     pub(crate) placements: BTreeMap<String, Placement>,
     pub(crate) blacklist: Vec<Blacklisted>,
-    /// By node ID, the drains of a connected cluster that were not seen to finish.
+    /// By node ID, the drains of a connected cluster that have not finished yet.
     pub(crate) drains: BTreeMap<String, Goals>,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct NodeRecord {
 pub(crate) struct Blacklisted {
     pub(crate) id: String,
     pub(crate) hostname: String,
-    /// `None` is for ever: the node had no certificate to take an end from.
+    /// `None` never expires: the node had no certificate.
     pub(crate) expiry: Option<Timestamp>,
     pub(crate) fingerprint: Option<String>,
 }
@@ -58,7 +58,7 @@ impl NodeRecord {
         Fleet { nodes: self.nodes.clone(), local: None, system: self.system, raft: self.raft.clone(), removed }
     }
 
-    /// Adds a node, and gives its ID. One with no ID gets a number that was never used.
+    /// Adds a node, and returns its ID. One with no ID gets a number that was never used.
     ///
     /// A ready manager joins the raft group; the caller has checked that it may.
     pub(crate) fn add(&mut self, mut node: Node) -> Result<String> {
@@ -93,7 +93,7 @@ impl NodeRecord {
             .with_hint(format!("{remedy}; `daytwo node blacklist` lists the entries")))
     }
 
-    /// Keeps `take_id` clear of every ID in the record, and of `others`.
+    /// Makes `take_id` skip every ID in the state file, and `others`.
     pub(crate) fn reserve_ids<'a>(&mut self, others: impl IntoIterator<Item = &'a str>) {
         let number = |id: &str| id.parse::<u64>().ok();
         let known = self.nodes.iter().map(|node| &node.id).chain(self.blacklist.iter().map(|entry| &entry.id));
@@ -117,7 +117,7 @@ impl NodeRecord {
             }
             (node.desired_role, node.availability, node.labels) = (spec.role, spec.availability, spec.labels.clone());
         })?;
-        // A member with no node is nothing once it has left the group.
+        // An etcd member with no node is gone once it has been removed from etcd.
         self.nodes.retain(|node| !node.member_only || node.manager.is_some());
         Ok(())
     }
@@ -126,7 +126,7 @@ impl NodeRecord {
         self.set_facts(seen, Some(status), None).map(drop)
     }
 
-    /// Takes the operator's word for what only a cluster could report, and gives the node if that changed it.
+    /// Sets what a real cluster would report by itself, and returns the node if that changed it.
     /// A pending manager that has started joins.
     pub(crate) fn set_facts(
         &mut self,
@@ -180,7 +180,8 @@ impl NodeRecord {
             expiry: node.certificate.as_ref().map(|certificate| certificate.expiry),
             fingerprint: node.certificate.as_ref().map(|certificate| certificate.fingerprint.clone()),
         });
-        self.blacklist.retain(|entry| entry.expiry.is_none_or(|end| end.after(DAY * BLACKLIST_GRACE_DAYS) >= now));
+        self.blacklist
+            .retain(|entry| entry.expiry.is_none_or(|expiry| expiry.after(DAY * BLACKLIST_GRACE_DAYS) >= now));
         for task in self.tasks.iter_mut().filter(|task| task.is_on(node) && !task.state.is_finished()) {
             task.state = TaskState::Orphaned;
         }
@@ -200,7 +201,7 @@ impl NodeRecord {
     }
 }
 
-/// Makes the node a manager, and a member where the group is ours.
+/// Makes the node a manager, and a member of the raft group unless that is external.
 pub(super) fn join(node: &mut Node, raft: &Raft) {
     node.role = Role::Manager;
     node.manager = (*raft == Raft::Known).then(|| Manager {

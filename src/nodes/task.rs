@@ -15,7 +15,7 @@ pub(crate) struct Task {
     pub(crate) node: Option<String>,
     pub(crate) service: String,
     pub(crate) state: TaskState,
-    /// It has been told to stop. On a dead node it stays `running` for all that.
+    /// It has been told to stop. On a node that is down it still shows as `running`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) stopping: bool,
     /// Why it failed, or cannot start.

@@ -1,10 +1,10 @@
-//! What `node update` asks for, and what that comes to for one node.
+//! What `node update` asks for, and the plan for one node.
 
 use super::{Address, Availability, Fleet, Node, NodeStatus, Role, Spec, System, guard};
 use crate::support::text::list;
 use crate::{Error, Result};
 
-/// On Kubernetes these labels are the role, and must not get round its guards.
+/// On Kubernetes these labels are the role, so changing them would bypass its guards.
 const ROLE_LABELS: [&str; 2] = ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"];
 
 /// A change to one node. Whatever is not set stays as it is.
@@ -13,19 +13,19 @@ const ROLE_LABELS: [&str; 2] = ["node-role.kubernetes.io/control-plane", "node-r
 pub struct NodeUpdate {
     /// Promotes or demotes it.
     pub role: Option<Role>,
-    /// Opens, pauses or drains it.
+    /// Uncordons, cordons or drains it.
     pub availability: Option<Availability>,
     /// Labels to set, as keys and values.
     pub add_labels: Vec<(String, String)>,
     /// Keys of labels to remove, after those are set. Each must exist.
     pub remove_labels: Vec<String>,
-    /// Makes it a conflict if the node is at any other version.
+    /// Fails with a conflict if the node is at any other version.
     pub if_version: Option<String>,
     /// After a drain, waits until the replacements of its tasks run.
     pub wait: bool,
-    /// Records whether it is alive. Only for nodes in a state file.
+    /// Marks it as ready or down. Only for nodes in a state file.
     pub status: Option<NodeStatus>,
-    /// Replaces its recorded addresses. Only for nodes in a state file.
+    /// Replaces its addresses. Only for nodes in a state file.
     pub addresses: Option<Vec<Address>>,
 }
 
@@ -57,8 +57,8 @@ impl NodeUpdate {
         self.check_version(node)?;
         let mut named = self.add_labels.iter().map(|(key, _)| key).chain(&self.remove_labels);
         if let Some(key) = named.find(|key| fleet.system == System::Kubernetes && ROLE_LABELS.contains(&key.as_str())) {
-            return Err(Error::refused(format!("the label {key} is the node's role"))
-                .with_hint("use `daytwo node demote` or `daytwo ha enable`, which look after etcd"));
+            return Err(Error::refused(format!("cannot change the label {key}: it sets the node's role"))
+                .with_hint("use `daytwo node demote` or `daytwo ha enable`, which also change etcd's membership"));
         }
         let mut labels = node.labels.clone();
         labels.extend(self.add_labels.iter().cloned());

@@ -12,7 +12,7 @@ use crate::nodes::connection::NodeConnection;
 pub struct Origin {
     /// The cluster's name: that of its state file, without the extension.
     pub cluster: String,
-    /// The system that was asked.
+    /// The system that was queried.
     pub source: Source,
 }
 
@@ -27,7 +27,7 @@ impl fmt::Display for Origin {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Source {
-    /// The record in the state file. Changing it touches no machine.
+    /// The state file itself. Changing it touches no machine.
     State,
     /// A Docker Swarm.
     Swarm,

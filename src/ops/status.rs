@@ -1,4 +1,4 @@
-//! `status`: every source at once, and none able to hide another.
+//! `status`: checks every part in parallel. One that fails does not hide the others.
 
 use std::collections::BTreeMap;
 use std::thread;
@@ -9,15 +9,15 @@ use serde::Serialize;
 use super::{Cluster, Origin, Source};
 use crate::health::finding::{self, Area, Finding};
 use crate::health::record::CephHealth;
-use crate::nodes::{Fleet, NodeStatus, Quorum, Raft};
+use crate::nodes::{Fleet, NodeStatus, Quorum, Raft, System};
 use crate::state::State;
 use crate::storage::health::{Flags, OsdCounts, PgSummary, StorageHealth, StorageObservation};
 use crate::storage::record::LastUpgrade;
 use crate::support::severity::Severity;
 use crate::{CertificateReport, Error, Result};
 
-/// The answer matters more than the record of it.
-const RECORD_PATIENCE: Duration = Duration::from_secs(2);
+/// Reporting the health matters more than saving it.
+const STATE_LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The whole cluster at one moment. A part that has no source, or whose source failed, is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -31,7 +31,7 @@ pub struct StatusReport {
     pub status: Severity,
     /// How many nodes there are, and how many are ready.
     pub nodes: Option<NodeCounts>,
-    /// The managers' raft group.
+    /// The quorum of etcd, or of a Swarm's managers.
     pub quorum: Option<Quorum>,
     /// The storage. A failed query is reported here too.
     pub ceph: Option<CephStatus>,
@@ -44,6 +44,8 @@ pub struct StatusReport {
     /// The stuck pods that `--heal` deleted, or on a dry run would.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) healed: Option<Healed>,
+    #[serde(skip)]
+    pub(crate) system: System,
 }
 
 /// How many nodes there are, and how many are ready.
@@ -52,7 +54,7 @@ pub struct StatusReport {
 pub struct NodeCounts {
     /// All of them.
     pub total: usize,
-    /// Those that are alive and well.
+    /// Those that are ready.
     pub ready: usize,
 }
 
@@ -61,7 +63,7 @@ pub struct NodeCounts {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CephStatus {
-    /// The system that was asked.
+    /// The system that was queried.
     pub source: Source,
     /// Its health, with what carries over from earlier checks.
     #[serde(flatten)]
@@ -101,7 +103,7 @@ pub(crate) enum Heal {
 }
 
 impl Cluster {
-    /// Asks every source at the same time, and records Ceph's health if the state file can be written.
+    /// Queries every source in parallel, and saves Ceph's health in the state file if that can be written.
     ///
     /// A source that fails is a critical finding, not an error.
     pub fn status(&self) -> Result<StatusReport> {
@@ -113,8 +115,8 @@ impl Cluster {
         let nothing = State::default();
         let state = read.as_ref().ok().and_then(Option::as_ref).unwrap_or(&nothing);
         if heal != Heal::No && read.is_ok() && Self::storage_source(state) != Source::Rook {
-            return Err(Error::usage("--heal deletes Rook's stuck pods, and this cluster's storage is not Rook's")
-                .with_hint("run `daytwo connect ceph --rook NAMESPACE`, or drop --heal"));
+            return Err(Error::usage("--heal deletes Rook's stuck pods, and this cluster is not connected to Rook")
+                .with_hint("run `daytwo connect ceph --rook NAMESPACE`, or leave out --heal"));
         }
         let (fleet, storage, certificates) = thread::scope(|scope| {
             let fleet = scope.spawn(|| Self::observe_nodes(state));
@@ -128,7 +130,7 @@ impl Cluster {
         report.add_certificates(certificates);
         match &read {
             Err(error) => {
-                report.findings.insert(0, Finding::unanswered(Area::State, error));
+                report.findings.insert(0, Finding::failed_check(Area::State, error));
                 let unread = report.not_checked.iter_mut().filter(|part| part.area != Area::Certificates);
                 unread.for_each(|part| part.reason = "the state file cannot be read".into());
             }
@@ -136,7 +138,7 @@ impl Cluster {
             Ok(None) if self.state_was_named || report.certificates.is_none() => {
                 let message = format!("there is no state file at {}", self.state.path().display());
                 let finding = Finding::new(Severity::Warning, Area::State, message);
-                report.findings.push(finding.with_hint("see `daytwo clusters`, or make one with `daytwo connect`"));
+                report.findings.push(finding.with_hint("see `daytwo clusters`, or create one with `daytwo connect`"));
             }
             Ok(_) => {}
         }
@@ -147,9 +149,9 @@ impl Cluster {
 
     fn add_storage(&self, report: &mut StatusReport, state: &State, seen: Result<StorageObservation>, heal: Heal) {
         let answer = match seen {
-            Ok(StorageObservation::Absent) => return report.skip(Area::Storage, "none is connected or recorded"),
+            Ok(StorageObservation::Absent) => return report.skip(Area::Storage, "no Ceph cluster is connected"),
             Ok(StorageObservation::NotConfigured) => {
-                let finding = Finding::new(Severity::Warning, Area::Storage, "Ceph has no configuration yet");
+                let finding = Finding::new(Severity::Warning, Area::Storage, "Ceph is not configured yet");
                 return report.findings.push(finding);
             }
             Ok(StorageObservation::Health(health)) => Ok(*health),
@@ -157,16 +159,13 @@ impl Cluster {
         };
         match &answer {
             Ok(health) => report.findings.extend(finding::in_storage(health)),
-            Err(error) => report.findings.push(Finding::unanswered(Area::Storage, error)),
+            Err(error) => report.findings.push(Finding::failed_check(Area::Storage, error)),
         }
         let (health, recorded) = self.record_health(state, answer.as_ref());
         if heal != Heal::No {
             let dry_run = heal == Heal::DryRun;
-            match if finding::calls_for_healing(answer.as_ref()) {
-                self.heal_rook(state, dry_run)
-            } else {
-                Ok(Vec::new())
-            } {
+            match if finding::needs_healing(answer.as_ref()) { self.heal_rook(state, dry_run) } else { Ok(Vec::new()) }
+            {
                 Ok(pods) => report.healed = Some(Healed { dry_run, pods }),
                 Err(error) => {
                     let message = format!("stuck pods could not be deleted: {error}");
@@ -187,16 +186,16 @@ impl Cluster {
         });
     }
 
-    /// Builds on the record as it is under the lock, so that a change made meanwhile stays.
+    /// Reads the state file again under its lock, so that a concurrent change is not lost.
     fn record_health(&self, state: &State, answer: Result<&StorageHealth, &Error>) -> (CephHealth, bool) {
         let (connection, now) = (state.connections.storage.as_ref(), self.clock.now());
         let (fsid, external) = (connection.map(|ceph| &*ceph.fsid), connection.is_some_and(|ceph| ceph.external));
-        let recorded = self.state.edit_within(RECORD_PATIENCE).and_then(|mut edit| {
+        let recorded = self.state.edit_within(STATE_LOCK_TIMEOUT).and_then(|mut edit| {
             let health = edit.state.health.update(fsid, external, answer, now);
             edit.commit_note().map(|()| (health, true))
         });
         recorded.unwrap_or_else(|error| {
-            self.operator.warn(&format!("this check could not be recorded: {error}"));
+            self.operator.warn(&format!("this check could not be recorded in the state file: {error}"));
             (state.health.clone().update(fsid, external, answer, now), false)
         })
     }
@@ -208,8 +207,8 @@ fn joined<T>(thread: thread::ScopedJoinHandle<'_, Result<T>>) -> Result<T> {
 
 impl StatusReport {
     fn of(origin: Origin) -> Self {
-        let (status, nodes, quorum, ceph, certificates, findings, not_checked, healed) = Default::default();
-        Self { origin, status, nodes, quorum, ceph, certificates, findings, not_checked, healed }
+        let (status, nodes, quorum, ceph, certificates, findings, not_checked, healed, system) = Default::default();
+        Self { origin, status, nodes, quorum, ceph, certificates, findings, not_checked, healed, system }
     }
 
     /// The worst finding in one part.
@@ -224,19 +223,22 @@ impl StatusReport {
     fn add_nodes(&mut self, fleet: Result<Fleet>) {
         let mut fleet = match fleet {
             Ok(fleet) if fleet.nodes.is_empty() && self.origin.source == Source::State => {
-                return self.skip(Area::Nodes, "none are connected or recorded");
+                return self.skip(Area::Nodes, "no cluster is connected");
             }
             Ok(fleet) => fleet,
-            Err(error) => return self.findings.push(Finding::unanswered(Area::Nodes, &error)),
+            Err(error) => return self.findings.push(Finding::failed_check(Area::Nodes, &error)),
         };
         fleet.sort();
+        self.system = fleet.system;
         let machines = || fleet.nodes.iter().filter(|node| !node.member_only);
         let ready = machines().filter(|node| node.status == NodeStatus::Ready).count();
         self.nodes = Some(NodeCounts { total: machines().count(), ready });
         self.quorum = fleet.quorum().filter(|quorum| quorum.members() > 0);
         match fleet.raft {
             Raft::External => self.skip(Area::Quorum, "etcd is external"),
-            Raft::Known if self.quorum.is_none() => self.skip(Area::Quorum, "no node is in the raft group"),
+            Raft::Known if self.quorum.is_none() => {
+                self.skip(Area::Quorum, &format!("{} has no voting members", fleet.system.group()))
+            }
             _ => {}
         }
         self.findings.extend(finding::in_fleet(&fleet));
@@ -245,10 +247,10 @@ impl StatusReport {
     fn add_certificates(&mut self, checked: Result<Option<CertificateReport>>) {
         match checked {
             Ok(None) => self.skip(Area::Certificates, "there is no PKI directory"),
-            Err(error) => self.findings.push(Finding::unanswered(Area::Certificates, &error)),
+            Err(error) => self.findings.push(Finding::failed_check(Area::Certificates, &error)),
             Ok(Some(report)) => {
                 for entry in report.entries() {
-                    // The worst problem stands for the entry: the full list is `certs check-expiration`'s.
+                    // The worst problem of each entry is enough: `certs check-expiration` lists them all.
                     let problems = entry.problems.iter().filter(|problem| problem.status > Severity::Ok);
                     if let Some(problem) = problems.min_by_key(|problem| std::cmp::Reverse(problem.status)) {
                         let message = format!("{}: {}", entry.name, problem.message);
@@ -256,7 +258,7 @@ impl StatusReport {
                     }
                 }
                 if self.status_of(Area::Certificates) < report.status {
-                    let message = "`daytwo certs check-expiration` finds a problem";
+                    let message = "there is a problem; `daytwo certs check-expiration` shows it";
                     self.findings.push(Finding::new(report.status, Area::Certificates, message));
                 }
                 self.certificates = Some(report);

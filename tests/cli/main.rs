@@ -14,3 +14,4 @@ mod status;
 mod storage;
 mod surroundings;
 mod swarm;
+mod wording;

@@ -84,7 +84,7 @@ fn a_down_node_or_an_unreachable_member_warns_and_a_lost_majority_is_critical() 
     sandbox.ok("import m.yaml");
     sandbox.run("status").exits(10).says("cp3 is unreachable").says("daytwo node retire cp3");
     sandbox.ok("node update cp2 --status down");
-    sandbox.run("status").exits(11).says("no majority");
+    sandbox.run("status").exits(11).says("no majority").never_says("node retire");
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn without_a_state_file_it_checks_certificates_and_lists_the_rest() {
     assert_eq!([&report["notChecked"][0]["area"], &report["notChecked"][1]["area"]], ["nodes", "storage"]);
     sandbox.run("--cluster mistyped status").exits(10).says("no state file");
     sandbox.write("broken.json", "{");
-    sandbox.run("--state broken.json status").exits(11).says("damaged").says("ends first");
+    sandbox.run("--state broken.json status").exits(11).says("damaged").says("expires first");
 }
 
 #[test]

@@ -2,21 +2,21 @@
 
 use serde::Serialize;
 
-use super::list::{capitalised, manager_status};
+use super::list::{capitalised, member_status};
 use crate::cli::output::{Exit, Report, Table, Text};
 use crate::cli::session::Session;
-use crate::nodes::Labels;
+use crate::nodes::{Labels, System};
 use crate::support::text::list;
 use crate::{NodeList, Result};
 
-/// Show all that is known of nodes
+/// Show the details of nodes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo node inspect cp1\n  daytwo -o json node inspect cp1 w1")]
 pub(super) struct InspectArgs {
     /// The nodes
     #[arg(required = true, value_name = "NODE")]
     nodes: Vec<String>,
-    /// Docker's flag for what is the default here
+    /// Accepted as in `docker node inspect`; text is the default here
     #[arg(long, hide = true)]
     pretty: bool,
 }
@@ -38,11 +38,16 @@ impl Report for Details {
             value.iter().map(ToString::to_string).collect()
         }
         let pairs = |labels: &Labels| labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        let system = self.0.system;
+        let (member, member_address, version) = match system {
+            System::Kubernetes => ("etcd member", "etcd peer address", "Kubelet version"),
+            _ => ("Manager status", "Manager address", "Engine version"),
+        };
         for (place, node) in self.0.nodes.iter().enumerate() {
-            let role = match node.role == node.desired_role {
-                true => capitalised(node.role),
-                false => format!("{}, asked to be a {}", capitalised(node.role), node.desired_role),
-            };
+            let mut role = capitalised(system.role(node.role));
+            if node.desired_role != node.role {
+                role = format!("{role}, changing to {}", system.role(node.desired_role));
+            }
             let fields = [
                 ("ID", vec![node.id.clone()]),
                 ("Hostname", vec![node.hostname.clone()]),
@@ -50,16 +55,16 @@ impl Report for Details {
                 ("Status", vec![capitalised(node.status)]),
                 ("Availability", vec![capitalised(node.availability)]),
                 ("Membership", vec![capitalised(node.membership)]),
-                ("Manager status", vec![manager_status(node, self.0.unfinished.get(&node.id).copied())]),
-                ("Manager address", shown(&node.manager.as_ref().map(|manager| &manager.address))),
+                (member, vec![member_status(&self.0, node)]),
+                (member_address, shown(&node.manager.as_ref().map(|manager| &manager.address))),
                 ("Addresses", vec![list(&node.addresses)]),
                 ("Labels", pairs(&node.labels)),
                 ("Engine labels", pairs(&node.engine_labels)),
-                ("Engine version", shown(&node.engine_version)),
+                (version, shown(&node.engine_version)),
                 ("Base", shown(&node.base)),
                 ("Hardware", shown(&node.hardware)),
                 ("Constraints", shown(&node.constraints)),
-                ("Certificate ends", shown(&node.certificate.as_ref().map(|certificate| certificate.expiry))),
+                ("Certificate expires", shown(&node.certificate.as_ref().map(|certificate| certificate.expiry))),
                 ("Joined", shown(&node.created)),
                 ("Version", vec![node.version.clone()]),
             ];

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::cli::output::{Exit, Format, Report, Table, Text};
 use crate::cli::session::Session;
-use crate::nodes::{Membership, Node, NodeStatus, Role};
+use crate::nodes::{Membership, Node, NodeStatus, Raft, Role, System};
 use crate::ops::nodes::Blacklist;
 use crate::support::text::list;
 use crate::{NodeFilter, NodeList, Result, Severity};
@@ -15,7 +15,7 @@ use crate::{NodeFilter, NodeList, Result, Severity};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo node ls\n  daytwo node ls -q -f status=down -f node.label=zone=b")]
 pub(super) struct LsArgs {
-    /// Match id, name, hostname, label, node.label, role, membership, status or availability
+    /// Filter by id, name, hostname, label, node.label, role, membership, status or availability
     #[arg(short, long, value_name = "KEY=VALUE")]
     filter: Vec<NodeFilter>,
     /// Print only the IDs
@@ -30,12 +30,13 @@ impl LsArgs {
             return session.output.unquiet().print(&Ids(nodes));
         }
         let stuck = nodes.nodes.iter().filter(|node| node.membership == Membership::Accepted);
-        for (role, change) in [(Role::Manager, "promotion"), (Role::Worker, "demotion")] {
+        let joining = if nodes.system == System::Kubernetes { "control-plane join" } else { "promotion" };
+        for (role, change) in [(Role::Manager, joining), (Role::Worker, "demotion")] {
             let names =
                 list(stuck.clone().filter(|node| nodes.unfinished.get(&node.id) == Some(&role)).map(Node::name));
             if !names.is_empty() {
                 let warning =
-                    format!("the {change} of {names} is stuck or under way; `daytwo status` says what mends it");
+                    format!("the {change} of {names} is stuck or in progress; `daytwo status` shows how to fix it");
                 session.cluster.operator.warn(&warning);
             }
         }
@@ -55,11 +56,15 @@ impl Report for Ids {
 
 impl Report for NodeList {
     fn text(&self, out: &mut Text) {
-        let mut table = Table::new(["ID", "HOSTNAME", "STATUS", "AVAILABILITY", "MANAGER STATUS", "ENGINE VERSION"]);
+        let (member, version) = match self.system {
+            System::Kubernetes => ("ETCD MEMBER", "KUBELET VERSION"),
+            _ => ("MANAGER STATUS", "ENGINE VERSION"),
+        };
+        let mut table = Table::new(["ID", "HOSTNAME", "STATUS", "AVAILABILITY", member, version]);
         for node in &self.nodes {
-            let unfinished = self.unfinished.get(&node.id).copied();
-            let is_well = node.status == NodeStatus::Ready && node.is_voter() == node.is_reachable_voter();
-            let tone = if is_well && unfinished.is_none() { Severity::Ok } else { Severity::Warning };
+            let is_healthy = node.status == NodeStatus::Ready && node.is_voter() == node.is_reachable_voter();
+            let tone =
+                if is_healthy && !self.unfinished.contains_key(&node.id) { Severity::Ok } else { Severity::Warning };
             let star = if self.local.as_ref() == Some(&node.id) { " *" } else { "" };
             table.toned_row(
                 tone,
@@ -68,7 +73,7 @@ impl Report for NodeList {
                     node.hostname.clone(),
                     capitalised(node.status),
                     capitalised(node.availability),
-                    manager_status(node, unfinished),
+                    member_status(self, node),
                     node.engine_version.clone().unwrap_or_default(),
                 ],
             );
@@ -77,20 +82,27 @@ impl Report for NodeList {
     }
 }
 
-pub(super) fn manager_status(node: &Node, unfinished: Option<Role>) -> String {
-    let place = match &node.manager {
-        Some(manager) if manager.leader => "Leader".into(),
-        Some(manager) if manager.learner => "Learner".into(),
-        Some(manager) => capitalised(manager.reachability),
-        None if node.is_controller() && node.membership == Membership::Pending => return "Pending".into(),
+/// The node's part in the quorum. Empty for a worker.
+pub(super) fn member_status(nodes: &NodeList, node: &Node) -> String {
+    let (unfinished, is_kubernetes) = (nodes.unfinished.get(&node.id).copied(), nodes.system == System::Kubernetes);
+    let status = match &node.manager {
+        Some(member) if member.leader => "Leader".into(),
+        Some(member) if member.learner => "Learner".into(),
+        Some(member) => capitalised(member.reachability),
+        None if !node.is_controller() => String::new(),
+        None if node.membership == Membership::Pending => return "Pending".into(),
+        None if is_kubernetes => match nodes.raft {
+            Raft::Known => "Missing".into(),
+            Raft::Unreadable(_) => "Unknown".into(),
+            Raft::External => "External".into(),
+        },
         None if unfinished == Some(Role::Manager) => return "Promoting (not in raft)".into(),
-        None if node.is_controller() => "Manager".into(),
-        None => String::new(),
+        None => "Manager".into(),
     };
     match unfinished {
-        _ if node.member_only => format!("{place} (no node)"),
-        Some(Role::Worker) => format!("{place} (demoting)"),
-        _ => place,
+        _ if node.member_only => format!("{status} (no node)"),
+        Some(Role::Worker) => format!("{status} (demoting)"),
+        _ => status,
     }
 }
 
@@ -102,7 +114,7 @@ pub(super) fn capitalised(word: impl Display) -> String {
     word
 }
 
-/// List the removed nodes that may not come back
+/// List the removed nodes that may not rejoin
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo node blacklist")]
 pub(super) struct BlacklistArgs {}
@@ -122,7 +134,7 @@ impl Report for Blacklist {
         }
         let mut table = Table::new(["ID", "HOSTNAME", "EXPIRY"]);
         for entry in &self.blacklist {
-            table.row([&entry.id, &entry.hostname, &entry.expiry.map_or("never".into(), |end| end.to_string())]);
+            table.row([&entry.id, &entry.hostname, &entry.expiry.map_or("never".into(), |expiry| expiry.to_string())]);
         }
         out.table(table);
     }

@@ -27,10 +27,10 @@ enum Command {
     Inspect(inspect::InspectArgs),
     Ps(tasks::PsArgs),
     Update(change::UpdateArgs),
-    /// Make workers managers, one at a time
+    /// Promote workers to Swarm managers, one at a time
     #[command(after_help = "Examples:\n  daytwo node promote w1 w2")]
     Promote(change::RoleArgs),
-    /// Make managers workers, unless that would cost the quorum
+    /// Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost
     #[command(after_help = "Examples:\n  daytwo node demote cp3 --dry-run")]
     Demote(change::RoleArgs),
     #[command(visible_alias = "remove")]

@@ -4,6 +4,7 @@ use super::list::capitalised;
 use crate::Result;
 use crate::cli::output::{Exit, Report, Table, Text};
 use crate::cli::session::Session;
+use crate::nodes::System;
 use crate::ops::nodes::TaskList;
 
 /// List the tasks or pods on nodes
@@ -25,7 +26,8 @@ impl PsArgs {
 
 impl Report for TaskList {
     fn text(&self, out: &mut Text) {
-        let mut table = Table::new(["ID", "SERVICE", "NODE", "STATE", "ERROR"]);
+        let (id, service) = if self.system == System::Kubernetes { ("POD", "WORKLOAD") } else { ("ID", "SERVICE") };
+        let mut table = Table::new([id, service, "NODE", "STATE", "ERROR"]);
         for task in &self.tasks {
             let node = task.node.as_ref().map_or("", |id| self.hostnames.get(id).unwrap_or(id));
             let stopping = if task.stopping && !task.state.is_finished() { " (stopping)" } else { "" };

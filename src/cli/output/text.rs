@@ -36,6 +36,11 @@ impl Text {
         self.styled(Style::new().bold(), &printable(&line.to_string()));
     }
 
+    /// A command on a line of its own, which is never wrapped.
+    pub(in crate::cli) fn command(&mut self, command: &str) {
+        self.styled(Style::new(), &format!("  {}", printable(command)));
+    }
+
     pub(in crate::cli) fn blank(&mut self) {
         self.body.push('\n');
     }
@@ -51,13 +56,19 @@ impl Text {
         }
     }
 
+    /// The last cell of a row, as the lines that fit the terminal after `indent` columns.
+    pub(in crate::cli) fn wrap_cell(&self, cell: &str, indent: usize) -> Vec<String> {
+        let width = self.width.map(|width| width.saturating_sub(indent));
+        wrap::fill(&printable(cell), width).lines().map(String::from).collect()
+    }
+
     /// The last line of every change: what it touched, or that it touched nothing.
     pub(in crate::cli) fn change_footer(&mut self, origin: &Origin, dry_run: bool) {
         match (dry_run, origin.source) {
             (true, _) => self.line(format_args!("Dry run on {origin}: nothing was changed.")),
             (false, Source::State) => {
                 self.line(format_args!(
-                    "This concerns the record of cluster {} only: no machine was touched.",
+                    "This applies only to the state file of cluster {}: no machine was touched.",
                     origin.cluster
                 ));
             }

@@ -27,10 +27,10 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
         gauge("daytwo_nodes_ready", "Nodes that are ready.", &[], nodes.ready as u64);
     }
     if let Some(quorum) = report.quorum {
-        gauge("daytwo_quorum_members", "Voters in the raft group.", &[], quorum.members() as u64);
-        gauge("daytwo_quorum_reachable", "Voters that answer.", &[], quorum.reachable() as u64);
+        gauge("daytwo_quorum_members", "Voting members of the control plane.", &[], quorum.members() as u64);
+        gauge("daytwo_quorum_reachable", "Voting members that are reachable.", &[], quorum.reachable() as u64);
         let tolerated = quorum.failures_tolerated() as u64;
-        gauge("daytwo_quorum_failures_tolerated", "Voters that may still fail.", &[], tolerated);
+        gauge("daytwo_quorum_failures_tolerated", "Further failures that the quorum tolerates.", &[], tolerated);
     }
     if let Some(ceph) = &report.ceph {
         let health = &ceph.health;
@@ -50,7 +50,12 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
             gauge("daytwo_ceph_osds_up", "OSDs that are up.", &[], osds.up);
         }
         if let Some(pgs) = &ceph.pgs {
-            gauge("daytwo_ceph_pgs_stale", "Whether the PG figures are old for want of a mgr.", &[], pgs.stale.into());
+            gauge(
+                "daytwo_ceph_pgs_stale",
+                "Whether the PG counts are stale because no mgr is running.",
+                &[],
+                pgs.stale.into(),
+            );
             for (state, number) in &pgs.states {
                 gauge("daytwo_ceph_pgs", "PGs by state.", &[("state", state)], *number);
             }

@@ -21,16 +21,16 @@ const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo status\n  daytwo -o json status --watch --interval 30s")]
 pub(super) struct StatusArgs {
-    /// Check again and again, until a signal
+    /// Keep checking until interrupted
     #[arg(short, long)]
     watch: bool,
-    /// The time between checks [env: DAYTWO_STATUS_INTERVAL] [default: the setting, else 60s]
+    /// The time between checks [env: DAYTWO_STATUS_INTERVAL] [default: the status-interval setting, or 60s]
     #[arg(long, value_name = "DURATION", requires = "watch", value_parser = parse_interval)]
     interval: Option<Duration>,
-    /// When Ceph is unwell, delete Rook's pods that are stuck terminating on dead nodes
+    /// If Ceph is unhealthy, force-delete Rook's pods that are stuck Terminating on NotReady nodes
     #[arg(long)]
     heal: bool,
-    /// Name the pods that --heal would delete, and delete none
+    /// List the pods that --heal would delete, and delete none
     #[arg(long, requires = "heal")]
     dry_run: bool,
     #[command(flatten)]
@@ -50,7 +50,7 @@ impl StatusArgs {
         }
         cluster.interrupt.listen();
         let interval = self.interval.unwrap_or_else(|| configured_interval(cluster));
-        cluster.operator.step(&format!("Checking every {}; Ctrl-C stops.", duration::exact(interval)));
+        cluster.operator.step(&format!("Checking every {}. Press Ctrl-C to stop.", duration::exact(interval)));
         while !cluster.interrupt.is_raised() {
             let next = Deadline::after(&*cluster.clock, interval);
             let report = cluster.status_and_heal(heal)?;
@@ -62,7 +62,7 @@ impl StatusArgs {
     }
 }
 
-/// The variable, else the setting, else the default. A bad one warns and gives way to the next.
+/// The variable, else the setting, else the default. A bad value is skipped with a warning.
 fn configured_interval(cluster: &Cluster) -> Duration {
     let valid = |name: &str, value: Option<String>| {
         let ignored = |error: &_| cluster.operator.warn(&format!("{name} is ignored: {error}"));

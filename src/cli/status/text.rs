@@ -5,25 +5,32 @@ use crate::support::duration;
 use crate::support::text::list;
 use crate::{Area, CephStatus, CertificateReport, Severity, StatusReport};
 
+/// The columns before a row's details: `Certificates`, `critical`, and the gap after each.
+const DETAILS_INDENT: usize = 26;
+
 pub(super) fn write(report: &StatusReport, out: &mut Text) {
     out.heading(format_args!("Cluster {}: {}", report.origin.cluster, report.status));
     out.blank();
     let nodes =
         report.nodes.map(|nodes| format!("{} of {} ready ({})", nodes.ready, nodes.total, report.origin.source));
     let mut table = Table::headless();
-    for (area, name, lines) in [
-        (Area::Nodes, "Nodes", nodes.into_iter().collect()),
-        (Area::Quorum, "Quorum", report.quorum.iter().map(ToString::to_string).collect()),
+    for (area, name, details) in [
+        (Area::Nodes, "Nodes", Vec::from_iter(nodes)),
+        (Area::Quorum, "Quorum", report.quorum.iter().map(|quorum| quorum.describe(report.system)).collect()),
         (Area::Storage, "Storage", report.ceph.as_ref().map(storage_lines).unwrap_or_default()),
         (Area::Certificates, "Certificates", report.certificates.as_ref().map(certificate_lines).unwrap_or_default()),
     ] {
         let status = report.status_of(area);
-        let mut lines = lines.into_iter();
-        match (report.not_checked.iter().find(|part| part.area == area), lines.next()) {
-            (Some(part), _) => table.row([name, "-", &format!("not checked: {}", part.reason)]),
-            (None, Some(first)) => table.toned_row(status, [name, &status.to_string(), &first]),
-            (None, None) if status > Severity::Ok => table.toned_row(status, [name, &status.to_string(), "see below"]),
-            (None, None) => {}
+        let (tone, level, details) = match report.not_checked.iter().find(|part| part.area == area) {
+            Some(part) => (Severity::Ok, "-".into(), vec![format!("not checked: {}", part.reason)]),
+            None if details.is_empty() && status > Severity::Ok => {
+                (status, status.to_string(), vec!["see below".into()])
+            }
+            None => (status, status.to_string(), details),
+        };
+        let mut lines = details.iter().flat_map(|detail| out.wrap_cell(detail, DETAILS_INDENT));
+        if let Some(first) = lines.next() {
+            table.toned_row(tone, [name, &level, &first]);
         }
         lines.for_each(|line| table.row(["", "", &line]));
     }
@@ -44,14 +51,18 @@ pub(super) fn write(report: &StatusReport, out: &mut Text) {
 
 fn storage_lines(ceph: &CephStatus) -> Vec<String> {
     let health = &ceph.health;
-    let osds = ceph.osds.map_or("no answer".into(), |osds| format!("{} of {} OSDs up", osds.up, osds.total));
+    let osds = ceph.osds.map_or("query failed".into(), |osds| format!("{} of {} OSDs up", osds.up, osds.total));
     let pgs = ceph.pgs.as_ref().filter(|pgs| pgs.total > 0).map(|pgs| {
         let states = list(pgs.states.iter().map(|(state, number)| format!("{number} {state}")));
         format!("PGs{}: {states}", if pgs.stale { " (stale)" } else { "" })
     });
     let capacity = health.capacity.map(|capacity| {
         let used = format!("{} of {} used", bytes(capacity.used_bytes), bytes(capacity.total_bytes));
-        if capacity.last_updated == health.last_checked { used } else { format!("{used} at {}", capacity.last_updated) }
+        if capacity.last_updated == health.last_checked {
+            used
+        } else {
+            format!("{used}, as of {}", capacity.last_updated)
+        }
     });
     let change = health.previous_health.zip(health.last_changed).map(|(was, time)| format!("was {was} until {time}"));
     let upgrade = ceph.last_upgrade.as_ref().map(|upgrade| match &upgrade.image {
@@ -65,7 +76,7 @@ fn storage_lines(ceph: &CephStatus) -> Vec<String> {
 fn certificate_lines(report: &CertificateReport) -> Vec<String> {
     let soonest = report.soonest().map(|entry| match u64::try_from(entry.residual_time) {
         Ok(left @ 1..) => {
-            format!("{} ends first, in {}", entry.name, duration::rough(std::time::Duration::from_secs(left)))
+            format!("{} expires first, in {}", entry.name, duration::rough(std::time::Duration::from_secs(left)))
         }
         _ => format!("{} has expired", entry.name),
     });

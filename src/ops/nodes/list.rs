@@ -8,7 +8,7 @@ use super::change::ids_of;
 use crate::Result;
 use crate::nodes::filter::NodeFilter;
 use crate::nodes::record::Blacklisted;
-use crate::nodes::{Fleet, Node, Quorum, Raft, Role, Task};
+use crate::nodes::{Fleet, Node, Quorum, Raft, Role, System, Task};
 use crate::ops::{Cluster, Origin, Source};
 use crate::support::text::natural_order;
 
@@ -21,8 +21,12 @@ pub struct NodeList {
     pub origin: Origin,
     /// The nodes.
     pub nodes: Vec<Node>,
-    /// Of the whole cluster. `None` when its raft group is external, or cannot be read.
+    /// Of the whole cluster. `None` when etcd is external, or its members cannot be listed.
     pub quorum: Option<Quorum>,
+    #[serde(skip)]
+    pub(crate) system: System,
+    #[serde(skip)]
+    pub(crate) raft: Raft,
     #[serde(skip)]
     pub(crate) local: Option<String>,
     /// By node ID, the role that it was asked to take and has not reached.
@@ -35,6 +39,8 @@ pub(crate) struct TaskList {
     #[serde(flatten)]
     pub(crate) origin: Origin,
     pub(crate) tasks: Vec<Task>,
+    #[serde(skip)]
+    pub(crate) system: System,
     /// By node ID.
     #[serde(skip)]
     pub(crate) hostnames: BTreeMap<String, String>,
@@ -71,13 +77,15 @@ impl Cluster {
         let mut session = self.read_nodes()?;
         let mut fleet = session.observe()?;
         if let Raft::Unreadable(cause) = &fleet.raft {
-            self.operator.warn(&format!("leader and reachability are not known: {cause}"));
+            self.operator
+                .warn(&format!("cannot list the {}s, so their status is not shown: {cause}", fleet.system.member()));
         }
         let quorum = fleet.quorum();
         select(&mut fleet)?;
         let unfinished = |node: &Node| fleet.unfinished_role(node).map(|role| (node.id.clone(), role));
         let unfinished = fleet.nodes.iter().filter_map(unfinished).collect();
-        Ok(NodeList { origin: session.origin, nodes: fleet.nodes, quorum, local: fleet.local, unfinished })
+        let Fleet { nodes, system, raft, local, .. } = fleet;
+        Ok(NodeList { origin: session.origin, nodes, quorum, system, raft, local, unfinished })
     }
 
     pub(crate) fn list_tasks(&self, names: &[String]) -> Result<TaskList> {
@@ -87,7 +95,7 @@ impl Cluster {
         for name in names {
             let node = match fleet.find(name) {
                 Ok(node) => node.clone(),
-                // What a removal orphaned can still be looked up.
+                // The orphaned tasks of a removed node can still be listed.
                 Err(error) => {
                     let mut removed = session.state().fleet.blacklist.iter().rev();
                     let entry = removed.find(|entry| [&entry.id, &entry.hostname].contains(&name));
@@ -100,17 +108,17 @@ impl Cluster {
             }
         }
         tasks.sort_by(|a, b| natural_order(&a.service, &b.service).then_with(|| natural_order(&a.id, &b.id)));
-        Ok(TaskList { origin: session.origin, tasks, hostnames })
+        Ok(TaskList { origin: session.origin, tasks, system: fleet.system, hostnames })
     }
 
     pub(crate) fn blacklist(&self) -> Result<Blacklist> {
         let state = self.state.read()?;
         let source = Self::node_source(&state);
         let note = match source {
-            Source::Swarm => Some("Swarm blacklists the nodes that it removes by itself, and does not show that list."),
-            Source::Kubernetes => {
-                Some("Kubernetes cannot revoke a certificate: a removed node can register again until its own expires.")
-            }
+            Source::Swarm => Some("Swarm keeps its own blacklist of removed nodes, and does not show it."),
+            Source::Kubernetes => Some(
+                "Kubernetes has no blacklist: a removed node can register again until its kubelet certificate expires.",
+            ),
             _ => None,
         };
         Ok(Blacklist { origin: self.origin(source), blacklist: state.fleet.blacklist, note })

@@ -33,7 +33,7 @@ fn workers_in_other_zones_are_converted_and_a_repeat_changes_nothing() {
          converting machines: 2 (w2), 3 (w3)\n\
          Quorum before: 1 of 1 manager reachable, no failure tolerated\n\
          Quorum after:  3 of 3 managers reachable, 1 failure tolerated\n\
-         This concerns the record of cluster default only: no machine was touched.\n"
+         This applies only to the state file of cluster default: no machine was touched.\n"
     );
     cluster.ok("history").says("converted w2, converted w3");
     let after = state(&cluster);
@@ -81,7 +81,7 @@ fn only_a_block_on_everything_stops_it_even_with_nothing_to_do() {
 fn the_ha_space_settles_which_address_counts() {
     let cluster = inventory();
     cluster.ok("node update cp1 --address 10.0.0.1 --address 10.9.0.1");
-    cluster.run("ha enable").exits(4).says("cp1 has 2 equally good addresses");
+    cluster.run("ha enable").exits(4).says("cp1 has 2 addresses that its peers could use");
     cluster.ok("config set space.raft 10.0.0.0/30");
     cluster.ok("config set ha-space raft");
     assert_eq!(cluster.json("ha enable")["converted"], json!(["2", "1"]));
