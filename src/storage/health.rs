@@ -99,7 +99,7 @@ impl StorageHealth {
     }
 }
 
-/// Ceph's verdict on itself. The greater of two is the worse.
+/// Ceph's overall health. The greater of two is the worse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum HealthLevel {
     /// `HEALTH_OK`.
@@ -147,7 +147,7 @@ pub(crate) struct OsdCounts {
 pub(crate) struct PgSummary {
     pub(crate) total: u64,
     pub(crate) states: BTreeMap<String, u64>,
-    /// There is no mgr, so these are the last figures that one passed on.
+    /// There is no mgr, so these are the last statistics that one passed on.
     pub(crate) stale: bool,
 }
 

@@ -130,8 +130,8 @@ impl StorageRecord {
             if acting.is_empty() || acting.len() > size || BTreeSet::from_iter(acting).len() < acting.len() {
                 return Err(format!("pgs[{number}] must list 1 to {size} different OSDs"));
             }
-            if let Some(stranger) = acting.iter().find(|osd| !osds.contains_key(osd)) {
-                return Err(format!("pgs[{number}] names osd.{stranger}, which is not in osds"));
+            if let Some(unknown) = acting.iter().find(|osd| !osds.contains_key(osd)) {
+                return Err(format!("pgs[{number}] names osd.{unknown}, which is not in osds"));
             }
             self.pgs.push(Pg { pool: id, number, acting: acting.clone(), ..Pg::default() });
         }

@@ -1,4 +1,4 @@
-//! What an upgrade writes down before it acts, so that another run can go on from any point.
+//! What an upgrade writes down before it acts, so that another run can resume from any point.
 
 use std::collections::BTreeSet;
 
@@ -18,14 +18,15 @@ const ROLLS_KEPT: usize = 50;
 pub(crate) struct Journal {
     /// The one worked on last comes last.
     pub(crate) rolls: Vec<Roll>,
-    /// The round that was started and has no verdict yet.
-    pub(crate) flight: Option<Flight>,
+    /// The round that was started and is not known to have ended.
+    #[serde(rename = "flight")]
+    pub(crate) active_round: Option<ActiveRound>,
     /// The OSDs whose `noout` is ours to remove.
     pub(crate) flags: BTreeSet<OsdId>,
 }
 
 impl Journal {
-    /// The roll that a run goes on with. Without a name, only a recent restart is taken to be the same work.
+    /// The roll that a run resumes. Without a name, only a recent restart is taken to be the same work.
     /// It is unfinished while one of its pending OSDs `is_due`.
     pub(crate) fn resume(
         &self,
@@ -42,10 +43,15 @@ impl Journal {
             return Ok(Some(roll));
         }
         let age = duration::rough(std::time::Duration::from_secs(now.seconds_since(roll.started).unsigned_abs()));
-        Err(Error::refused(format!("roll {} began {age} ago and is unfinished", roll.name)).with_hint(format!(
-            "go on with it by adding --roll {}, or start afresh under a new name",
-            shell_word(&roll.name)
-        )))
+        Err(Error::refused(format!("the rolling restart named {} began {age} ago and is unfinished", roll.name))
+            .with_hint(format!(
+                "add `--roll {}` to resume it, or --roll with a new name to start over",
+                shell_word(&roll.name)
+            )))
+    }
+
+    pub(crate) fn needs_cleanup(&self) -> bool {
+        self.active_round.is_some() || !self.flags.is_empty()
     }
 
     pub(crate) fn put(&mut self, roll: Roll) {
@@ -72,19 +78,35 @@ pub(crate) struct Roll {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(crate) struct Flight {
+pub(crate) struct ActiveRound {
     pub(crate) roll: Option<String>,
     pub(crate) started: Timestamp,
     pub(crate) version: Option<CephVersion>,
-    pub(crate) osds: Vec<Departure>,
+    pub(crate) osds: Vec<OsdBeforeRestart>,
 }
 
 /// An OSD as it was just before its restart.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(crate) struct Departure {
+pub(crate) struct OsdBeforeRestart {
     pub(crate) id: OsdId,
     pub(crate) process: Process,
     pub(crate) version: Option<CephVersion>,
     pub(crate) had_pgs: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_form_is_the_released_one() {
+        let stored = concat!(
+            r#"{"rolls":[{"name":"kernel","started":"2027-01-15T08:00:00Z","version":null,"pending":[0,1]}],"#,
+            r#""flight":{"roll":"kernel","started":"2027-01-15T08:00:01Z","version":null,"#,
+            r#""osds":[{"id":0,"process":{"upFrom":8,"nonce":77},"version":"18.2.4","hadPgs":true}]},"flags":[0]}"#,
+        );
+        let journal: Journal = serde_json::from_str(stored).unwrap();
+        assert_eq!(serde_json::to_string(&journal).unwrap(), stored);
+    }
 }

@@ -1,4 +1,4 @@
-//! Our own ok-to-stop: PG placement judged by the newest OSD map.
+//! Our own ok-to-stop: PG placement checked against the newest OSD map.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,7 +21,7 @@ pub(crate) struct Layout<'a> {
     down: BTreeSet<OsdId>,
     hosts_with_a_down_osd: BTreeSet<&'a str>,
     /// If known: the only OSDs whose PGs need a closer look.
-    doubtful: Option<BTreeSet<OsdId>>,
+    at_risk: Option<BTreeSet<OsdId>>,
     /// These two are worked out once, since a plan asks for them at each refusal and each round.
     down_names: String,
     states: OnceCell<BTreeMap<String, usize>>,
@@ -40,26 +40,26 @@ impl<'a> Layout<'a> {
             hosts,
             down: down().map(|osd| osd.id).collect(),
             hosts_with_a_down_osd: down().map(|osd| osd.host.as_str()).collect(),
-            doubtful: None,
+            at_risk: None,
             down_names: names(down().map(|osd| &osd.id)),
             states: OnceCell::new(),
         }
     }
 
     /// For questions about every OSD. One pass over the PGs in order is far cheaper than a visit to each from
-    /// each of its OSDs, and clears all that can spare a copy and have each on a host of its own.
-    pub(crate) fn swept(map: &'a OsdMap, placement: &'a Placement) -> Self {
+    /// each of its OSDs, and rules out all that can spare a copy and have each on a host of its own.
+    pub(crate) fn for_planning(map: &'a OsdMap, placement: &'a Placement) -> Self {
         let layout = Self::new(map, placement);
         let host = |id: &OsdId| map.osd(*id).map(|osd| &osd.host);
-        let is_clear = |pg: &&Pg| {
+        let is_safe = |pg: &&Pg| {
             let shares_a_host = |(place, id)| pg.acting.iter().take(place).any(|other| host(other) == host(id));
             layout.pool_of(pg).is_some_and(|pool| layout.good_copies(pg) > pool.min_size)
                 && pg.is("active")
                 && pg.incoming.is_empty()
                 && !pg.acting.iter().enumerate().any(shares_a_host)
         };
-        let doubtful = placement.all().iter().filter(|pg| !is_clear(pg)).flat_map(Pg::osds).collect();
-        Self { doubtful: Some(doubtful), ..layout }
+        let at_risk = placement.all().iter().filter(|pg| !is_safe(pg)).flat_map(Pg::osds).collect();
+        Self { at_risk: Some(at_risk), ..layout }
     }
 
     pub(crate) fn on_host(&self, host: &str) -> &[&'a Osd] {
@@ -129,7 +129,7 @@ impl<'a> Layout<'a> {
 
     /// The copies that a PG has once every OSD is back. A cluster can be too small for a pool's size.
     pub(crate) fn most_copies(&self, pool: &Pool) -> usize {
-        // An OSD that has only just come back is in no PG's figures yet.
+        // An OSD that has only just come back is in no PG's statistics yet.
         let is_listed = |osd: &Osd| osd.up && (osd.out || self.placement.on(osd.id).next().is_some());
         let room = match self.placement.width(pool.id) {
             Some(width) if (self.hosts.len()..pool.size).contains(&width) && self.map.osds.iter().all(is_listed) => {
@@ -148,7 +148,7 @@ impl<'a> Layout<'a> {
             return Ok(());
         }
         let mut refusals = BTreeMap::new();
-        for pg in self.doubtful_pgs(osd).filter(|pg| pg.acting.contains(&osd.id)) {
+        for pg in self.pgs_at_risk(osd).filter(|pg| pg.acting.contains(&osd.id)) {
             // The map is the newer of the two, so a PG without a pool was deleted with it.
             let Some(pool) = self.pool_of(pg) else { continue };
             let left = self.good_copies(pg) - usize::from(self.counts(pg, osd.id));
@@ -176,12 +176,12 @@ impl<'a> Layout<'a> {
     /// An OSD that a PG is moving to may be serving it by now.
     pub(crate) fn shares_no_pg(&self, osd: &Osd, round: &[OsdId]) -> bool {
         self.unplaced.iter().all(|pool| pool.failure_domain != Some(FailureDomain::Osd))
-            && self.doubtful_pgs(osd).all(|pg| !pg.osds().any(|id| round.contains(&id)))
+            && self.pgs_at_risk(osd).all(|pg| !pg.osds().any(|id| round.contains(&id)))
     }
 
-    fn doubtful_pgs(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> {
-        let is_doubtful = self.doubtful.as_ref().is_none_or(|doubtful| doubtful.contains(&osd.id));
-        is_doubtful.then(|| self.placement.on(osd.id)).into_iter().flatten()
+    fn pgs_at_risk(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> {
+        let is_at_risk = self.at_risk.as_ref().is_none_or(|at_risk| at_risk.contains(&osd.id));
+        is_at_risk.then(|| self.placement.on(osd.id)).into_iter().flatten()
     }
 
     fn refusal(&self, pool: &Pool, left: usize) -> Refusal {
@@ -217,11 +217,11 @@ impl fmt::Display for Refusal {
         let Self { pool, min_size, left, .. } = self;
         let pgs = if self.pgs == 0 { "PGs".into() } else { count(self.pgs, "PG") };
         if left >= min_size {
-            return write!(f, "pool {pool} has {pgs} inactive already");
+            return write!(f, "pool {pool} already has {pgs} inactive");
         }
         write!(f, "pool {pool} would have {pgs} below min_size {min_size} (copies left: {left})")?;
         if self.permanent {
-            return f.write_str(", and it never has a copy to spare");
+            return f.write_str(", and even when healthy it has no copy to spare");
         }
         if let Some(down) = &self.down {
             write!(f, "; down: {down}")?;

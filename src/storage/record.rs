@@ -1,4 +1,4 @@
-//! Storage as the state file holds it: a hand-kept record, or a copy to rehearse on.
+//! Storage as the state file holds it: an imported inventory, or a snapshot to rehearse on.
 
 use std::collections::BTreeMap;
 

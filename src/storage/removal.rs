@@ -12,7 +12,7 @@ pub(crate) fn check(layout: &Layout<'_>, hostname: &str) -> Result<()> {
     let refuse = |ids: &[OsdId], why: &str| {
         let out = list(ids).replace(',', "");
         Err(Error::refused(format!("node {hostname} has {}, {why}", names(ids))).with_hint(format!(
-            "move the data away first (`ceph osd out {out}`, then wait for clean PGs), or add --ignore-storage"
+            "run `ceph osd out {out}` and wait until the PGs are active+clean, or add --ignore-storage"
         )))
     };
     let all = those(&|_| true);
@@ -21,7 +21,7 @@ pub(crate) fn check(layout: &Layout<'_>, hostname: &str) -> Result<()> {
         return Ok(());
     }
     if layout.placement.unknown() > 0 || !layout.unplaced().is_empty() {
-        return refuse(&all, "and where the PGs are is not known");
+        return refuse(&all, "and it is not known which PGs they hold");
     }
     let mapped = pgs.iter().filter(|pg| pg.osds().any(|id| all.contains(&id))).count();
     if mapped > 0 {
@@ -33,12 +33,12 @@ pub(crate) fn check(layout: &Layout<'_>, hostname: &str) -> Result<()> {
         pgs.iter().filter(|pg| layout.pool_of(pg).is_some_and(|pool| pg.acting.len() < pool.size)).collect();
     let awaited = those(&|osd| !osd.up && !osd.out);
     if !awaited.is_empty() && !short.is_empty() {
-        return refuse(&awaited, "down but still in while PGs lack copies");
+        return refuse(&awaited, "down but still in while PGs are degraded");
     }
     // Nor is it back in them until seconds after it is up again.
     let returning = those(&|osd| !osd.out && short.iter().any(|pg| !pg.reported_since(osd.process.up_from)));
     if !returning.is_empty() {
-        return refuse(&returning, "started since the last report of PGs that lack copies");
+        return refuse(&returning, "which started after the degraded PGs last reported");
     }
     Ok(())
 }
@@ -54,8 +54,9 @@ pub(crate) fn check_unplaced(osds: &[Osd], hostname: &str) -> Result<()> {
 }
 
 pub(crate) fn unanswered(cause: &Error) -> Error {
-    Error::refused(format!("cannot tell whether the storage needs the node: {cause}"))
-        .with_hint("try again when `daytwo status` shows the storage, or add --ignore-storage")
+    Error::refused(format!("cannot tell whether the node's OSDs hold data: {cause}"))
+        .caused_by(cause.clone())
+        .with_hint("try again when `daytwo status` can reach Ceph, or add --ignore-storage")
 }
 
 #[cfg(test)]
@@ -65,7 +66,7 @@ mod tests {
     use crate::storage::placement::{Pg, Placement};
 
     #[test]
-    fn figures_from_while_an_osd_was_down_do_not_show_it_empty() {
+    fn statistics_from_while_an_osd_was_down_do_not_show_it_empty() {
         let process = Process { up_from: 9, nonce: 1 };
         let osd = |id| Osd { id, host: format!("w{id}"), up: true, process, ..Osd::default() };
         let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, failure_domain: None };

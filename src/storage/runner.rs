@@ -19,7 +19,7 @@ pub(crate) trait OsdRunner {
         Ok(())
     }
 
-    /// What only the runner knows, read afresh, for each OSD that it runs. An OSD that is left out is
+    /// What only the runner knows, read anew, for each OSD that it runs. An OSD that is left out is
     /// skipped. `None` when it keeps no such facts and will restart any OSD.
     fn facts(&self) -> Result<Option<BTreeMap<OsdId, OsdFacts>>> {
         Ok(None)

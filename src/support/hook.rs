@@ -7,6 +7,7 @@ use std::time::Duration;
 use regex::Regex;
 use tracing::Level;
 
+use super::operator::Operator;
 use super::process::{self, Ending, Finished};
 use super::text::list;
 use super::wait::Waiter;
@@ -37,6 +38,11 @@ impl Hook<'_> {
     ///
     /// Ctrl-C waits for it: a hook that ran on by itself could be started a second time by the next run.
     pub(crate) fn run(&self, facts: &[(&str, &str)], waiter: Waiter<'_>) -> Result<()> {
+        waiter.see_through(&format!("the {} command", self.flag), || self.run_unannounced(facts, waiter.operator))
+    }
+
+    /// For a caller that runs several at once, inside one `see_through` of its own.
+    pub(crate) fn run_unannounced(&self, facts: &[(&str, &str)], operator: &dyn Operator) -> Result<()> {
         let flag = self.flag;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", "--", self.script]).envs(facts.iter().copied());
@@ -45,20 +51,20 @@ impl Hook<'_> {
             list(facts.iter().map(|(name, fact)| format!("{name}={fact}")))
         );
         let is_logged = tracing::enabled!(Level::INFO);
-        let finished = waiter.see_through(&format!("the {flag} command"), || match is_logged {
+        let finished = match is_logged {
             true => process::run_with_lines(&mut command, self.timeout, &|line| tracing::info!("{}", self.quote(line))),
             false => process::run(&mut command, b"", self.timeout),
-        });
+        };
         let finished = finished.map_err(|cause| {
             Error::incomplete(format!("the {flag} command did not start: {cause}")).caused_by(cause)
         })?;
         tracing::info!("the {flag} command {}", finished.ending);
         if finished.ending != Ending::Exited(0) {
-            self.last_lines(&finished).for_each(|line| waiter.operator.warn(&line));
+            self.last_lines(&finished).for_each(|line| operator.warn(&line));
             return Err(Error::incomplete(format!("the {flag} command {}", finished.ending)));
         }
         if !is_logged {
-            self.last_lines(&finished).for_each(|line| waiter.operator.step(&line));
+            self.last_lines(&finished).for_each(|line| operator.step(&line));
         }
         Ok(())
     }

@@ -8,12 +8,13 @@ pub(crate) struct Interrupt {
     raised: Arc<AtomicBool>,
     connect: fn(&Arc<AtomicBool>),
     connected: Once,
+    is_acknowledged: AtomicBool,
 }
 
 impl Interrupt {
     /// `connect` makes something set the flag. It is called at the first `listen`.
     pub(crate) fn raised_by(connect: fn(&Arc<AtomicBool>)) -> Self {
-        Self { raised: Arc::default(), connect, connected: Once::new() }
+        Self { raised: Arc::default(), connect, connected: Once::new(), is_acknowledged: AtomicBool::new(false) }
     }
 
     /// Until this is called Ctrl-C ends the process, which is right while it only reads or prompts.
@@ -23,6 +24,11 @@ impl Interrupt {
 
     pub(crate) fn is_raised(&self) -> bool {
         self.raised.load(Ordering::SeqCst)
+    }
+
+    /// True once after Ctrl-C, so that one line answers it however many waits follow.
+    pub(crate) fn acknowledge(&self) -> bool {
+        self.is_raised() && !self.is_acknowledged.swap(true, Ordering::SeqCst)
     }
 
     /// Lets a test raise it.

@@ -55,10 +55,10 @@ impl<'a> Waiter<'a> {
     /// Runs `work`, which must not be cut short, and says so when it is slow or when Ctrl-C comes.
     pub(crate) fn see_through<T>(self, what: &str, work: impl FnOnce() -> T) -> T {
         self.interrupt.listen();
-        let (mut progress, mut has_answered) = (Progress::new(self.operator, what), self.interrupt.is_raised());
+        let mut progress = Progress::new(self.operator, what);
         let tick = move |waited| {
             progress.report("", waited);
-            if self.interrupt.is_raised() && !std::mem::replace(&mut has_answered, true) {
+            if self.interrupt.acknowledge() {
                 self.answer_interrupt(what);
             }
         };
@@ -133,7 +133,7 @@ impl Wait<'_> {
         let Waiter { clock, operator, interrupt } = waiter;
         interrupt.listen();
         let (started, mut progress) = (clock.elapsed(), Progress::new(operator, &what));
-        let (mut logged, mut has_answered) = (None, false);
+        let mut logged = None;
         loop {
             let (asked, is_last) = (clock.elapsed(), deadline.remaining().is_zero());
             let last = match poll().map_err(WaitError::Failed)? {
@@ -155,7 +155,7 @@ impl Wait<'_> {
             let pause =
                 interval.max(clock.elapsed().saturating_sub(asked).min(LONGEST_INTERVAL)).min(deadline.remaining());
             if !is_interruptible {
-                if interrupt.is_raised() && !std::mem::replace(&mut has_answered, true) {
+                if interrupt.acknowledge() {
                     waiter.answer_interrupt(&what);
                 }
                 clock.sleep(pause);

@@ -23,22 +23,22 @@ struct Entity {
 }
 
 pub(super) fn rotate(program: &Program<'_>, name: &str) -> Result<()> {
-    let reply = program.call(&["auth", "rotate", name], b"")?;
+    let reply = program.change(&["auth", "rotate", name], b"")?;
     if !reply.exited(EINVAL) {
         return reply.applied();
     }
     // This release has no `auth rotate`.
     let entities: Vec<Entity> = program.read(&["auth", "get", name])?;
     let entity = entities.first().ok_or_else(|| Error::failed(format!("Ceph has no key for {name}")))?;
-    let mut keyring = format!("[{name}]\n\tkey = {}\n", successor(&entity.key)?);
+    let mut keyring = format!("[{name}]\n\tkey = {}\n", new_secret_like(&entity.key)?);
     for (service, caps) in &entity.caps {
         // Writing to a string cannot fail.
         let _ = writeln!(keyring, "\tcaps {service} = \"{}\"", caps.replace('\\', r"\\").replace('"', "\\\""));
     }
-    program.call(&["auth", "import", "-i", "-"], keyring.as_bytes())?.applied()
+    program.change(&["auth", "import", "-i", "-"], keyring.as_bytes())?.applied()
 }
 
-fn successor(old: &str) -> Result<String> {
+fn new_secret_like(old: &str) -> Result<String> {
     let secret = STANDARD.decode(old).ok().filter(|secret| secret.starts_with(&AES) && secret.len() == SECRET_LENGTH);
     let mut secret =
         secret.ok_or_else(|| Error::failed("its key is of a type that only `ceph auth rotate` can make"))?;

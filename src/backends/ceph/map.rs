@@ -12,7 +12,7 @@ use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, PoolId, Process};
 use crate::storage::version::{CephVersion, Release};
 
 /// Every healthy cluster has these.
-const STANDING_FLAGS: [&str; 4] = ["sortbitwise", "recovery_deletes", "purged_snapdirs", "pglog_hardlimit"];
+const DEFAULT_FLAGS: [&str; 4] = ["sortbitwise", "recovery_deletes", "purged_snapdirs", "pglog_hardlimit"];
 
 /// Reads the tree and the metadata again only when the dump shows that they have changed.
 #[derive(Default)]
@@ -115,7 +115,7 @@ pub(super) struct Dump {
 
 impl Dump {
     pub(super) fn flags(&self) -> Flags {
-        let cluster = self.flags.split(',').filter(|flag| !flag.is_empty() && !STANDING_FLAGS.contains(flag));
+        let cluster = self.flags.split(',').filter(|flag| !flag.is_empty() && !DEFAULT_FLAGS.contains(flag));
         let osds = self.osds.iter().filter_map(|osd| {
             let flags: Vec<_> = osd.state.iter().filter(|flag| flag.starts_with("no")).cloned().collect();
             (!flags.is_empty()).then_some((osd.osd, flags))

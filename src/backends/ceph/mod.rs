@@ -1,11 +1,12 @@
 //! A real Ceph cluster, through the `ceph` program. A call costs a third of a second, so few are made.
 
+mod config_keys;
 mod health;
 pub(crate) mod hooks;
 mod keys;
 mod lease;
-mod ledger;
 mod map;
+pub(crate) mod paths;
 mod pgs;
 mod program;
 
@@ -14,8 +15,8 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use self::lease::Tenure;
-use self::ledger::Ledger;
+use self::config_keys::ConfigKeys;
+use self::lease::HeldLease;
 use self::map::MapReader;
 use self::program::{Program, both};
 use crate::storage::CephConnection;
@@ -26,6 +27,7 @@ use crate::storage::placement::Placement;
 use crate::storage::source::{Storage, Survey};
 use crate::storage::version::Release;
 use crate::support::clock::Clock;
+use crate::support::wait::Waiter;
 use crate::{Error, Result};
 
 const EBUSY: i32 = 16;
@@ -37,7 +39,7 @@ pub(crate) struct Ceph<'a> {
     /// Read once: mons only ever get newer.
     mons: OnceLock<Vec<String>>,
     /// Set once this run has taken the lease.
-    tenure: OnceLock<Tenure>,
+    lease: OnceLock<HeldLease>,
 }
 
 /// What `connect` learns of a cluster.
@@ -49,8 +51,8 @@ pub(crate) struct Identity {
 
 impl<'a> Ceph<'a> {
     pub(crate) fn new(connection: &'a CephConnection, clock: &'a dyn Clock) -> Self {
-        let (mons, tenure) = Default::default();
-        Self { program: Program::new(connection), maps: MapReader::default(), clock, mons, tenure }
+        let (mons, lease) = Default::default();
+        Self { program: Program::new(connection), maps: MapReader::default(), clock, mons, lease }
     }
 
     /// Asks whichever cluster is there.
@@ -64,29 +66,29 @@ impl<'a> Ceph<'a> {
         health::observe(&self.program)
     }
 
-    /// The map with its holds, and the journal. Those two need more than a read-only key, so they fail apart.
+    /// The map with its holds, and the journal. Those two need more than a read-only key, so they can fail while the map is read.
     pub(crate) fn inspect(&self) -> Result<(OsdMap, Result<Journal>)> {
-        let (map, ledger) = both(|| self.map(), || Ledger::read(&self.program));
+        let (map, stored) = both(|| self.map(), || ConfigKeys::read(&self.program));
         let mut map = map?;
-        let journal = ledger.and_then(|ledger| {
-            ledger.mark_held(&mut map);
-            ledger.journal()
+        let journal = stored.and_then(|stored| {
+            stored.mark_held(&mut map);
+            stored.journal()
         });
         Ok((map, journal))
     }
 
     pub(crate) fn set_held(&self, id: OsdId, held: bool) -> Result<()> {
-        ledger::set_held(&self.program, id, held)
+        config_keys::set_held(&self.program, id, held)
     }
 
     /// Runs `work` while no other upgrade can, here or on any other machine. It gets the journal as it is then.
-    pub(crate) fn exclusively<T>(&self, work: impl FnOnce(Journal) -> T) -> Result<T> {
-        lease::hold(&self.program, self.clock, self.tenure.get_or_init(|| Tenure::begin(self.clock.now())), work)
+    pub(crate) fn with_lease<T>(&self, waiter: Waiter<'_>, work: impl FnOnce(Journal) -> T) -> Result<T> {
+        lease::hold(&self.program, waiter, self.lease.get_or_init(|| HeldLease::begin(self.clock.now())), work)
     }
 
     /// The program, for a write that only the lease's holder may make.
     fn leased(&self) -> Result<&Program<'a>> {
-        self.tenure.get().map_or(Ok(()), |tenure| tenure.check(self.clock.now())).map(|()| &self.program)
+        self.lease.get().map_or(Ok(()), |lease| lease.check(self.clock.now())).map(|()| &self.program)
     }
 
     fn mon_versions(&self) -> Result<Vec<String>> {
@@ -104,14 +106,14 @@ impl Storage for Ceph<'_> {
     }
 
     fn survey(&self) -> Result<Survey> {
-        let ((map, ledger), (status, mons)) = both(
-            || both(|| self.map(), || Ledger::read(&self.program)),
+        let ((map, stored), (status, mons)) = both(
+            || both(|| self.map(), || ConfigKeys::read(&self.program)),
             || both(|| self.program.read::<health::Status>(&["status"]), || self.mon_versions()),
         );
-        let (mut map, ledger) = (map?, ledger?);
-        lease::check(&ledger, self.tenure.get().map(|tenure| &tenure.holder), self.clock.now())?;
-        ledger.mark_held(&mut map);
-        Ok(Survey { map, mons: mons?, errors: status?.into_health().errors(), journal: ledger.journal()? })
+        let (mut map, stored) = (map?, stored?);
+        lease::check(&stored, self.lease.get().map(|lease| &lease.holder), self.clock.now())?;
+        stored.mark_held(&mut map);
+        Ok(Survey { map, mons: mons?, errors: status?.into_health().errors(), journal: stored.journal()? })
     }
 
     fn map(&self) -> Result<OsdMap> {
@@ -130,7 +132,7 @@ impl Storage for Ceph<'_> {
 
         let reply = self.program.call(&with_ids(&["osd", "ok-to-stop"], osds), b"")?;
         if reply.exited(EBUSY) {
-            return Ok(Some(reply.complaint()));
+            return Ok(Some(reply.error_line()));
         }
         // Before 16.2 the exit code is the whole answer.
         let refused = serde_json::from_slice(&reply.output()?).is_ok_and(|verdict: Verdict| !verdict.ok_to_stop);
@@ -138,7 +140,7 @@ impl Storage for Ceph<'_> {
     }
 
     fn save(&self, journal: &Journal) -> Result<()> {
-        ledger::save_journal(self.leased()?, journal)
+        config_keys::save_journal(self.leased()?, journal)
     }
 
     fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()> {

@@ -1,4 +1,4 @@
-//! `ceph pg ls`, the only listing that says how old each PG's figures are.
+//! `ceph pg ls`, the only listing that says how old each PG's statistics are.
 
 use serde::Deserialize;
 

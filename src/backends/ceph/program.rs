@@ -3,12 +3,13 @@
 use std::io;
 use std::process::Command;
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
 use crate::storage::CephConnection;
 use crate::support::process::{self, Ending, Finished};
+use crate::support::wait;
 use crate::{Error, ErrorKind, Result};
 
 /// The first bounds a missing mon, the second a missing mgr, and neither bounds the other.
@@ -21,13 +22,13 @@ const ETIMEDOUT: i32 = 110;
 
 pub(super) struct Program<'a> {
     connection: &'a CephConnection,
-    /// Once another cluster has answered, nothing more is sent, not even to clear up.
-    stranger: OnceLock<Error>,
+    /// Once another cluster has answered, nothing more is sent, not even to clean up.
+    wrong_cluster: OnceLock<Error>,
 }
 
 impl<'a> Program<'a> {
     pub(super) fn new(connection: &'a CephConnection) -> Self {
-        Self { connection, stranger: OnceLock::new() }
+        Self { connection, wrong_cluster: OnceLock::new() }
     }
 
     pub(super) fn read<T: DeserializeOwned>(&self, words: &[&str]) -> Result<T> {
@@ -35,15 +36,24 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn write(&self, words: &[impl AsRef<str>]) -> Result<()> {
-        self.call(words, b"")?.applied()
+        self.change(words, b"")?.applied()
+    }
+
+    /// A `call` that writes, which `-v` shows.
+    pub(super) fn change(&self, words: &[impl AsRef<str>], input: &[u8]) -> Result<Reply> {
+        if self.wrong_cluster.get().is_none() {
+            tracing::info!("running `ceph {}`", for_log(words));
+        }
+        self.call(words, input)
     }
 
     /// A call that ran and failed is still a reply.
     pub(super) fn call(&self, words: &[impl AsRef<str>], input: &[u8]) -> Result<Reply> {
-        if let Some(error) = self.stranger.get() {
+        if let Some(error) = self.wrong_cluster.get() {
             return Err(error.clone());
         }
         let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+        let name = words.iter().take(2).copied().collect::<Vec<_>>().join(" ");
         let CephConnection { command: wrapper, conf, id, keyring, .. } = self.connection;
         let program = wrapper.first().map_or("ceph", String::as_str);
         let mut command = Command::new(program);
@@ -54,8 +64,11 @@ impl<'a> Program<'a> {
                 command.arg(flag).arg(value);
             }
         }
-        let finished = process::run(&mut command, input, DEADLINE).map_err(|cause| unstarted(program, &cause))?;
-        Ok(Reply { name: words.iter().take(2).copied().collect::<Vec<_>>().join(" "), finished })
+        let started = Instant::now();
+        let finished = wait::slow_call(&format!("`ceph {name}`"), || process::run(&mut command, input, DEADLINE));
+        let finished = finished.map_err(|cause| not_started(program, cause))?;
+        tracing::debug!("`ceph {}` {} ({:.1?})", for_log(&words), finished.ending, started.elapsed());
+        Ok(Reply { name, finished })
     }
 
     /// Refuses any cluster but the one that was connected.
@@ -64,18 +77,35 @@ impl<'a> Program<'a> {
         if fsid == expected {
             return Ok(());
         }
-        let error = Error::refused(format!("Ceph cluster {fsid} answers, but the connection was made to {expected}"))
-            .with_hint("if this is the cluster that you mean, run `daytwo connect ceph --replace`");
-        Err(self.stranger.get_or_init(|| error).clone())
+        let error = Error::refused(format!(
+            "the Ceph cluster that answers has fsid {fsid}, but the connection was made to {expected}"
+        ))
+        .with_hint("if this is the cluster that you mean, run `daytwo connect ceph` again with --replace");
+        Err(self.wrong_cluster.get_or_init(|| error).clone())
     }
 }
 
-fn unstarted(program: &str, cause: &io::Error) -> Error {
-    if cause.kind() != io::ErrorKind::NotFound {
-        return Error::failed(format!("cannot run {program}: {cause}"));
+/// Only daytwo's own words: the wrapper's may hold a secret. A stored value is left out for its length.
+fn for_log(words: &[impl AsRef<str>]) -> String {
+    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    match words[..] {
+        ["config-key", "set", key, _] => format!("config-key set {key} ..."),
+        _ => words.join(" "),
     }
-    Error::failed(format!("the {program} program was not found"))
-        .with_hint("install ceph-common, or connect with a wrapper such as --command 'cephadm shell -- ceph'")
+}
+
+fn not_started(program: &str, cause: io::Error) -> Error {
+    let error = match cause.kind() {
+        // The value may be a secret.
+        io::ErrorKind::NotFound if program.contains('=') => {
+            Error::failed("--command begins with a variable, but it is not run by a shell")
+                .with_hint("put the command in a script of its own")
+        }
+        io::ErrorKind::NotFound => Error::failed(format!("the {program} program was not found"))
+            .with_hint("install ceph-common, or connect with a wrapper such as `--command 'cephadm shell -- ceph'`"),
+        _ => Error::failed(format!("cannot run {program}: {cause}")),
+    };
+    error.caused_by(cause)
 }
 
 pub(super) struct Reply {
@@ -94,7 +124,7 @@ impl Reply {
     }
 
     /// The last line on stderr. Ceph quotes a damaged keyring, so anything shaped like a key is left out.
-    pub(super) fn complaint(&self) -> String {
+    pub(super) fn error_line(&self) -> String {
         let stderr = String::from_utf8_lossy(&self.finished.stderr);
         let line = stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gives no reason");
         let is_key = |word: &str| word.len() >= 32 && (word.contains("AQ") || word.contains("=="));
@@ -118,12 +148,12 @@ impl Reply {
 
     /// For a command that changes something.
     pub(super) fn applied(self) -> Result<()> {
-        let cut_off = self.timed_out() || !matches!(self.finished.ending, Ending::Exited(_));
+        let is_unknown = self.timed_out() || !matches!(self.finished.ending, Ending::Exited(_));
         let name = self.name.clone();
-        self.output().map(drop).map_err(|error| match cut_off {
-            true => {
-                error.with_kind(ErrorKind::Incomplete).about(format_args!("`ceph {name}` may or may not have applied"))
-            }
+        self.output().map(drop).map_err(|error| match is_unknown {
+            true => error
+                .with_kind(ErrorKind::Incomplete)
+                .about(format_args!("`ceph {name}` may or may not have taken effect")),
             false => error,
         })
     }
@@ -145,16 +175,19 @@ impl Reply {
         } else if self.exited(EACCES) {
             (
                 format!("permission denied: this Ceph user may not run `ceph {name}`"),
-                "holds and upgrades need the caps mon 'allow *' and mgr 'allow r'",
+                "holds and upgrades need the caps `mon 'allow *' mgr 'allow r'`",
             )
         } else if self.mentions("connecting to the cluster") && self.mentions("keyring") && !self.timed_out() {
             ("ceph cannot read its keyring".into(), "run as a user who may read it, or connect with --keyring FILE")
         } else if self.exited(ETIMEDOUT) && matches!(name.as_str(), "pg ls" | "osd ok-to-stop") {
-            (format!("no Ceph mgr answered `ceph {name}`"), "start a mgr: nothing else knows the state of the PGs")
+            (format!("no Ceph mgr answered `ceph {name}`"), "start a mgr, since only a mgr knows the state of the PGs")
         } else if self.timed_out() {
-            ("no Ceph mon answered in time".into(), "check that the mons are running, and mon_host in ceph.conf")
+            (
+                "no Ceph mon answered in time".into(),
+                "check that the mons are running, and that mon_host in ceph.conf is right",
+            )
         } else if matches!(self.finished.ending, Ending::Exited(_)) {
-            return Error::failed(format!("`ceph {name}` {}: {}", self.finished.ending, self.complaint()));
+            return Error::failed(format!("`ceph {name}` {}: {}", self.finished.ending, self.error_line()));
         } else {
             return Error::failed(format!("`ceph {name}` {}", self.finished.ending));
         };

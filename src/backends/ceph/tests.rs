@@ -151,7 +151,7 @@ fn a_write_that_timed_out_may_have_applied() {
 const KEY: &str = "AQAAAAAAAAAAABAAAAECAwQFBgcICQoLDA0ODw==";
 
 #[test]
-fn a_key_in_a_complaint_is_hidden() {
+fn a_key_in_an_error_line_is_hidden() {
     let error = reply("auth import", 22, &format!("cannot parse val={KEY}: Malformed input")).output().unwrap_err();
     assert!(!error.message().contains("AQAA") && error.message().contains("Malformed"), "{error}");
 }
@@ -190,11 +190,11 @@ proptest! {
     #![proptest_config(crate::support::seeded(256))]
 
     #[test]
-    fn a_ledger_value_is_one_plain_word_that_round_trips(text in "\\PC{0,40}") {
-        let word = ledger::encode(&text).unwrap();
+    fn a_config_key_value_is_one_plain_word_that_round_trips(text in "\\PC{0,40}") {
+        let word = config_keys::encode(&text).unwrap();
         prop_assert_eq!(&crate::support::text::shell_word(&word), &word);
-        prop_assert_eq!(&ledger::decode::<String>("", &word).unwrap(), &text);
-        prop_assert!(ledger::decode::<Journal>("", &text).is_err());
+        prop_assert_eq!(&config_keys::decode::<String>("", &word).unwrap(), &text);
+        prop_assert!(config_keys::decode::<Journal>("", &text).is_err());
     }
 
     #[test]

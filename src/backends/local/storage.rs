@@ -110,7 +110,7 @@ impl Storage for Rehearsal<'_> {
         Ok(self.placement.clone())
     }
 
-    /// There is no second opinion to ask for.
+    /// There is no Ceph to ask.
     fn objection(&self, _osds: &[OsdId]) -> Result<Option<String>> {
         Ok(None)
     }

@@ -9,7 +9,7 @@ use crate::cli::session::Session;
 use crate::ops::storage::connect::{ConnectCeph, ConnectedStorage};
 use crate::support::text::count;
 
-/// Make a Ceph cluster the source of storage
+/// Connect to a Ceph cluster, for the osd commands and status
 ///
 /// It is reached through the `ceph` program. Only paths and names are stored, never a key.
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub(in crate::cli) struct CephArgs {
     /// The OSDs are Rook's Deployments in this namespace
     #[arg(long, value_name = "NAMESPACE")]
     rook: Option<String>,
-    /// The daemons run outside this cluster, so status says Connected, not Ready
+    /// Rook does not run the daemons: status says Connected instead of Ready
     #[arg(long)]
     external: bool,
     #[command(flatten)]

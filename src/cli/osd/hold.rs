@@ -25,7 +25,7 @@ impl HoldArgs {
 impl Report for HoldReport {
     fn text(&self, out: &mut Text) {
         let [done, planned, already] =
-            if self.held { ["Held", "Would hold", "Held already"] } else { ["Released", "Would release", "Not held"] };
+            if self.held { ["Held", "Would hold", "Already held"] } else { ["Released", "Would release", "Not held"] };
         if !self.changed.is_empty() {
             out.line(format_args!("{} {}.", if self.dry_run { planned } else { done }, names(&self.changed)));
         }

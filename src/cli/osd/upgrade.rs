@@ -19,9 +19,9 @@ use crate::{Error, Result};
 
 /// Upgrade or restart the OSDs, one host at a time
 ///
-/// A round starts only when every PG can spare its OSDs, and ends when Ceph shows them back on the target
-/// version with their PGs recovered. After any stop, the same command goes on. On a cluster that is not
-/// connected it is a rehearsal on the state file.
+/// Each round restarts OSDs of one host. It starts only when no PG would fall below min_size, and ends when Ceph
+/// shows the OSDs up on the target version with their PGs recovered. If the run stops, the same command resumes it.
+/// With no Ceph cluster connected, it is a rehearsal that changes only the state file.
 #[derive(clap::Args)]
 #[command(
     group(clap::ArgGroup::new("goal").required(true).args(["to", "restart"])),
@@ -34,21 +34,21 @@ use crate::{Error, Result};
   daytwo osd upgrade --to 19.2.3 --image IMAGE"#
 )]
 pub(super) struct UpgradeArgs {
-    /// The version to reach
+    /// The Ceph version to upgrade to
     #[arg(long, value_name = "X.Y.Z")]
     to: Option<CephVersion>,
     /// Restart every OSD once, whatever its version
     #[arg(long)]
     restart: bool,
-    /// Name this pass: the same name resumes it, or does nothing once it is done
+    /// Save progress under this name; the same name resumes, or does nothing once done
     #[arg(long, value_name = "NAME", value_parser = roll_name)]
     roll: Option<String>,
-    /// Run once for each host before its first round, to install packages
+    /// A command that installs packages; runs once for each host, before its first round
     ///
     /// It gets DAYTWO_OSD_HOST, DAYTWO_OSD_HOSTNAME, DAYTWO_VERSION and DAYTWO_IMAGE.
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
     prepare_with: Option<String>,
-    /// Run for each OSD to restart it; needed on a connected cluster without Rook
+    /// A command that restarts one OSD; needed on a connected cluster without Rook
     ///
     /// It gets DAYTWO_OSD_ID besides the variables of --prepare-with. A round's commands run at the same time.
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
@@ -59,7 +59,7 @@ pub(super) struct UpgradeArgs {
     /// Rotate each OSD's key whose generation is below N (Rook and rehearsals)
     #[arg(long, value_name = "N")]
     key_generation: Option<u32>,
-    /// Raise require-osd-release once every OSD is upgraded; it cannot be undone
+    /// Raise require_osd_release once every OSD is upgraded; it cannot be undone
     #[arg(long, conflicts_with = "restart")]
     finalize: bool,
     #[command(flatten)]
@@ -84,11 +84,11 @@ pub(super) struct UpgradeArgs {
     /// The most OSDs in one round
     #[arg(long, value_name = "N", default_value = "20", value_parser = positive, help_heading = PACE)]
     max_parallel: usize,
-    /// Rest this long between rounds
+    /// Wait this long between rounds
     #[arg(long, value_name = "DURATION", value_parser = duration::parse, help_heading = PACE)]
     pause: Option<Duration>,
 
-    /// Go on after an OSD fails, as far as that is safe
+    /// Continue after an OSD fails, as far as that is safe
     #[arg(long, help_heading = SAFETY)]
     keep_going: bool,
     /// Start a round only when all PGs are healthy
@@ -97,10 +97,10 @@ pub(super) struct UpgradeArgs {
     /// The PG states that count as healthy
     #[arg(long, value_name = "RE", default_value = HEALTHY_PGS, help_heading = SAFETY)]
     pg_healthy_regex: PgPattern,
-    /// Restart one OSD at a time without asking whether that is safe
+    /// Restart one OSD at a time with no safety check
     #[arg(long, help_heading = SAFETY)]
     skip_checks: bool,
-    /// Restart these OSDs, or any, alone even when that pauses I/O
+    /// Restart these OSDs (with no IDS, any), one at a time, even if that pauses I/O
     #[arg(long, value_name = "IDS", num_args = 0..=1, require_equals = true, value_delimiter = ',',
         value_parser = osd_id, help_heading = SAFETY)]
     continue_if_unsafe: Option<Vec<OsdId>>,
@@ -173,13 +173,13 @@ impl Report for OsdUpgradeReport {
         out.line(summary(self));
         if let Some(version) = self.version.filter(|_| self.finalized) {
             let verb = if self.dry_run { "would be" } else { "is" };
-            out.line(format_args!("The required OSD release {verb} {}.", version.release()));
+            out.line(format_args!("require_osd_release {verb} {}.", version.release()));
         }
         if self.error.is_none() && self.rounds.is_empty() && self.roll.is_some() && self.version.is_none() {
-            out.line("A roll restarts each OSD once. To start afresh, give --roll a new name.");
+            out.line("Each OSD is restarted only once under one --roll name. To start over, give --roll a new name.");
         }
         if self.error.is_none() && !self.pending.is_empty() && !self.dry_run {
-            out.line("To go on with the rest, run it again without any --only or --host.");
+            out.line("To continue with the pending OSDs, run it again without any --only or --host.");
         }
         out.change_footer(&self.origin, self.dry_run);
     }

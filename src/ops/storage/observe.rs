@@ -43,10 +43,10 @@ impl Cluster {
         let (map, journal) = ceph.inspect()?;
         let map = self.with_rook_facts(connection, map)?;
         let StorageObservation::Health(health) = ceph.health()? else {
-            return Err(Error::failed("Ceph's configuration file went away while it was being copied"));
+            return Err(Error::failed("Ceph's configuration file disappeared during the snapshot"));
         };
         let journal = journal.unwrap_or_else(|error| {
-            self.operator.warn(&format!("holds and rolls are not copied: {error}"));
+            self.operator.warn(&format!("OSD holds and unfinished restarts are left out of the snapshot: {error}"));
             Default::default()
         });
         let record = StorageRecord::capture(&Layout::new(&map, &placement), *health, journal);

@@ -1,16 +1,18 @@
 //! `osd ls`, `osd hold` and `osd release`.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::Result;
+use crate::backends::ceph::Ceph;
 use crate::backends::local::storage as recorded;
-use crate::ops::{Cluster, Origin};
-use crate::state::State;
+use crate::ops::{BlockedBy, Cluster, Operation, Origin};
 use crate::state::history::Outcome;
+use crate::storage::CephConnection;
 use crate::storage::osd::{Osd, OsdId, OsdMap, names};
 use crate::storage::version::CephVersion;
-use crate::{Error, ErrorKind, Result};
 
 #[derive(Serialize)]
 pub(crate) struct OsdList {
@@ -59,14 +61,15 @@ impl Cluster {
         let (map, knows_keys) = match &state.connections.storage {
             None => (recorded::map(&state), true),
             Some(connection) => {
-                let (map, ledger) = self.ceph(connection).inspect()?;
-                if let Err(error) = ledger {
+                let (map, journal) = self.ceph(connection).inspect()?;
+                if let Err(error) = journal {
                     self.operator.warn(&format!("holds may be missing: {error}"));
                 }
                 match self.with_rook_facts(connection, map.clone()) {
                     Ok(map) => (map, connection.rook.is_some() && !connection.external),
                     Err(error) => {
-                        self.operator.warn(&format!("Rook's labels are not shown: {error}"));
+                        self.operator
+                            .warn(&format!("what Rook's Deployments say about the OSDs is not shown: {error}"));
                         (map, false)
                     }
                 }
@@ -78,52 +81,63 @@ impl Cluster {
 
     /// Holds the OSDs back from upgrades, or releases them.
     pub(crate) fn set_held(&self, ids: &[OsdId], held: bool, dry_run: bool) -> Result<HoldReport> {
-        let (command, verb) = if held { ("osd hold", "held") } else { ("osd release", "released") };
-        let plan = |state: &State, map: &OsdMap| -> Result<HoldReport> {
-            let osds = BTreeSet::from_iter(ids).into_iter().map(|id| map.find(*id)).collect::<Result<Vec<_>>>()?;
-            let with = |state: bool| osds.iter().filter(|osd| osd.held == state).map(|osd| osd.id).collect();
-            let origin = self.origin(Self::storage_source(state));
-            Ok(HoldReport { origin, dry_run, held, changed: with(!held), unchanged: with(held) })
+        let op = self.begin(if held { "osd hold" } else { "osd release" }, BlockedBy::Changes, Duration::ZERO);
+        let state = op.read_state()?;
+        let connection = state.connections.storage.as_ref();
+        let ceph = connection.map(|connection| self.ceph(connection));
+        let map = match &ceph {
+            Some(ceph) => ceph.inspect().and_then(|(map, journal)| journal.map(|_| map))?,
+            None => state.storage.map(),
         };
-        let state = self.state.read()?;
-        state.blocks.allow_change()?;
-        let Some(connection) = &state.connections.storage else {
-            let report = plan(&state, &state.storage.map())?;
-            if !dry_run && !report.changed.is_empty() {
-                let mut edit = self.state.edit()?;
-                edit.state.blocks.allow_change()?;
-                edit.state.storage.osds.iter_mut().filter(|osd| ids.contains(&osd.id)).for_each(|osd| osd.held = held);
-                self.note(&mut edit.state, command, format!("{verb} {}", names(&report.changed)), Outcome::Done);
-                edit.commit()?;
-            }
-            return Ok(report);
-        };
-        let ceph = self.ceph(connection);
-        let (map, ledger) = ceph.inspect()?;
-        ledger?;
-        let report = plan(&state, &map)?;
-        if !dry_run && !report.changed.is_empty() {
-            let applied = report.changed.iter().enumerate().try_for_each(|(done, id)| {
-                let partly =
-                    |error: Error| error.with_kind(ErrorKind::Incomplete).about(format_args!("stopped at osd.{id}"));
-                ceph.set_held(*id, held).map_err(|error| if done == 0 { error } else { partly(error) })
-            });
-            self.record(command, format!("{verb} {}", names(&report.changed)), Outcome::of(applied.as_ref().err()));
-            applied?;
+        let osds = BTreeSet::from_iter(ids).into_iter().map(|id| map.find(*id)).collect::<Result<Vec<_>>>()?;
+        let with = |state: bool| osds.iter().filter(|osd| osd.held == state).map(|osd| osd.id).collect();
+        let origin = self.origin(Self::storage_source(&state));
+        let report = HoldReport { origin, dry_run, held, changed: with(!held), unchanged: with(held) };
+        if let Some(connection) = connection.filter(|_| !held) {
+            self.warn_of_skip_labels(connection, map, ids);
         }
-        if !held && let Ok(labelled) = self.with_rook_facts(connection, without_holds(map)) {
-            for osd in labelled.osds.iter().filter(|osd| osd.held && ids.contains(&osd.id)) {
-                self.operator.warn(&format!(
-                    "osd.{} is still skipped: its Deployment has Rook's do-not-reconcile label",
-                    osd.id
-                ));
+        if dry_run || report.changed.is_empty() {
+            return Ok(report);
+        }
+
+        match &ceph {
+            Some(ceph) => set_held_in_ceph(op, ceph, &report.changed, held)?,
+            None => {
+                let mut edit = op.edit_state()?;
+                edit.state.storage.osds.iter_mut().filter(|osd| ids.contains(&osd.id)).for_each(|osd| osd.held = held);
+                op.commit(edit, summary(&report.changed, held), Outcome::Done)?;
             }
         }
         Ok(report)
     }
+
+    /// A release does not remove Rook's own label.
+    fn warn_of_skip_labels(&self, connection: &CephConnection, mut map: OsdMap, ids: &[OsdId]) {
+        map.osds.iter_mut().for_each(|osd| osd.held = false);
+        let Ok(labelled) = self.with_rook_facts(connection, map) else { return };
+        for Osd { id, .. } in labelled.osds.iter().filter(|osd| osd.held && ids.contains(&osd.id)) {
+            let reason = "its Deployment has the label ceph.rook.io/do-not-reconcile";
+            self.operator.warn(&format!("upgrades will still skip osd.{id}: {reason}"));
+        }
+    }
 }
 
-fn without_holds(mut map: OsdMap) -> OsdMap {
-    map.osds.iter_mut().for_each(|osd| osd.held = false);
-    map
+/// One write for each OSD, so it can stop part way.
+fn set_held_in_ceph(op: Operation<'_>, ceph: &Ceph<'_>, ids: &[OsdId], held: bool) -> Result<()> {
+    let (verb, mut done) = (if held { "holding" } else { "releasing" }, Vec::new());
+    let result = ids
+        .iter()
+        .try_for_each(|id| op.step(&format!("{verb} osd.{id}"), || ceph.set_held(*id, held)).map(|()| done.push(*id)));
+    match op.finish(summary(&done, held), result)? {
+        None => Ok(()),
+        Some(error) if done.is_empty() => Err(error),
+        Some(error) => {
+            let left = names(ids.iter().skip(done.len()));
+            Err(error.about(format_args!("{}, but not {left}", summary(&done, held))))
+        }
+    }
+}
+
+fn summary(ids: &[OsdId], held: bool) -> String {
+    if ids.is_empty() { String::new() } else { format!("{} {}", if held { "held" } else { "released" }, names(ids)) }
 }

@@ -8,14 +8,14 @@ use crate::storage::rook::RookConnection;
 use crate::storage::runner::OsdRunner;
 
 impl Cluster {
-    /// Checks that Rook runs in `namespace`, and settles how it is reached from now on.
+    /// Checks that Rook runs in `namespace`, and fixes how it is reached from now on.
     pub(super) fn find_rook(&self, state: &State, namespace: &str) -> Result<RookConnection> {
         let rook = RookConnection { namespace: namespace.into(), api: self.usual_kubernetes(state)? };
-        Rook::open(&rook, &*self.clock)?.check_presence()?;
+        Rook::open(&rook, self.waiter())?.check_presence()?;
         Ok(rook)
     }
 
     pub(super) fn rook_runner(&self, rook: &RookConnection) -> Result<Box<dyn OsdRunner + '_>> {
-        Ok(Box::new(Rook::open(rook, &*self.clock)?))
+        Ok(Box::new(Rook::open(rook, self.waiter())?))
     }
 }

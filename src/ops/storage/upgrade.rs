@@ -1,24 +1,19 @@
-//! `osd upgrade`, on a connected cluster or as a rehearsal on the record.
-
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+//! `osd upgrade`, on a connected cluster or as a rehearsal on the state file.
 
 use serde::Serialize;
 
 use crate::backends::ceph::hooks::{self, RestartHook};
 use crate::backends::local::storage::Rehearsal;
-use crate::ops::{Cluster, Origin, Source};
+use crate::ops::{BlockedBy, Cluster, Operation, Origin, Source};
 use crate::state::State;
+use crate::state::file::Edit;
 use crate::state::history;
 use crate::storage::CephConnection;
 use crate::storage::osd::{Osd, names};
 use crate::storage::record::LastUpgrade;
 use crate::storage::runner::OsdRunner;
-use crate::storage::source::Storage;
 use crate::storage::upgrade::{OsdNote, Outcome, Request, Round, Upgrade};
 use crate::storage::version::CephVersion;
-use crate::support::files;
-use crate::support::lock::Lock;
 use crate::support::text::count;
 use crate::{Error, Result};
 
@@ -39,7 +34,7 @@ pub struct OsdUpgradeOptions {
 }
 
 impl OsdUpgradeOptions {
-    /// Every OSD, with the program's defaults.
+    /// Every OSD, with the defaults of `daytwo osd upgrade`.
     pub fn to(version: CephVersion) -> Self {
         Self { version }
     }
@@ -58,21 +53,21 @@ pub struct OsdUpgradeReport {
     pub dry_run: bool,
     /// The target, or `None` for a plain restart.
     pub version: Option<CephVersion>,
-    /// The name under which the cluster remembers this pass, if it needs one.
+    /// The name under which this run's progress is saved (`--roll`). A plain upgrade needs none.
     pub roll: Option<String>,
     /// The IDs of the OSDs that restart together, in order. Each round is on one host.
     pub rounds: Vec<Vec<u32>>,
     /// The OSDs that are back on the target, with their PGs recovered.
     pub upgraded: Vec<u32>,
-    /// The OSDs that are left alone, such as held or down ones.
+    /// The OSDs that are skipped, such as held or down ones.
     pub skipped: Vec<OsdNote>,
     /// The OSDs whose restart or key rotation failed.
     pub failed: Vec<OsdNote>,
     /// The OSDs that are left for a later run.
     pub pending: Vec<OsdNote>,
-    /// Whether `require_osd_release` was asked to follow the target, and does.
+    /// Whether `--finalize` was given and `require_osd_release` is the target's release.
     pub finalized: bool,
-    /// Why the upgrade cannot be completed as things stand.
+    /// Why the upgrade cannot be completed in the cluster's present state.
     #[serde(skip)]
     pub error: Option<Error>,
     #[serde(skip)]
@@ -82,8 +77,8 @@ pub struct OsdUpgradeReport {
 impl Cluster {
     /// Plans the upgrade of the OSDs, as `daytwo osd upgrade --dry-run` does.
     ///
-    /// A version that must never be installed is an error. A plan that cannot reach its end is a
-    /// report whose `error` says why.
+    /// A version that no flag would allow, such as a downgrade, is an error. A plan that cannot upgrade
+    /// every OSD is a report whose `error` says why.
     ///
     /// ```
     /// use daytwo::OsdUpgradeOptions;
@@ -115,11 +110,11 @@ impl Cluster {
     }
 
     pub(crate) fn upgrade_osds(&self, options: &UpgradeOptions) -> Result<OsdUpgradeReport> {
-        let state = self.state.read()?;
-        state.blocks.allow_change()?;
+        let mut op = self.begin("osd upgrade", BlockedBy::Changes, options.request.timeout);
+        let state = op.read_state()?;
         let outcome = match &state.connections.storage {
-            Some(connection) => self.upgrade_connected(connection, options)?,
-            None => self.rehearse(&state, options)?,
+            Some(connection) => self.upgrade_connected(&op, connection, options)?,
+            None => self.rehearse(&mut op, &state, options)?,
         };
         let Outcome { roll, rounds, upgraded, skipped, failed, pending, finalized, error, .. } = outcome;
         Ok(OsdUpgradeReport {
@@ -138,50 +133,43 @@ impl Cluster {
         })
     }
 
-    fn upgrade_connected(&self, connection: &CephConnection, options: &UpgradeOptions) -> Result<Outcome> {
-        let request = &options.request;
-        let runner = self.choose_runner(connection, options)?;
-        let ceph = self.ceph(connection);
+    fn upgrade_connected(
+        &self,
+        op: &Operation<'_>,
+        connection: &CephConnection,
+        options: &UpgradeOptions,
+    ) -> Result<Outcome> {
+        let (request, waiter) = (&options.request, op.waiter());
+        let (ceph, runner) = (self.ceph(connection), self.choose_runner(connection, options)?);
         let script = options.prepare_with.as_deref();
-        let prepare = script.map(|script| move |osd: &Osd| hooks::prepare(script, osd, request, self.waiter()));
+        let prepare = script.map(|script| move |osd: &Osd| hooks::prepare(script, osd, request, waiter));
         let upgrade = Upgrade {
+            request,
+            storage: &ceph,
+            runner: &*runner,
             prepare: prepare.as_ref().map(|prepare| prepare as _),
-            allow_round: &|| self.state.read()?.blocks.allow_change(),
-            ..self.upgrade(request, &ceph, &*runner)
+            check_blocks: &|| op.read_state().map(drop),
+            waiter,
         };
-        let start = upgrade.start()?;
-        self.warn_of_skips(&start.plan, options);
-        if options.dry_run || !start.has_work {
-            return Ok(start.plan);
+        let plan = upgrade.plan()?;
+        if options.dry_run {
+            return Ok(plan.expected);
         }
-        self.confirm(&describe(&start.plan, request, &self.origin(Source::of_storage(connection))), options.yes)?;
-        self.interrupt.listen();
-        let outcome = ceph.exclusively(|journal| self.acknowledging_interrupt(|| upgrade.run(start, &journal)))?;
-        let recorded = self.state.edit().and_then(|mut edit| {
-            self.note_upgrade(&mut edit.state, request, &outcome, "");
-            edit.commit()
-        });
-        if let Err(error) = recorded {
-            self.operator.warn(&format!("this was not added to the history: {error}"));
+
+        warn_of_skips(op, &plan.expected);
+        if !plan.has_work {
+            return Ok(plan.expected);
+        }
+        op.confirm(&describe(&plan.expected, request, &self.origin(Source::of_storage(connection))), options.yes)?;
+        op.check_may_go_on("the first round")?;
+        let outcome = ceph.with_lease(waiter, |journal| upgrade.run(plan, &journal))?;
+        if let Err(error) = self.state.edit().and_then(|edit| record(op, edit, request, &outcome, "")) {
+            op.warn(&format!("this was not added to the history: {error}"));
         }
         Ok(outcome)
     }
 
-    /// A round can take minutes to end, and Ctrl-C must not seem to have gone unheard.
-    fn acknowledging_interrupt<T>(&self, work: impl FnOnce() -> T) -> T {
-        std::thread::scope(|scope| {
-            let (_working, done) = mpsc::channel::<()>();
-            scope.spawn(move || {
-                while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                    if self.interrupt.is_raised() {
-                        return self.operator.warn("stopping after the round in flight; Ctrl-C again stops at once");
-                    }
-                }
-            });
-            work()
-        })
-    }
-
+    /// A dry run restarts nothing, so it needs neither an image nor a restart command.
     fn choose_runner<'a>(
         &'a self,
         connection: &CephConnection,
@@ -190,99 +178,85 @@ impl Cluster {
         let request = &options.request;
         if let Some(rook) = self.rook_of(connection)? {
             if options.restart_with.is_some() {
-                return Err(Error::usage("Rook's OSDs are restarted through their Deployments")
-                    .with_hint("leave out --restart-with, or connect without --rook"));
+                return Err(Error::usage(
+                    "--restart-with is not for Rook, whose OSDs are restarted through their Deployments",
+                )
+                .with_hint("leave out --restart-with, or connect without --rook"));
             }
             if request.version.is_some() && request.image.is_none() && !options.dry_run {
-                return Err(
-                    Error::usage("under Rook, --to needs the image of that version").with_hint("add --image IMAGE")
-                );
+                return Err(Error::usage("with Rook, --to needs the container image of that version")
+                    .with_hint("add `--image IMAGE`"));
             }
             return Ok(rook);
         }
-        let script = match &options.restart_with {
-            Some(script) => script,
-            // A plan restarts nothing.
-            None if options.dry_run => "false",
-            None => {
-                return Err(Error::usage("daytwo needs to be told how to restart an OSD on this cluster").with_hint(
-                    r#"add --restart-with 'ssh "$DAYTWO_OSD_HOSTNAME" systemctl restart "ceph-osd@$DAYTWO_OSD_ID"'"#,
-                ));
-            }
-        };
+        let script = options.restart_with.as_deref().or(options.dry_run.then_some("false")).ok_or_else(|| {
+            Error::usage("daytwo needs a command that restarts an OSD on this cluster").with_hint(
+                r#"add one like `--restart-with 'ssh "$DAYTWO_OSD_HOSTNAME" systemctl restart "ceph-osd@$DAYTWO_OSD_ID"'`"#,
+            )
+        })?;
         Ok(Box::new(RestartHook { script, waiter: self.waiter() }))
     }
 
-    fn rehearse(&self, state: &State, options: &UpgradeOptions) -> Result<Outcome> {
+    fn rehearse(&self, op: &mut Operation<'_>, state: &State, options: &UpgradeOptions) -> Result<Outcome> {
+        let request = &options.request;
         if state.storage.osds.is_empty() {
             return Err(Error::not_found(format!("cluster {} has no OSDs", self.state.cluster_name()))
                 .with_hint("run `daytwo connect ceph`, or load an inventory with `daytwo import FILE`"));
         }
         if options.prepare_with.is_some() || options.restart_with.is_some() {
-            self.operator.warn("this is a rehearsal on the state file, so no hook is run");
+            op.warn("this is a rehearsal on the state file, so no hook is run");
         }
         if options.dry_run {
-            let rehearsal = Rehearsal::new(&self.state, state);
-            return Ok(self.upgrade(&options.request, &rehearsal, &rehearsal).start()?.plan);
+            return Ok(self.upgrade_of(&Rehearsal::new(&self.state, state), request).plan()?.expected);
         }
+
         // The state's own lock must not be held across a pause, so rehearsals take turns on another.
-        let path = self.state.path().canonicalize().map_err(|cause| Error::io("find", self.state.path(), cause))?;
-        let _lease = Lock::acquire(&files::hidden_sibling(&path, "upgrade"), Duration::ZERO)?;
-        let state = self.state.read()?;
+        op.lock("upgrade")?;
+        let state = op.read_state()?;
         let rehearsal = Rehearsal::new(&self.state, &state);
-        let upgrade = self.upgrade(&options.request, &rehearsal, &rehearsal);
-        let start = upgrade.start()?;
-        self.warn_of_skips(&start.plan, options);
-        if !start.has_work {
-            return Ok(start.plan);
+        let upgrade = self.upgrade_of(&rehearsal, request);
+        let plan = upgrade.plan()?;
+        warn_of_skips(op, &plan.expected);
+        if !plan.has_work {
+            return Ok(plan.expected);
         }
-        if !options.request.pause.is_zero() {
-            self.interrupt.listen();
-        }
-        self.operator.step(&format!("rehearsing on the record of cluster {}", self.state.cluster_name()));
-        let outcome = upgrade.run(start, &state.storage.journal);
+        op.say(&format!("Rehearsing on the state file of cluster {}", self.state.cluster_name()));
+        let outcome = upgrade.run(plan, &state.storage.journal);
         let mut edit = self.state.edit()?;
         rehearsal.apply(&mut edit.state);
-        self.note_upgrade(&mut edit.state, &options.request, &outcome, "rehearsal: ");
-        edit.commit().map(|()| outcome)
+        record(op, edit, request, &outcome, "rehearsal: ").map(|()| outcome)
     }
 
-    fn upgrade<'a>(&'a self, request: &'a Request, storage: &'a dyn Storage, runner: &'a dyn OsdRunner) -> Upgrade<'a> {
-        Upgrade {
-            request,
-            storage,
-            runner,
-            prepare: None,
-            allow_round: &|| Ok(()),
-            operator: &*self.operator,
-            clock: &*self.clock,
-            interrupt: &self.interrupt,
-        }
+    /// A rehearsal reads the file, and with it the blocks, only around a pause.
+    fn upgrade_of<'a>(&'a self, rehearsal: &'a Rehearsal<'_>, request: &'a Request) -> Upgrade<'a> {
+        let waiter = self.waiter();
+        Upgrade { request, storage: rehearsal, runner: rehearsal, prepare: None, check_blocks: &|| Ok(()), waiter }
     }
+}
 
-    /// A plan lists its skips, and is read. A run may be left to cron, which passes on only warnings.
-    fn warn_of_skips(&self, plan: &Outcome, options: &UpgradeOptions) {
-        for OsdNote { id, reason } in plan.skipped.iter().filter(|_| !options.dry_run) {
-            self.operator.warn(&format!("osd.{id} is skipped: {reason}"));
-        }
+/// The report lists them too, but cron passes on only warnings.
+fn warn_of_skips(op: &Operation<'_>, plan: &Outcome) {
+    for OsdNote { id, reason } in &plan.skipped {
+        op.warn(&format!("osd.{id} is skipped: {reason}"));
     }
+}
 
-    fn note_upgrade(&self, state: &mut State, request: &Request, outcome: &Outcome, prefix: &str) {
-        let mut summary = format!("{prefix}{}", goal(request, outcome.upgraded.len(), ["upgraded", "restarted"]));
-        if !outcome.failed.is_empty() {
-            summary += &format!("; failed: {}", names(outcome.failed.iter().map(|note| &note.id)));
-        }
-        if !outcome.pending.is_empty() {
-            summary += &format!("; {} pending", outcome.pending.len());
-        }
-        if outcome.finalized {
-            summary += "; finalized";
-        }
-        if let Some(version) = request.version.filter(|_| !outcome.upgraded.is_empty()) {
-            state.storage.last_upgrade = Some(LastUpgrade { image: request.image.clone(), version });
-        }
-        self.note(state, "osd upgrade", summary, history::Outcome::of(outcome.error.as_ref()));
+/// Writes the history entry and the last upgrade together.
+fn record(op: &Operation<'_>, mut edit: Edit, request: &Request, outcome: &Outcome, prefix: &str) -> Result<()> {
+    let mut summary = format!("{prefix}{}", goal(request, outcome.upgraded.len(), ["upgraded", "restarted"]));
+    if !outcome.failed.is_empty() {
+        summary += &format!("; failed: {}", names(outcome.failed.iter().map(|note| &note.id)));
     }
+    if !outcome.pending.is_empty() {
+        summary += &format!("; {} pending", outcome.pending.len());
+    }
+    if outcome.finalized {
+        summary += "; finalized";
+    }
+    if let Some(version) = request.version.filter(|_| !outcome.upgraded.is_empty()) {
+        edit.state.storage.last_upgrade = Some(LastUpgrade { image: request.image.clone(), version });
+    }
+    op.commit(edit, summary, history::Outcome::of(outcome.error.as_ref()))
 }
 
 fn goal(request: &Request, osds: usize, [upgrade, restart]: [&str; 2]) -> String {
@@ -296,13 +270,13 @@ fn goal(request: &Request, osds: usize, [upgrade, restart]: [&str; 2]) -> String
 fn describe(plan: &Outcome, request: &Request, origin: &Origin) -> Vec<String> {
     let mut lines = vec![format!("Plan for {origin}: {}", goal(request, plan.upgraded.len(), ["upgrade", "restart"]))];
     let rounds = plan.rounds.iter().zip(1..);
-    lines.extend(rounds.map(|(round, number)| format!("  round {number}: {}: {}", round.host, round.describe())));
+    lines.extend(rounds.map(|(round, number)| format!("  round {number} on {}: {}", round.host, round.describe())));
     if let Some(error) = plan.error.as_ref().filter(|_| plan.would_wait) {
-        lines.push(format!("  the rest when it is safe, which it is not now: {error}"));
+        lines.push(format!("  then wait until the rest can be restarted safely; at present {error}"));
     }
     if let Some(version) = request.version.filter(|_| request.finalize) {
         let release = version.release();
-        lines.push(format!("  once all are upgraded, require {release} of every OSD, which cannot be undone"));
+        lines.push(format!("  then raise require_osd_release to {release}, which cannot be undone"));
     }
     lines
 }

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 const MAX_MAJORS: u32 = 2;
 
-/// `is_live` says that the mons' versions must be known. A hand-kept record has none.
+/// `is_live` says that the mons' versions must be known. An imported inventory has none.
 pub(super) fn check(request: &Request, survey: &Survey, is_live: bool) -> Result<()> {
     for id in request.only.iter().chain(request.force.named()) {
         survey.map.find(*id)?;
@@ -23,8 +23,8 @@ pub(super) fn check(request: &Request, survey: &Survey, is_live: bool) -> Result
         }
     }
     match &survey.errors {
-        Some(errors) if !request.skip_checks => Err(Error::refused(format!("the storage is HEALTH_ERR ({errors})"))
-            .with_hint("mend that first; --skip-checks goes on without any safety check")),
+        Some(errors) if !request.skip_checks => Err(Error::refused(format!("Ceph reports HEALTH_ERR ({errors})"))
+            .with_hint("fix that first, or add --skip-checks to restart the OSDs with no safety check")),
         _ => Ok(()),
     }
 }
@@ -41,14 +41,16 @@ pub(super) fn check_target(target: CephVersion, survey: &Survey, is_live: bool) 
             .with_hint("check `ceph versions` and `ceph osd dump`"));
     }
     if let Some(mon) = survey.mons.iter().find(|mon| CephVersion::reported(mon).is_none_or(|mon| mon < target)) {
-        return Err(Error::refused(format!("a mon is on {mon}, and OSDs on {target} would be ahead of it"))
-            .with_hint("upgrade the mons first, then the mgrs, then run this again"));
+        return Err(Error::refused(format!(
+            "a mon is on {mon}, and OSDs must not be upgraded to {target} before the mons"
+        ))
+        .with_hint("upgrade the mons first, then the mgrs, then run the same command again"));
     }
     match survey.map.required_release {
         Some(required) if target.release().majors_past(required) > MAX_MAJORS => Err(Error::refused(format!(
             "{target} is more than {MAX_MAJORS} major releases past require_osd_release, which is {required}"
         ))
-        .with_hint("upgrade to a release in between first, with --finalize")),
+        .with_hint("first upgrade to a release in between, with --finalize")),
         _ => Ok(()),
     }
 }

@@ -1,18 +1,25 @@
-//! The rolling restart of OSDs: what is due, in which rounds, and the loop that carries it out.
+//! The rolling restart of OSDs.
+//!
+//! `plan` decides what is due, `run` is the runbook, `round` is one pass of it, and `watch` waits for that round's
+//! OSDs. The choices that they make are pure, and are in `guards`, `work`, `queue` and `verify`.
 
 mod guards;
 mod outcome;
+mod plan;
+mod progress;
 mod queue;
+mod reason;
 mod request;
 mod round;
 mod run;
 #[cfg(test)]
 mod tests;
+mod verify;
 mod watch;
 mod work;
 
 pub use self::outcome::OsdNote;
 pub(crate) use self::outcome::Outcome;
+pub(crate) use self::plan::Upgrade;
 pub(crate) use self::queue::Round;
 pub(crate) use self::request::{Force, HEALTHY_PGS, PgPattern, Request};
-pub(crate) use self::run::Upgrade;

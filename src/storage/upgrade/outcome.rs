@@ -1,6 +1,6 @@
 //! What a run did, or what a plan would do, and how that ends.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -11,7 +11,7 @@ use crate::support::duration;
 use crate::support::text::count;
 use crate::{Error, ErrorKind};
 
-const GO_ON: &str = "run the same command again to go on";
+const RESUME: &str = "run the same command again to resume";
 
 /// An OSD that an upgrade did not finish, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -19,7 +19,7 @@ const GO_ON: &str = "run the same command again to go on";
 pub struct OsdNote {
     /// The N of `osd.N`.
     pub id: u32,
-    /// Words for people, which may change between versions.
+    /// The reason in words, which may change between versions.
     pub reason: String,
 }
 
@@ -50,14 +50,16 @@ pub(crate) struct Outcome {
     pub(crate) skipped: Vec<OsdNote>,
     pub(crate) failed: Vec<OsdNote>,
     pub(crate) pending: Vec<OsdNote>,
-    /// The required release is the target's.
+    /// `require_osd_release` is the target's release.
     pub(crate) finalized: bool,
     pub(crate) error: Option<Error>,
     /// How many OSDs the rounds hold.
     pub(super) started: usize,
     /// It stopped at something that may pass, so a real run would wait.
     pub(crate) would_wait: bool,
-    pub(super) down: Vec<OsdId>,
+    down: Vec<OsdId>,
+    /// The error behind each entry of `failed`.
+    causes: BTreeMap<OsdId, Error>,
 }
 
 impl Outcome {
@@ -70,13 +72,18 @@ impl Outcome {
         self.down.push(id);
     }
 
+    pub(super) fn add_failure(&mut self, id: OsdId, cause: Error) {
+        self.failed.push(OsdNote::new(id, cause.message()));
+        self.causes.insert(id, cause);
+    }
+
     pub(super) fn add_round(&mut self, round: Round) {
         self.started += round.osds.len();
         self.rounds.push(round);
     }
 
-    /// `left` is the rest of the queue, and `behind` the OSDs that stood in the way of `--finalize`.
-    pub(super) fn conclude(mut self, left: &BTreeSet<OsdId>, stop: Option<Stop>, behind: &[OsdId]) -> Self {
+    /// `left` is the rest of the queue, and `not_upgraded` the OSDs that prevented `--finalize`.
+    pub(super) fn conclude(mut self, left: &BTreeSet<OsdId>, stop: Option<Stop>, not_upgraded: &[OsdId]) -> Self {
         let is_partial = !self.pending.is_empty() || stop.is_some();
         for id in left {
             let reason = match &stop {
@@ -93,9 +100,12 @@ impl Outcome {
             notes.sort_by_key(|note| note.id);
         }
         self.would_wait = matches!(&stop, Some(Stop::Blocked(blocked)) if !blocked.permanent);
-        let unfinalized = (!behind.is_empty() && !is_partial).then(|| {
-            Error::incomplete(format!("the required release stays as it is: not upgraded: {}", names(behind)))
-                .with_hint("upgrade or remove those, then run the same command again")
+        let unfinalized = (!not_upgraded.is_empty() && !is_partial).then(|| {
+            Error::incomplete(format!(
+                "require_osd_release was not raised, because these are not upgraded: {}",
+                names(not_upgraded)
+            ))
+            .with_hint("upgrade or remove those, then run the same command again")
         });
         self.error = self.stop_error(stop, left.len()).or_else(|| self.failure()).or(unfinalized);
         self
@@ -105,20 +115,20 @@ impl Outcome {
         let error = match stop? {
             Stop::Planned(_) | Stop::Failure => return None,
             Stop::Interrupted if left == 0 => {
-                Error::incomplete("interrupted before the required release was raised").with_hint(GO_ON)
+                Error::incomplete("interrupted before require_osd_release was raised").with_hint(RESUME)
             }
             Stop::Interrupted => {
-                Error::incomplete(format!("interrupted with {} left", count(left, "OSD"))).with_hint(GO_ON)
+                Error::incomplete(format!("interrupted with {} left", count(left, "OSD"))).with_hint(RESUME)
             }
             Stop::Blocked(blocked) if blocked.permanent => Error::refused(blocked.summary).with_hint(
-                "give the pool more copies than its min_size, or accept a pause in its I/O with --continue-if-unsafe",
+                "make the pool's size greater than its min_size, or add --continue-if-unsafe to accept a pause in its I/O",
             ),
             Stop::Blocked(blocked) => {
-                Error::refused(blocked.summary).with_hint(format!("once `daytwo status` shows that mended, {GO_ON}"))
+                Error::refused(blocked.summary).with_hint(format!("fix that, check with `daytwo status`, then {RESUME}"))
             }
             Stop::TimedOut(blocked, timeout) => {
-                Error::incomplete(format!("gave up after waiting {}: {}", duration::exact(timeout), blocked.summary))
-                    .with_hint(blocked.hint.unwrap_or_else(|| format!("once that is mended, {GO_ON}")))
+                let message = format!("gave up after waiting {} for a safe round: {}", duration::exact(timeout), blocked.summary);
+                with_cause(Error::incomplete(message), blocked.cause.as_deref(), &format!("fix that, then {RESUME}"))
             }
             Stop::Error(error) => error,
         };
@@ -130,12 +140,20 @@ impl Outcome {
         if let Some(OsdNote { id, reason }) = self.failed.first() {
             let ids: Vec<_> = self.failed.iter().map(|note| note.id).collect();
             let which = if ids.len() > 1 { format!("; osd.{id}") } else { String::new() };
-            let hint = format!("mend that and see that it is up (`daytwo osd ls`), then {GO_ON}");
-            return Some(Error::incomplete(format!("{} failed{which}: {reason}", names(&ids))).with_hint(hint));
+            let error = Error::incomplete(format!("{} failed{which}: {reason}", names(&ids)));
+            let hint = format!("fix that, check with `daytwo osd ls` that the OSD is up, then {RESUME}");
+            return Some(with_cause(error, self.causes.get(id), &hint));
         }
         (!self.down.is_empty()).then(|| {
-            Error::incomplete(format!("down at the start, and so left as they were: {}", names(&self.down)))
-                .with_hint(format!("bring them up, then {GO_ON}; `daytwo osd hold` leaves one out for good"))
+            Error::incomplete(format!("skipped because they were down at the start: {}", names(&self.down)))
+                .with_hint(format!("start them, then {RESUME}; to leave one out, run `daytwo osd hold ID`"))
         })
     }
+}
+
+/// The cause's own hint comes before `next_step`.
+fn with_cause(error: Error, cause: Option<&Error>, next_step: &str) -> Error {
+    let Some(cause) = cause else { return error.with_hint(next_step) };
+    let hint = cause.hint().map_or_else(|| next_step.into(), |first| format!("{first}; {next_step}"));
+    error.with_hint(hint).caused_by(cause.clone())
 }

@@ -40,17 +40,17 @@ impl Queue {
         self.begun.remove(&id);
     }
 
-    pub(super) fn send_head_back(&mut self) {
+    pub(super) fn move_first_to_back(&mut self) {
         self.order.rotate_left(self.order.len().min(1));
     }
 
-    /// The first OSD that may stop, with up to `room` in all from its host. They stay in the queue.
-    pub(super) fn choose(&mut self, layout: &Layout<'_>, request: &Request, room: usize) -> Result<Round, Blocked> {
+    /// The first OSD that may stop, with up to `max_osds` in all from its host. They stay in the queue.
+    pub(super) fn choose(&mut self, layout: &Layout<'_>, request: &Request, max_osds: usize) -> Result<Round, Blocked> {
         let mut stopped = self.begun.iter().filter_map(|id| layout.map.osd(*id)).filter(|osd| !osd.up);
-        if let Some(head) = stopped.next() {
-            let mates = stopped.filter(|osd| osd.host == head.host).take(room.saturating_sub(1));
-            let mut round = Round::alone(head, Basis::Unchecked);
-            round.osds.extend(mates.map(|osd| osd.id));
+        if let Some(first) = stopped.next() {
+            let others = stopped.filter(|osd| osd.host == first.host).take(max_osds.saturating_sub(1));
+            let mut round = Round::alone(first, Safety::Unchecked);
+            round.osds.extend(others.map(|osd| osd.id));
             return Ok(round);
         }
         let checked = !request.skip_checks && layout.map.osds.len() >= FEWEST_CHECKED;
@@ -62,33 +62,33 @@ impl Queue {
         }
         let mut blocked = Blocked { permanent: true, ..Blocked::default() };
         for _ in 0..self.order.len() {
-            let head = self.order.front().filter(|id| self.members.contains(id)).and_then(|id| layout.map.osd(*id));
-            let Some(head) = head else {
+            let first = self.order.front().filter(|id| self.members.contains(id)).and_then(|id| layout.map.osd(*id));
+            let Some(first) = first else {
                 self.order.pop_front();
                 continue;
             };
-            let (reason, permanent) = match layout.ok_to_stop(head) {
-                _ if !head.up => ("it has gone down".into(), false),
-                _ if !checked => return Ok(Round::alone(head, Basis::Unchecked)),
-                Ok(()) => return Ok(self.fill(head, layout, room)),
-                Err(refusal) if request.force.covers(head.id) => {
-                    return Ok(Round::alone(head, Basis::Forced(refusal.to_string())));
+            let (reason, permanent) = match layout.ok_to_stop(first) {
+                _ if !first.up => ("it has gone down".into(), false),
+                _ if !checked => return Ok(Round::alone(first, Safety::Unchecked)),
+                Ok(()) => return Ok(self.fill(first, layout, max_osds)),
+                Err(refusal) if request.force.covers(first.id) => {
+                    return Ok(Round::alone(first, Safety::Forced(refusal.to_string())));
                 }
                 Err(refusal) => (refusal.to_string(), refusal.permanent),
             };
-            blocked.refuse(head.id, reason, permanent);
-            self.send_head_back();
+            blocked.refuse(first.id, reason, permanent);
+            self.move_first_to_back();
         }
         Err(blocked)
     }
 
     /// OSDs that may each stop and that share no PG may stop together.
-    fn fill(&self, head: &Osd, layout: &Layout<'_>, room: usize) -> Round {
-        let mut round = Round::alone(head, Basis::Safe);
-        for osd in layout.on_host(&head.host) {
-            let waits = osd.id != head.id && osd.up && self.members.contains(&osd.id);
+    fn fill(&self, first: &Osd, layout: &Layout<'_>, max_osds: usize) -> Round {
+        let mut round = Round::alone(first, Safety::Safe);
+        for osd in layout.on_host(&first.host) {
+            let waits = osd.id != first.id && osd.up && self.members.contains(&osd.id);
             if waits
-                && round.osds.len() < room
+                && round.osds.len() < max_osds
                 && layout.shares_no_pg(osd, &round.osds)
                 && layout.ok_to_stop(osd).is_ok()
             {
@@ -114,32 +114,32 @@ fn all_pgs_healthy(layout: &Layout<'_>, request: &Request) -> Result<(), Blocked
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Round {
     pub(crate) host: String,
-    /// The head of the queue comes first.
+    /// The one that was first in the queue comes first.
     pub(crate) osds: Vec<OsdId>,
-    pub(super) basis: Basis,
+    pub(super) safety: Safety,
 }
 
 impl Round {
-    fn alone(osd: &Osd, basis: Basis) -> Self {
-        Self { host: osd.host.clone(), osds: vec![osd.id], basis }
+    fn alone(osd: &Osd, safety: Safety) -> Self {
+        Self { host: osd.host.clone(), osds: vec![osd.id], safety }
     }
 
     /// Its OSDs, and a warning if it is not known to be safe.
     pub(crate) fn describe(&self) -> String {
         let osds = names(&self.osds);
-        match &self.basis {
-            Basis::Safe => osds,
-            Basis::Unchecked => format!("{osds} (unchecked)"),
-            Basis::Forced(refusal) => format!("{osds} (UNSAFE: {refusal})"),
+        match &self.safety {
+            Safety::Safe => osds,
+            Safety::Unchecked => format!("{osds} (unchecked)"),
+            Safety::Forced(refusal) => format!("{osds} (UNSAFE: {refusal})"),
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Basis {
+pub(super) enum Safety {
     Safe,
     Unchecked,
-    /// It goes ahead over this refusal.
+    /// It goes ahead despite this refusal.
     Forced(String),
 }
 
@@ -147,7 +147,8 @@ pub(super) enum Basis {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Blocked {
     pub(super) summary: String,
-    pub(super) hint: Option<String>,
+    /// The read that failed, if that is why.
+    pub(super) cause: Option<Box<Error>>,
     /// For the OSDs that have a reason of their own.
     pub(super) reasons: BTreeMap<OsdId, String>,
     /// Waiting cannot help.
@@ -159,14 +160,14 @@ impl Blocked {
         Self { summary: summary.into(), ..Self::default() }
     }
 
-    pub(super) fn unanswered(error: &Error) -> Self {
-        Self { hint: error.hint().map(Into::into), ..Self::by(error.message()) }
+    pub(super) fn unanswered(error: Error) -> Self {
+        Self { summary: error.message().into(), cause: Some(error.into()), ..Self::default() }
     }
 
     pub(super) fn refuse(&mut self, id: OsdId, reason: String, permanent: bool) {
         // Name what is being waited for, not what will never change.
         if self.reasons.is_empty() || (self.permanent && !permanent) {
-            self.summary = format!("osd.{id} cannot stop: {reason}");
+            self.summary = format!("osd.{id} cannot be stopped: {reason}");
         }
         self.permanent &= permanent;
         self.reasons.insert(id, reason);

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// Rook's default.
 pub(crate) const HEALTHY_PGS: &str = r"^active(\+(clean|deep|scrubbing|snaptrim|snaptrim_wait))+$";
 
-/// Each field is the flag of `osd upgrade` with the like name.
+/// Each field is the flag of `osd upgrade` with the same name.
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
     /// `None` for a plain restart.

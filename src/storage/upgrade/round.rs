@@ -1,222 +1,290 @@
-//! One round: look, choose, ask Ceph, write it down, look again, restart, verify.
+//! One round: read the cluster, choose OSDs, ask Ceph, record the round, read again, restart, verify.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::guards;
 use super::outcome::{OsdNote, Stop};
-use super::queue::{Basis, Blocked, Round};
-use super::run::{Run, Upgrade};
+use super::plan::{Prepare, Upgrade};
+use super::progress::RunningUpgrade;
+use super::queue::{Blocked, Round, Safety};
+use super::reason::SteadyReason;
 use super::watch::Watch;
-use crate::storage::journal::{Departure, Flight};
+use crate::storage::journal::{ActiveRound, OsdBeforeRestart};
 use crate::storage::layout::Layout;
 use crate::storage::osd::{Osd, OsdId, OsdMap, names};
+use crate::storage::placement::Placement;
 use crate::storage::runner::Restart;
-use crate::{Error, ErrorKind};
+use crate::support::wait::{Poll, WaitError};
+use crate::{Error, ErrorKind, Result};
 
-/// How many heads are put to Ceph before the cluster is read again.
-const TRIES: usize = 8;
-/// PGs that were read this lately are not read again: their figures lag by more, and a newer map judges them.
-const RECENT: Duration = Duration::from_secs(3);
+const POLL: Duration = Duration::from_secs(2);
+/// How many rounds are put to Ceph's `ok-to-stop` before the cluster is read again.
+const MAX_PROPOSALS: usize = 8;
 
-/// Why an attempt at a round restarted nothing.
-pub(super) enum Hitch {
-    Wait(Blocked),
-    /// A host was prepared. That takes long, so what was seen before it is out of date.
-    Prepared,
+enum NextStep<'a> {
+    /// Every OSD that was left has been skipped.
+    Nothing,
+    /// Run this for the OSD's host. The map is from just before.
+    PrepareHost(Prepare<'a>, Osd, OsdMap),
+    Restart(ReadyRound),
+}
+
+/// A round that is recorded and has `noout` set, with the cluster as it was when the round was chosen.
+struct ReadyRound {
+    round: Round,
+    active: ActiveRound,
+    map: OsdMap,
+    placement: Rc<Placement>,
+}
+
+enum RoundNotStarted {
+    Blocked(Blocked),
     Stop(Stop),
 }
 
-impl From<Error> for Hitch {
+impl From<Error> for RoundNotStarted {
     /// No answer is not a refusal, so nothing overrides it. It means wait.
     fn from(error: Error) -> Self {
         match error.kind() {
             ErrorKind::Refused | ErrorKind::Conflict => Self::Stop(Stop::Error(error)),
-            _ => Self::Wait(Blocked::unanswered(&error)),
+            _ => Self::Blocked(Blocked::unanswered(error)),
         }
     }
 }
 
-impl Run<'_> {
-    pub(super) fn try_round(&mut self, room: usize) -> Result<(), Hitch> {
-        let Upgrade { request, storage, operator, clock, .. } = *self.upgrade;
-        self.clear_flags()?;
-        (self.upgrade.allow_round)()?;
-        let recent = self.recent.take().filter(|(read, _)| clock.elapsed().saturating_sub(*read) < RECENT);
-        let placement = recent.map_or_else(|| storage.placement(), |(_, placement)| Ok(placement))?;
+impl<'a> RunningUpgrade<'a> {
+    pub(super) fn run_round(&mut self, max_osds: usize) -> Result<(), Stop> {
+        loop {
+            match self.wait_until_safe(max_osds)? {
+                NextStep::Nothing => return Ok(()),
+                // That takes long, so the round is chosen again afterwards.
+                NextStep::PrepareHost(prepare, osd, map) => self.prepare_host(prepare, &osd, map)?,
+                NextStep::Restart(ready) => {
+                    self.restart(ready);
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    fn wait_until_safe(&mut self, max_osds: usize) -> Result<NextStep<'a>, Stop> {
+        let Upgrade { request, storage, waiter, .. } = *self.upgrade;
+        let (mut last, mut reason) = (Blocked::default(), SteadyReason::new(waiter.clock));
+        let wait = waiter.wait("the next round to be safe", request.timeout).every(POLL);
+        let waited = wait.until(|| {
+            Ok(match self.start_round(max_osds) {
+                Ok(next) => Poll::Ready(Ok(next)),
+                Err(RoundNotStarted::Stop(stop)) => Poll::Ready(Err(stop)),
+                Err(RoundNotStarted::Blocked(blocked)) if blocked.permanent || !storage.is_live() => {
+                    Poll::Ready(Err(Stop::Blocked(blocked)))
+                }
+                Err(RoundNotStarted::Blocked(blocked)) => {
+                    // A failure here is tried again, at the end if not before, and reported then.
+                    let _ = self.clean_up();
+                    last = blocked;
+                    Poll::Pending(reason.update(&last.summary))
+                }
+            })
+        });
+        waited.unwrap_or_else(|error| {
+            Err(match error {
+                WaitError::TimedOut { timeout, .. } => Stop::TimedOut(last, timeout),
+                WaitError::Interrupted { .. } => Stop::Interrupted,
+                WaitError::Failed(error) => Stop::Error(error),
+            })
+        })
+    }
+
+    /// Everything up to the restart itself.
+    fn start_round(&mut self, max_osds: usize) -> Result<NextStep<'a>, RoundNotStarted> {
+        let Upgrade { request, storage, prepare, check_blocks, .. } = *self.upgrade;
+        self.check_may_start_round(Duration::ZERO).map_err(RoundNotStarted::Stop)?;
+        self.unset_noout()?;
+        check_blocks()?;
+        let placement = storage.placement()?;
         let survey = self.upgrade.survey()?;
-        self.check_preparation(&survey.map)?;
+        self.check_prepare_restarted_nothing(&survey.map)?;
         // A prompt or a pause can last hours, in which somebody may take an OSD past our target.
         request.version.map_or(Ok(()), |target| guards::check_target(target, &survey, storage.is_live()))?;
         for OsdNote { id, reason } in self.work.refresh(request, &survey.map) {
-            operator.warn(&format!("osd.{id} is skipped: {reason}"));
+            self.warn(&format!("osd.{id} is skipped: {reason}"));
         }
         if self.work.queue.members().is_empty() {
-            return Ok(());
+            return Ok(NextStep::Nothing);
         }
         if let Some(errors) = survey.errors.as_ref().filter(|_| !request.skip_checks) {
-            return Err(Hitch::Wait(Blocked::by(format!("the storage is HEALTH_ERR ({errors})"))));
+            return Err(RoundNotStarted::Blocked(Blocked::by(format!("Ceph reports HEALTH_ERR ({errors})"))));
         }
-        let layout = Layout::new(&survey.map, &placement);
-        let round = self.agreed_round(&layout, room)?;
-        let osds: Vec<_> = round.osds.iter().filter_map(|id| survey.map.osd(*id)).collect();
-        self.prepare(&osds, &survey.map)?;
-        let flight = self.announce(&osds, &layout)?;
+
+        let map = survey.map;
+        let round = self.choose_round(&Layout::new(&map, &placement), max_osds)?;
+        let osds = osds_of(&round, &map);
+        if let (Some(prepare), Some(&osd)) = (prepare, osds.first())
+            && !self.prepared_hosts.contains(&osd.host)
+        {
+            self.clean_up()?;
+            return Ok(NextStep::PrepareHost(prepare, osd.clone(), map));
+        }
+        self.check_may_start_round(Duration::ZERO).map_err(RoundNotStarted::Stop)?;
+        let active = self.record_and_set_noout(&osds, &placement)?;
         self.rotate_keys(&osds);
+
         // All of the above took seconds, in which an OSD can stop. Ceph's own check would not know yet.
         let newest = storage.map()?;
-        self.check_preparation(&newest)?;
-        let changed = disturbed(&survey.map, &newest);
+        self.check_prepare_restarted_nothing(&newest)?;
+        let changed = stopped_or_started(&map, &newest);
         if !changed.is_empty() {
-            return Err(Hitch::Wait(Blocked::by(format!("{} stopped or started just now", names(&changed)))));
+            let reason = format!("{} stopped or started just now", names(&changed));
+            return Err(RoundNotStarted::Blocked(Blocked::by(reason)));
         }
         self.before_preparing = None;
-        self.restart(round, &osds, flight, &layout);
-        Ok(())
+        Ok(NextStep::Restart(ReadyRound { round, active, map, placement }))
     }
 
     /// Our choice, once Ceph's `ok-to-stop` agrees with it.
-    fn agreed_round(&mut self, layout: &Layout<'_>, room: usize) -> Result<Round, Hitch> {
+    fn choose_round(&mut self, layout: &Layout<'_>, max_osds: usize) -> Result<Round, RoundNotStarted> {
         let Upgrade { request, storage, .. } = *self.upgrade;
         let mut blocked = Blocked::default();
-        for _ in 0..TRIES {
-            let round = self.work.queue.choose(layout, request, room).map_err(Hitch::Wait)?;
-            let Some(&head) = round.osds.first().filter(|_| round.basis == Basis::Safe) else { return Ok(round) };
-            if blocked.reasons.contains_key(&head) {
+        for _ in 0..MAX_PROPOSALS {
+            let round = self.work.queue.choose(layout, request, max_osds).map_err(RoundNotStarted::Blocked)?;
+            let Some(&first) = round.osds.first().filter(|_| round.safety == Safety::Safe) else { return Ok(round) };
+            if blocked.reasons.contains_key(&first) {
                 break;
             }
+            tracing::info!("asking Ceph whether it is ok to stop {}", names(&round.osds));
             let Some(mut objection) = storage.objection(&round.osds)? else { return Ok(round) };
             if round.osds.len() > 1 {
-                match storage.objection(&[head])? {
-                    Some(to_the_head) => objection = to_the_head,
+                match storage.objection(&[first])? {
+                    Some(to_the_first) => objection = to_the_first,
                     // Ceph may merely have caught up since the first question.
                     None if storage.objection(&round.osds)?.is_none() => return Ok(round),
-                    None => return Ok(Round { osds: vec![head], ..round }),
+                    None => return Ok(Round { osds: vec![first], ..round }),
                 }
             }
-            let objection = format!("Ceph's ok-to-stop says: {objection}");
-            if request.force.covers(head) {
-                return Ok(Round { osds: vec![head], basis: Basis::Forced(objection), ..round });
+            let objection = format!("`ceph osd ok-to-stop` says: {objection}");
+            if request.force.covers(first) {
+                return Ok(Round { osds: vec![first], safety: Safety::Forced(objection), ..round });
             }
-            blocked.refuse(head, objection, false);
-            self.work.queue.send_head_back();
+            blocked.refuse(first, objection, false);
+            self.work.queue.move_first_to_back();
         }
-        Err(Hitch::Wait(blocked))
+        Err(RoundNotStarted::Blocked(blocked))
     }
 
-    fn prepare(&mut self, osds: &[&Osd], before: &OsdMap) -> Result<(), Hitch> {
-        let Upgrade { operator, prepare, .. } = *self.upgrade;
-        let (Some(prepare), Some(osd)) = (prepare, osds.first()) else { return Ok(()) };
+    fn prepare_host(&mut self, prepare: Prepare<'_>, osd: &Osd, before: OsdMap) -> Result<(), Stop> {
         let host = &osd.host;
-        if self.prepared.contains(host) {
-            return Ok(());
-        }
-        self.tidy()?;
-        self.prepared.insert(host.clone());
-        operator.step(&format!("preparing {host}"));
-        self.before_preparing = Some(before.clone());
+        self.check_may_start_round(Duration::ZERO)?;
+        self.prepared_hosts.insert(host.clone());
+        self.before_preparing = Some(before);
+        self.say(&format!("Preparing {host}"));
         prepare(osd).map_err(|error| {
-            let error =
-                error.about(format_args!("host {host}")).with_hint("mend that, then run the same command again");
-            Hitch::Stop(Stop::Error(error))
-        })?;
-        Err(Hitch::Prepared)
+            Stop::Error(error.about(format_args!("host {host}")).with_hint("fix that, then run the same command again"))
+        })
     }
 
     /// Packages that restart their daemons would go on doing so unguarded, host after host. The map can take
     /// a second to show it, so every map up to the restart is checked.
-    fn check_preparation(&self, now: &OsdMap) -> Result<(), Hitch> {
+    fn check_prepare_restarted_nothing(&self, now: &OsdMap) -> Result<(), RoundNotStarted> {
         let Some(before) = &self.before_preparing else { return Ok(()) };
-        let mut restarted = disturbed(before, now);
+        let mut restarted = stopped_or_started(before, now);
         restarted.retain(|id| before.osd(*id).is_some_and(|was| was.up));
         if restarted.is_empty() {
             return Ok(());
         }
-        let error = Error::incomplete(format!("{} stopped or restarted once --prepare-with ran", names(&restarted)));
-        Err(Hitch::Stop(Stop::Error(error.with_hint(
-            "it must only install packages; keep them from restarting OSDs (CEPH_AUTO_RESTART_ON_UPGRADE, needrestart)",
+        let error = Error::incomplete(format!("{} stopped or restarted after --prepare-with ran", names(&restarted)));
+        Err(RoundNotStarted::Stop(Stop::Error(error.with_hint(
+            "--prepare-with must only install packages; check CEPH_AUTO_RESTART_ON_UPGRADE and needrestart on that host",
         ))))
     }
 
-    /// Records the round and then sets its flags, so that no flag is ever ours without a record.
-    fn announce(&mut self, osds: &[&Osd], layout: &Layout<'_>) -> Result<Flight, Hitch> {
-        let Upgrade { request, storage, clock, .. } = *self.upgrade;
-        self.check_time(Duration::ZERO).map_err(Hitch::Stop)?;
-        let departure = |osd: &&Osd| Departure {
+    /// In that order, so that the journal knows of every `noout` that is ours.
+    fn record_and_set_noout(&mut self, osds: &[&Osd], placement: &Placement) -> Result<ActiveRound> {
+        let Upgrade { request, storage, waiter, .. } = *self.upgrade;
+        let before_restart = |osd: &&Osd| OsdBeforeRestart {
             id: osd.id,
             process: osd.process,
             version: osd.version,
-            had_pgs: layout.placement.on(osd.id).next().is_some(),
+            had_pgs: placement.on(osd.id).next().is_some(),
         };
-        let flight = Flight {
+        let active = ActiveRound {
             roll: self.work.outcome.roll.clone(),
-            started: clock.now(),
+            started: waiter.clock.now(),
             version: request.version,
-            osds: osds.iter().map(departure).collect(),
+            osds: osds.iter().map(before_restart).collect(),
         };
-        let unflagged: Vec<_> = osds.iter().filter(|osd| !osd.noout).map(|osd| osd.id).collect();
-        self.journal.flight = Some(flight.clone());
-        self.journal.flags.extend(&unflagged);
+        tracing::info!("recording the round of {}", names(osds.iter().map(|osd| &osd.id)));
+        let without_noout: Vec<_> = osds.iter().filter(|osd| !osd.noout).map(|osd| osd.id).collect();
+        self.journal.active_round = Some(active.clone());
+        self.journal.flags.extend(&without_noout);
         storage.save(&self.journal)?;
-        if !unflagged.is_empty() {
-            storage.set_noout(&unflagged, true)?;
+        if !without_noout.is_empty() {
+            storage.set_noout(&without_noout, true)?;
         }
-        Ok(flight)
+        Ok(active)
     }
 
     fn rotate_keys(&mut self, osds: &[&Osd]) {
         let Upgrade { request, storage, .. } = *self.upgrade;
         for osd in osds {
-            if let Some(generation) = request.rotation(osd) {
-                self.rotations.entry(osd.id).or_insert_with(|| storage.rotate_key(osd).map(|()| generation));
-            }
+            let Some(generation) = request.rotation(osd) else { continue };
+            self.rotations.entry(osd.id).or_insert_with(|| {
+                tracing::info!("rotating the key of osd.{} to generation {generation}", osd.id);
+                storage.rotate_key(osd).map(|()| generation)
+            });
         }
     }
 
-    fn restart(&mut self, round: Round, osds: &[&Osd], mut flight: Flight, before: &Layout<'_>) {
-        let Upgrade { request, storage, runner, operator, clock, .. } = *self.upgrade;
-        let label = format!("round {}", self.work.outcome.rounds.len() + 1);
-        let line = format!("{label}: {}: restarting {}", round.host, round.describe());
-        if matches!(round.basis, Basis::Forced(_)) {
-            operator.warn(&line)
-        } else {
-            operator.step(&line)
+    /// Ctrl-C does not cut this short.
+    fn restart(&mut self, ReadyRound { round, mut active, map, placement }: ReadyRound) {
+        let Upgrade { request, storage, runner, waiter, .. } = *self.upgrade;
+        let number = self.work.outcome.rounds.len() + 1;
+        let line = format!("Round {number} on {}: restarting {}", round.host, round.describe());
+        match round.safety {
+            Safety::Forced(_) => self.warn(&line),
+            Safety::Safe | Safety::Unchecked => self.say(&line),
         }
-        round.osds.iter().for_each(|id| self.work.queue.remove(*id));
-        self.work.outcome.add_round(round);
-
-        let restarts = osds.iter().map(|osd| Restart {
+        let restarts = osds_of(&round, &map).into_iter().map(|osd| Restart {
             osd,
             version: request.version,
             image: request.image.as_deref(),
             key_generation: self.rotations.get(&osd.id).and_then(|rotation| rotation.clone().ok()),
         });
-        let failures = runner.restart(&restarts.collect::<Vec<_>>(), request.timeout);
-        flight.osds.retain(|departure| !failures.contains_key(&departure.id));
-        let watch = Watch { storage, clock, request, flight: &flight, before: Some(before), recent: &mut self.recent };
-        let seen = watch.until_decided(request.timeout).into_iter();
-        let mut verdicts: BTreeMap<_, _> = seen.map(|(id, seen)| (id, seen.map_err(|why| why.into_reason()))).collect();
-        verdicts.extend(failures.into_iter().map(|(id, error)| (id, Err(error.to_string()))));
-        for (id, verdict) in verdicts {
-            match verdict {
-                Ok(()) => self.succeed(id, flight.roll.as_deref()),
-                Err(reason) => self.fail(id, reason),
+        let restarts: Vec<_> = restarts.collect();
+        round.osds.iter().for_each(|id| self.work.queue.remove(*id));
+        self.work.outcome.add_round(round);
+
+        let failures = runner.restart(&restarts, request.timeout);
+        active.osds.retain(|osd| !failures.contains_key(&osd.id));
+        let watch = Watch { storage, waiter, request, round: &active, before: Some(&Layout::new(&map, &placement)) };
+        let verdicts = watch.until_decided(request.timeout).into_iter();
+        let mut results: BTreeMap<_, _> = verdicts.map(|(id, verdict)| (id, verdict.map_err(Error::from))).collect();
+        results.extend(failures.into_iter().map(|(id, error)| (id, Err(error))));
+        for (id, result) in results {
+            match result {
+                Ok(()) => self.mark_restarted(id, active.roll.as_deref()),
+                Err(cause) => self.mark_failed(id, cause),
             }
         }
-        operator.step(&format!("{label}: {}", self.progress()));
+        self.say(&format!("Round {number} ended: {} of {} OSDs done", self.work.outcome.upgraded.len(), self.total));
     }
 
-    fn succeed(&mut self, id: OsdId, roll: Option<&str>) {
+    fn mark_restarted(&mut self, id: OsdId, roll: Option<&str>) {
         self.work.outcome.upgraded.push(id);
-        let Some(Err(cause)) = self.rotations.get(&id) else { return self.strike_off(roll, id) };
-        let reason = format!("it restarted, but its key was not rotated: {cause}");
-        self.upgrade.operator.warn(&format!("osd.{id}: {reason}"));
-        self.work.outcome.failed.push(OsdNote::new(id, reason));
+        let Some(Err(cause)) = self.rotations.get(&id) else { return self.mark_done(roll, id) };
+        let cause = cause.clone().about("it restarted, but its key was not rotated");
+        self.warn(&format!("osd.{id}: {cause}"));
+        self.work.outcome.add_failure(id, cause);
     }
 }
 
+fn osds_of<'m>(round: &Round, map: &'m OsdMap) -> Vec<&'m Osd> {
+    round.osds.iter().filter_map(|id| map.osd(*id)).collect()
+}
+
 /// The OSDs that have stopped, started or rejoined between two maps.
-fn disturbed(before: &OsdMap, after: &OsdMap) -> Vec<OsdId> {
+fn stopped_or_started(before: &OsdMap, after: &OsdMap) -> Vec<OsdId> {
     let is_same = |was: &Osd| after.osd(was.id).is_some_and(|osd| (osd.up, osd.process) == (was.up, was.process));
     before.osds.iter().filter(|was| !is_same(was)).map(|was| was.id).collect()
 }

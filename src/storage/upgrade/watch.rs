@@ -1,178 +1,141 @@
-//! When a restarted OSD counts as done. Only Ceph is believed, and only its figures from after the restart.
+//! The two waits after a restart: for the OSDs to come back, and then for their PGs to recover.
+//!
+//! Ctrl-C ends neither. A read that fails is tried again, and counts only if it is the last.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::request::{PgPattern, Request};
-use super::run::Recent;
+use super::reason::SteadyReason;
+use super::request::Request;
+use super::verify::{self, NotDone};
 use crate::Result;
-use crate::storage::journal::{Departure, Flight};
+use crate::storage::journal::{ActiveRound, OsdBeforeRestart};
 use crate::storage::layout::Layout;
-use crate::storage::osd::{Osd, OsdId, OsdMap};
-use crate::storage::placement::{Pg, Placement};
+use crate::storage::osd::{OsdId, OsdMap, names};
+use crate::storage::placement::Placement;
 use crate::storage::source::Storage;
-use crate::storage::version::CephVersion;
-use crate::support::clock::{Clock, Deadline};
+use crate::support::clock::Deadline;
 use crate::support::text::count;
+use crate::support::wait::{Poll, Wait, Waiter};
 
 /// The PGs report seconds after an OSD is back, so to see that late costs nothing.
 const POLL_FOR_OSDS: Duration = Duration::from_millis(1500);
-const POLL_FOR_PGS: Duration = Duration::from_millis(500);
-const LONGEST_POLL: Duration = Duration::from_secs(10);
+const POLL_FOR_PGS: Duration = Duration::from_millis(250);
 
-/// Why an OSD is not done.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Unfinished {
-    Away(String),
-    /// Waiting cannot mend this one.
-    WrongVersion(String),
-    Unsettled(String),
-}
-
-impl Unfinished {
-    pub(super) fn into_reason(self) -> String {
-        let (Self::Away(reason) | Self::WrongVersion(reason) | Self::Unsettled(reason)) = self;
-        reason
-    }
-}
-
-pub(super) type Verdicts = BTreeMap<OsdId, Result<(), Unfinished>>;
+pub(super) type Verdicts = BTreeMap<OsdId, Result<(), NotDone>>;
 
 pub(super) struct Watch<'a> {
     pub(super) storage: &'a dyn Storage,
-    pub(super) clock: &'a dyn Clock,
+    pub(super) waiter: Waiter<'a>,
     pub(super) request: &'a Request,
-    pub(super) flight: &'a Flight,
+    pub(super) round: &'a ActiveRound,
     /// `None` for a round that an earlier run began.
     pub(super) before: Option<&'a Layout<'a>>,
-    /// Gets the PGs that were seen last, for the next round.
-    pub(super) recent: &'a mut Recent,
 }
 
 impl Watch<'_> {
-    /// Gives the OSDs `patience` to come back, and then the request's timeout for their PGs.
-    pub(super) fn until_decided(mut self, patience: Duration) -> Verdicts {
-        let is_live = self.storage.is_live();
-        let return_by = Deadline::after(self.clock, patience);
-        let mut settle_by = return_by;
-        let mut seen_back = BTreeSet::new();
-        let away = |departure: &Departure| (departure.id, Err(Unfinished::Away("it was not seen again".into())));
-        let mut verdicts: Verdicts = self.flight.osds.iter().map(away).collect();
-        let mut open: Vec<_> = self.flight.osds.iter().collect();
-        let mut map = None;
-        while !open.is_empty() {
-            let is_back =
-                |departure: &&Departure| matches!(verdicts.get(&departure.id), Some(Err(Unfinished::Unsettled(_))));
-            let wants_pgs = !is_live || open.iter().any(is_back);
-            let (too_late_to_return, too_late_to_settle) =
-                (return_by.remaining().is_zero(), settle_by.remaining().is_zero());
-            if !open.iter().all(is_back) || too_late_to_settle {
-                map = None;
-            }
-            let asked = self.clock.elapsed();
-            let failure = self.look(&open, wants_pgs, &mut map).map(|seen| verdicts.extend(seen)).err();
-            open.retain(|departure| {
-                let Some(Err(unfinished)) = verdicts.get_mut(&departure.id) else { return false };
-                let (reason, too_late) = match unfinished {
-                    Unfinished::WrongVersion(_) => return false,
-                    Unfinished::Away(reason) => (reason, too_late_to_return),
-                    Unfinished::Unsettled(_) if is_live && seen_back.insert(departure.id) => {
-                        settle_by = Deadline::after(self.clock, self.request.timeout);
-                        return true;
-                    }
-                    Unfinished::Unsettled(reason) => (reason, too_late_to_settle),
-                };
-                if let Some(failure) = failure.as_ref().filter(|_| too_late) {
-                    *reason = format!("its outcome is unknown: {failure}");
-                }
-                is_live && !too_late
-            });
-            if !open.is_empty() {
-                // Listing a large cluster's PGs takes the mgr seconds, so it gets time to rest.
-                let rest = self.clock.elapsed().saturating_sub(asked) / 2;
-                self.clock.sleep(rest.clamp(if wants_pgs { POLL_FOR_PGS } else { POLL_FOR_OSDS }, LONGEST_POLL));
-            }
-        }
+    /// Gives the OSDs `restart_timeout` to come back, and then the request's timeout for their PGs.
+    pub(super) fn until_decided(&self, restart_timeout: Duration) -> Verdicts {
+        let back_by = Deadline::after(self.waiter.clock, restart_timeout);
+        let not_seen = |osd: &OsdBeforeRestart| (osd.id, Err(NotDone::NotBack("it did not come back".into())));
+        let mut verdicts = self.round.osds.iter().map(not_seen).collect();
+        let map = self.wait_for_osds(&mut verdicts, restart_timeout);
+        self.wait_for_pgs(&mut verdicts, map, back_by);
         verdicts
     }
 
-    /// While the PGs are unsettled, the `known` map will do. It is read again before any OSD counts as done.
-    fn look(&mut self, open: &[&Departure], wants_pgs: bool, known: &mut Option<OsdMap>) -> Result<Verdicts> {
-        let placement = wants_pgs.then(|| self.storage.placement()).transpose()?;
-        *self.recent = placement.clone().map(|placement| (self.clock.elapsed(), placement));
-        let judge = |map: &OsdMap| self.judge(open, map, placement.as_deref());
-        match known.as_ref().map(judge) {
-            Some(verdicts) if verdicts.values().all(Result::is_err) => Ok(verdicts),
-            _ => Ok(judge(known.insert(self.storage.map()?))),
+    /// Gives the map that was read last.
+    fn wait_for_osds(&self, verdicts: &mut Verdicts, timeout: Duration) -> Option<OsdMap> {
+        let all: Vec<_> = verdicts.keys().copied().collect();
+        if all.is_empty() {
+            return None;
         }
-    }
-
-    fn judge(&self, open: &[&Departure], map: &OsdMap, placement: Option<&Placement>) -> Verdicts {
-        let now = placement.map(|placement| Layout::new(map, placement));
-        let judge = |departure: &Departure| {
-            let osd = map.osd(departure.id).ok_or_else(|| Unfinished::Away("it no longer exists".into()))?;
-            returned(departure, osd, self.flight.version)?;
-            let unread = || Unfinished::Unsettled("its PGs have not been seen".into());
-            settled(departure, osd, now.as_ref().ok_or_else(unread)?, self.before, &self.request.healthy)
-        };
-        open.iter().map(|departure| (departure.id, judge(departure))).collect()
-    }
-}
-
-/// Whether a new process is up, on the right version.
-pub(super) fn returned(was: &Departure, osd: &Osd, target: Option<CephVersion>) -> Result<(), Unfinished> {
-    if !osd.up {
-        return Err(Unfinished::Away("it is down and did not come back".into()));
-    }
-    // A container can repeat its nonce, but no process changes its version.
-    let is_new = osd.process.nonce != was.process.nonce || osd.version != was.version;
-    if osd.process.up_from <= was.process.up_from || !is_new {
-        return Err(Unfinished::Away("it did not restart: Ceph still shows the same process".into()));
-    }
-    let version = osd.version.map_or("an unknown version".into(), |version| version.to_string());
-    match target {
-        Some(target) if osd.version != Some(target) => {
-            Err(Unfinished::WrongVersion(format!("it came back on {version}, not {target}")))
-        }
-        None if osd.version < was.version => {
-            Err(Unfinished::WrongVersion(format!("it came back downgraded to {version}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn settled(
-    was: &Departure,
-    osd: &Osd,
-    now: &Layout<'_>,
-    before: Option<&Layout<'_>>,
-    healthy: &PgPattern,
-) -> Result<(), Unfinished> {
-    let is_stale = |pg: &Pg| !pg.reported_since(osd.process.up_from);
-    let former = || before.into_iter().flat_map(|before| before.placement.on(osd.id));
-    // Figures from while it was down do not list it at all. They show its PGs a copy short.
-    let still_misses_it =
-        |old: &Pg| now.placement.counterpart(old).is_some_and(|pg| is_stale(pg) && pg.acting.len() < old.acting.len());
-    let stale = now.placement.on(osd.id).any(is_stale) || former().any(still_misses_it);
-    let unlisted = was.had_pgs && before.is_none() && now.placement.on(osd.id).next().is_none();
-    if stale || unlisted {
-        return Err(Unfinished::Unsettled("its PGs have not reported since the restart".into()));
-    }
-    let is_healthy = |layout: &Layout<'_>, pg: &Pg| healthy.matches(layout.state(pg));
-    let no_worse = |pg: &Pg| {
-        let is_recovering = pg.is("recovering") || pg.is("recovery_wait");
-        match before.and_then(|before| Some((before, before.placement.counterpart(pg)?))) {
-            Some((before, old)) => {
-                now.good_copies(pg) >= before.good_copies(old)
-                    && (pg.is("active") || !old.is("active"))
-                    && !(is_recovering && is_healthy(before, old))
+        let mut last_map = None;
+        // After a timeout the verdicts say what is missing.
+        let _ = self.wait(format!("{} to come back", names(&all)), timeout).every(POLL_FOR_OSDS).until(|| {
+            match self.storage.map() {
+                Ok(map) => verdicts.extend(self.check(&all, last_map.insert(map), None)),
+                Err(cause) => {
+                    for verdict in verdicts.values_mut().filter(|verdict| is_not_back(verdict)) {
+                        *verdict = Err(NotDone::NotBack(format!("its outcome is unknown: {cause}")));
+                    }
+                    return Ok(Poll::Pending(cause.to_string()));
+                }
             }
-            None => pg.is("active") && !is_recovering && !pg.recovering.contains(&osd.id),
+            let missing: Vec<_> = all.iter().filter(|id| verdicts.get(id).is_some_and(is_not_back)).collect();
+            Ok(match missing.len() {
+                0 => Poll::Ready(()),
+                number if number == all.len() => Poll::Pending(String::new()),
+                _ => Poll::Pending(format!("{} to go", names(missing))),
+            })
+        });
+        last_map
+    }
+
+    /// An OSD that goes down again may still return until `back_by`.
+    fn wait_for_pgs(&self, verdicts: &mut Verdicts, mut map: Option<OsdMap>, back_by: Deadline<'_>) {
+        let is_back = |verdict: &Result<(), NotDone>| *verdict == Err(NotDone::PgsNotReported);
+        let mut open: Vec<_> = verdicts.iter().filter(|(_, verdict)| is_back(verdict)).map(|(id, _)| *id).collect();
+        if open.is_empty() {
+            return;
         }
-    };
-    let dropped =
-        former().filter_map(|old| now.placement.counterpart(old)).filter(|pg| pg.osds().all(|id| id != osd.id));
-    let mut worse = now.placement.on(osd.id).chain(dropped).filter(|pg| !no_worse(pg) && !is_healthy(now, pg));
-    let Some(first) = worse.next() else { return Ok(()) };
-    Err(Unfinished::Unsettled(format!("{} did not recover ({})", count(1 + worse.count(), "PG"), now.state(first))))
+        let (clock, timeout) = (self.waiter.clock, self.request.timeout);
+        let (recovered_by, mut reason) = (Deadline::after(clock, timeout), SteadyReason::new(clock));
+        let _ = self.wait(format!("the PGs of {} to recover", names(&open)), timeout).every(POLL_FOR_PGS).until(|| {
+            if recovered_by.remaining().is_zero() || open.iter().filter_map(|id| verdicts.get(id)).any(is_not_back) {
+                map = None;
+            }
+            match self.read_pgs(&open, &mut map) {
+                Ok(seen) => verdicts.extend(seen),
+                Err(cause) => verdicts.extend(open.iter().map(|id| (*id, Err(NotDone::PgsUnreadable(cause.clone()))))),
+            }
+            open.retain(|id| match verdicts.get(id) {
+                None | Some(Ok(()) | Err(NotDone::WrongVersion(_))) => false,
+                Some(Err(NotDone::NotBack(_))) => !back_by.remaining().is_zero(),
+                Some(Err(_)) => true,
+            });
+            let first = open.iter().find_map(|id| Some((*id, verdicts.get(id)?.as_ref().err()?)));
+            Ok(first.map_or(Poll::Ready(()), |(id, not_done)| Poll::Pending(reason.update(&awaited(id, not_done)))))
+        });
+    }
+
+    fn wait(&self, what: String, timeout: Duration) -> Wait<'_> {
+        // Nothing changes by itself in a rehearsal, so one look is enough.
+        self.waiter.wait(what, if self.storage.is_live() { timeout } else { Duration::ZERO }).uninterruptible()
+    }
+
+    /// While the PGs have not recovered, the `known` map will do. It is read again before any OSD counts as done.
+    fn read_pgs(&self, ids: &[OsdId], known: &mut Option<OsdMap>) -> Result<Verdicts> {
+        let placement = self.storage.placement()?;
+        let check = |map: &OsdMap| self.check(ids, map, Some(&placement));
+        match known.as_ref().map(check) {
+            Some(verdicts) if verdicts.values().all(Result::is_err) => Ok(verdicts),
+            _ => Ok(check(known.insert(self.storage.map()?))),
+        }
+    }
+
+    fn check(&self, ids: &[OsdId], map: &OsdMap, placement: Option<&Placement>) -> Verdicts {
+        let now = placement.map(|placement| Layout::new(map, placement));
+        let check = |was: &OsdBeforeRestart| {
+            let osd = map.osd(was.id).ok_or_else(|| NotDone::NotBack("it no longer exists".into()))?;
+            verify::check_restarted(was, osd, self.round.version)?;
+            let now = now.as_ref().ok_or(NotDone::PgsNotReported)?;
+            verify::check_recovered(was, osd, now, self.before, &self.request.healthy)
+        };
+        self.round.osds.iter().filter(|was| ids.contains(&was.id)).map(|was| (was.id, check(was))).collect()
+    }
+}
+
+fn is_not_back(verdict: &Result<(), NotDone>) -> bool {
+    matches!(verdict, Err(NotDone::NotBack(_)))
+}
+
+/// The reason that the wait for the PGs gives.
+fn awaited(id: OsdId, not_done: &NotDone) -> String {
+    match not_done {
+        NotDone::NotBack(_) | NotDone::WrongVersion(_) => format!("osd.{id} is down again"),
+        NotDone::PgsNotReported => "they have not reported since the restart".into(),
+        NotDone::PgsNotRecovered { pgs, .. } => format!("{} of osd.{id} to go", count(*pgs, "PG")),
+        NotDone::PgsUnreadable(cause) => cause.to_string(),
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::outcome::{OsdNote, Outcome, Stop};
 use super::queue::{Blocked, Queue};
 use super::request::Request;
-use super::watch;
+use super::verify;
 use crate::storage::journal::Roll;
 use crate::storage::layout::Layout;
 use crate::storage::osd::{Osd, OsdId, OsdMap};
@@ -26,24 +26,24 @@ impl Work {
         let roll = choose_roll(request, survey, now)?;
         let name = roll.as_ref().map(|roll| roll.name.clone());
         let mut work = Self { roll, queue: Queue::default(), outcome: Outcome::of(name) };
-        let flight = survey.journal.flight.as_ref();
-        let is_ours =
-            flight.is_some_and(|flight| flight.roll == work.outcome.roll && flight.version == request.version);
+        let active = survey.journal.active_round.as_ref();
+        let is_same_upgrade =
+            active.is_some_and(|round| round.roll == work.outcome.roll && round.version == request.version);
         for osd in &survey.map.osds {
-            let departure = flight.and_then(|flight| flight.osds.iter().find(|departure| departure.id == osd.id));
-            let is_back = departure.is_some_and(|was| watch::returned(was, osd, request.version).is_ok());
+            let before_restart = active.and_then(|round| round.osds.iter().find(|was| was.id == osd.id));
+            let is_back = before_restart.is_some_and(|was| verify::check_restarted(was, osd, request.version).is_ok());
             let in_roll = work.roll.as_ref().is_none_or(|roll| roll.pending.contains(&osd.id));
-            if !in_roll || request.is_met_by(osd) || (is_ours && is_back && request.rotation(osd).is_none()) {
+            if !in_roll || request.is_met_by(osd) || (is_same_upgrade && is_back && request.rotation(osd).is_none()) {
                 continue;
             }
             if let Some(flag) = request.excluding_flag(osd) {
                 work.outcome.pending.push(OsdNote::new(osd.id, format!("left out by {flag}")));
-            } else if let Some(reason) = excuse(osd) {
+            } else if let Some(reason) = skip_reason(osd) {
                 work.outcome.skipped.push(OsdNote::new(osd.id, reason));
-            } else if !osd.up && departure.is_none() {
+            } else if !osd.up && before_restart.is_none() {
                 work.outcome.skip_as_down(osd.id);
             } else {
-                work.queue.push(osd.id, departure.is_some());
+                work.queue.push(osd.id, before_restart.is_some());
             }
         }
         Ok(work)
@@ -54,8 +54,8 @@ impl Work {
         let skips = self.queue.members().iter().filter_map(|id| {
             let reason = match map.osd(*id) {
                 None => "it no longer exists",
-                Some(osd) if request.is_met_by(osd) => "it was upgraded meanwhile",
-                Some(osd) => excuse(osd)?,
+                Some(osd) if request.is_met_by(osd) => "something else has upgraded it",
+                Some(osd) => skip_reason(osd)?,
             };
             Some(OsdNote::new(*id, reason))
         });
@@ -66,7 +66,7 @@ impl Work {
     }
 
     /// How many OSDs the next round may have, or the stop that `--limit` makes.
-    pub(super) fn room(&self, request: &Request) -> Result<usize, Stop> {
+    pub(super) fn max_osds(&self, request: &Request) -> Result<usize, Stop> {
         match request.limit.map(|limit| limit.saturating_sub(self.outcome.started)) {
             Some(0) => Err(Stop::Planned("--limit")),
             left => Ok(left.unwrap_or(usize::MAX).min(request.max_parallel)),
@@ -80,7 +80,7 @@ impl Work {
                 break None;
             }
             let choice =
-                self.room(request).and_then(|room| self.queue.choose(layout, request, room).map_err(Stop::Blocked));
+                self.max_osds(request).and_then(|max| self.queue.choose(layout, request, max).map_err(Stop::Blocked));
             match choice {
                 Ok(round) => {
                     round.osds.iter().for_each(|id| self.queue.remove(*id));
@@ -91,30 +91,36 @@ impl Work {
             }
         };
         let upgraded: BTreeSet<_> = self.outcome.upgraded.iter().collect();
-        let behind: Vec<_> = behind(request, layout.map).filter(|id| !upgraded.contains(id)).collect();
-        self.outcome.finalized = request.finalize && behind.is_empty();
-        self.outcome.conclude(self.queue.members(), stop, &behind)
+        let not_upgraded: Vec<_> = not_upgraded(request, layout.map).filter(|id| !upgraded.contains(id)).collect();
+        self.outcome.finalized = request.finalize && not_upgraded.is_empty();
+        self.conclude(stop, &not_upgraded)
+    }
+
+    /// `not_upgraded` are the OSDs that prevented `--finalize`.
+    pub(super) fn conclude(self, stop: Option<Stop>, not_upgraded: &[OsdId]) -> Outcome {
+        self.outcome.conclude(self.queue.members(), stop, not_upgraded)
     }
 
     /// The plan when the PGs cannot be read: to wait until they can.
-    pub(super) fn unplanned(&self, cause: &Error) -> Outcome {
-        let stop = Stop::Blocked(Blocked::unanswered(cause));
-        let plan = self.outcome.clone().conclude(self.queue.members(), Some(stop), &[]);
-        Outcome { error: Some(cause.clone().with_kind(ErrorKind::Incomplete)), ..plan }
+    pub(super) fn plan_without_pgs(&self, cause: &Error) -> Outcome {
+        let stop = Stop::Blocked(Blocked::unanswered(cause.clone()));
+        let mut plan = self.clone().conclude(Some(stop), &[]);
+        plan.error = Some(cause.clone().with_kind(ErrorKind::Incomplete));
+        plan
     }
 }
 
-/// The OSDs, down ones included, that keep `--finalize` from raising the required release.
-pub(super) fn behind(request: &Request, map: &OsdMap) -> impl Iterator<Item = OsdId> {
+/// The OSDs, down ones included, that keep `--finalize` from raising `require_osd_release`.
+pub(super) fn not_upgraded(request: &Request, map: &OsdMap) -> impl Iterator<Item = OsdId> {
     map.osds.iter().filter(|osd| request.finalize && osd.version != request.version).map(|osd| osd.id)
 }
 
 /// Why an OSD is left alone on purpose.
-fn excuse(osd: &Osd) -> Option<&'static str> {
+fn skip_reason(osd: &Osd) -> Option<&'static str> {
     if osd.held {
         Some("it is held")
     } else if osd.host_left && !osd.on_pvc {
-        Some("its host has left the cluster or the storage spec")
+        Some("its host is no longer in the cluster or in Rook's storage spec")
     } else {
         osd.unmanaged.then_some("Rook has no Deployment for it")
     }
@@ -124,13 +130,13 @@ fn choose_roll(request: &Request, survey: &Survey, now: Timestamp) -> Result<Opt
     if request.version.is_some() && request.roll.is_none() {
         return Ok(None);
     }
-    let is_due = |id: &OsdId| survey.map.osd(*id).is_some_and(|osd| excuse(osd).is_none());
+    let is_due = |id: &OsdId| survey.map.osd(*id).is_some_and(|osd| skip_reason(osd).is_none());
     match survey.journal.resume(request.roll.as_deref(), now, is_due)? {
         Some(roll) if roll.version == request.version => Ok(Some(roll.clone())),
         Some(roll) => {
             let goal = roll.version.map_or("--restart".into(), |version| format!("--to {version}"));
             Err(Error::refused(format!("roll {} was started with {goal}", roll.name))
-                .with_hint("give this one another name"))
+                .with_hint("give this run another name with --roll"))
         }
         None => Ok(Some(Roll {
             name: request.roll.clone().unwrap_or_else(|| now.to_string()),

@@ -89,6 +89,18 @@ fn an_osd_is_restarted_by_one_patch_at_the_version_that_was_read() {
     assert_eq!(patch.body["metadata"]["resourceVersion"], "41");
 }
 
+#[test]
+fn a_rotated_key_is_never_logged() {
+    const KEY: &str = "AQAAAAAAAAAAABAAAAECAwQFBgcICQoLDA0ODw==";
+    let (_fake, sandbox) = with_rook("healthy", json!([]));
+    let auth = r#""auth rotate") exit 22;; "auth import") tee imported >&2;; "config-key dump")"#;
+    sandbox.write("fake/ceph", CEPH.replace(r#""config-key dump")"#, auth));
+    sandbox.write("fake/auth-get", json!([{"key": KEY, "caps": {}}]).to_string());
+    let run = sandbox.run(&format!("-vv {UPGRADE} --key-generation 2")).exits(6);
+    assert!(sandbox.read("fake/imported").contains("key = AQAAAAAAAAAAABAA"));
+    run.says("running `ceph auth import -i -`").says("patching Deployment").never_says("AQAAAAAAAAAAABAA");
+}
+
 /// The node w1 is not ready, and has a terminating pod of each name.
 fn with_stuck_pods(status: &str, names: &[&str]) -> (Fake, Sandbox) {
     let (fake, sandbox) = with_rook(status, json!([]));
@@ -116,7 +128,7 @@ fn a_stuck_pod_is_force_deleted_only_when_that_is_asked_for() {
 }
 
 #[test]
-fn nothing_is_healed_while_ceph_is_well_or_does_not_answer() {
+fn nothing_is_healed_while_ceph_is_healthy_or_does_not_answer() {
     let (fake, sandbox) = with_stuck_pods("healthy", &["mon-a"]);
     sandbox.run("status --heal").exits(10).says("HEALTH_OK");
     sandbox.write("fake/ceph", "exit 1");

@@ -1,9 +1,12 @@
 //! Commands on connected storage, up to the point at which an OSD would really restart.
 
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use super::*;
-use crate::common::{Run, in_tests};
+use crate::common::{Run, eventually, in_tests};
 
 /// Answers `ceph A B` from the file `A-B` beside it, and logs every call.
 const FAKE_CEPH: &str = r#"cd "$(dirname "$0")"
@@ -64,13 +67,14 @@ fn a_connection_that_fails_or_holds_a_secret_is_not_stored() {
     let sandbox = with_fake_ceph().with_env("PATH", "/nonexistent");
     sandbox.run("connect ceph").exits(1).says("the ceph program was not found");
     sandbox.run("connect ceph --command 'ceph --key=SECRET'").exits(2).never_says("SECRET");
+    sandbox.run("-vv connect ceph --command 'TOKEN=SECRET ceph'").exits(1).says("shell").never_says("SECRET");
     sandbox.run("connect ceph --command ''").exits(2);
     sandbox.run("connect ceph --command '/bin/sh -c \"echo SECRET\"'").exits(1).says("JSON").never_says("SECRET");
     assert!(!sandbox.state_path().exists());
 }
 
 #[test]
-fn connecting_displaces_nothing_unasked_and_warns_of_a_missing_mgr() {
+fn connecting_replaces_nothing_unasked_and_warns_of_a_missing_mgr() {
     let sandbox = with_fake_ceph();
     import(&sandbox, "osds: [{id: 0, host: w0, version: 18.2.4}]");
     sandbox.run(CONNECT).exits(4).says("--replace");
@@ -176,4 +180,74 @@ fn an_upgrade_is_refused_while_the_mons_versions_are_not_known() {
     sandbox.write("fake/versions", "{}");
     sandbox.run("osd upgrade --to 17.2.8 --skip-checks --restart-with true --yes").exits(4).says("mons' versions");
     assert_unchanged(&sandbox);
+}
+
+/// Makes the OSDs of the first round come back as new processes, on PGs that have reported since.
+const COME_BACK: &str = "cp restarted fake/next-$DAYTWO_OSD_ID && mv fake/next-$DAYTWO_OSD_ID fake/osd-dump";
+
+fn with_osds_that_come_back() -> Sandbox {
+    let sandbox = connected();
+    let mut dump: Value = serde_json::from_str(&fixture("osd-dump")).unwrap();
+    for osd in &mut dump["osds"].as_array_mut().unwrap()[..2] {
+        osd["up_from"] = json!(osd["up_from"].as_u64().unwrap() + 1);
+        osd["public_addr"] = json!("127.0.0.1:6800/1");
+    }
+    sandbox.write("restarted", dump.to_string());
+    sandbox
+}
+
+#[test]
+fn ctrl_c_is_acknowledged_once_and_the_round_is_finished() {
+    let sandbox = with_osds_that_come_back();
+    let restart = format!("touch $DAYTWO_OSD_ID; until grep -q Ctrl-C said; do sleep 0.05; done; {COME_BACK}");
+    let mut command = sandbox.command("-o json osd upgrade --restart --yes --timeout 1m");
+    let said = std::fs::File::create(sandbox.path("said")).unwrap();
+    let child = command.args(["--restart-with", &restart]).stdout(Stdio::piped()).stderr(said).spawn().unwrap();
+    eventually("both commands run", 60, || sandbox.path("0").exists() && sandbox.path("1").exists());
+    eventually("the wait is named", 60, || {
+        sandbox.read("said").contains("Waiting for the --restart-with command of osd.0, osd.1")
+    });
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let report = Run::from_output("osd upgrade".into(), &child.wait_with_output().unwrap()).exits(6).json();
+    assert_eq!((&report["upgraded"], ids(&report["pending"])), (&json!([0, 1]), vec![2, 3, 4, 5]));
+    let said = sandbox.read("said");
+    assert_eq!(
+        (said.matches("Ctrl-C").count(), said.matches("Waiting for the --restart-with").count()),
+        (1, 1),
+        "{said}"
+    );
+    assert!(sandbox.read("fake/calls").contains("rm-noout 0 1"));
+}
+
+#[test]
+fn the_log_shows_each_write_then_each_call_and_never_the_wrapper_or_its_output() {
+    for (verbosity, shows_reads) in [("-v", false), ("-vv", true)] {
+        let sandbox = with_osds_that_come_back();
+        sandbox.write("fake/fault", "echo PRINTED >&2");
+        let connect = format!("{verbosity} connect ceph --replace --command 'env TOKEN=SECRET sh fake/ceph'");
+        sandbox.ok(&connect).never_says("SECRET");
+        let run =
+            sandbox.ok(&format!("{verbosity} osd upgrade --restart --limit 2 --yes --restart-with '{COME_BACK}'"));
+        let run = run.says("running `ceph osd add-noout 0 1`").says("running `ceph config-key set daytwo/journal ...`");
+        let run = run.never_says("SECRET").never_says("PRINTED").never_says("up_from").never_says("fake/next");
+        assert_eq!(run.stderr.contains("`ceph pg ls` exited with status 0 ("), shows_reads, "{run}");
+    }
+}
+
+#[test]
+fn a_slow_call_is_named_off_a_terminal() {
+    let sandbox = connected();
+    sandbox.write("fake/fault", r#"[ "$2" != tree ] || until grep -q 'osd tree' ../said; do sleep 0.05; done"#);
+    let said = std::fs::File::create(sandbox.path("said")).unwrap();
+    Run::of(sandbox.command("osd ls").stderr(said)).exits(0);
+    assert_eq!(sandbox.read("said"), "Waiting for `ceph osd tree`\n");
+}
+
+#[test]
+fn a_hold_that_stops_part_way_says_which_osds_are_left() {
+    let sandbox = connected();
+    sandbox.write("fake/fault", r#"[ "$3" != daytwo/hold/2 ] || exit 13"#);
+    sandbox.run("osd hold 2 3").exits(1).says("permission denied");
+    sandbox.run("osd hold 1 2 3").exits(6).says("held osd.1, but not osd.2, osd.3: permission denied");
+    sandbox.ok("history").says("held osd.1;").never_says("osd.3");
 }

@@ -73,7 +73,7 @@ fn a_pool_with_no_copy_to_spare_is_refused_unless_forced() {
     for (hosts, pool) in [(3, "size: 2, minSize: 2"), (2, "size: 3, minSize: 2"), (6, "size: 6, minSize: 6")] {
         let sandbox = with_osds(hosts, &format!("{{name: roomy, size: 2, minSize: 1}}, {{name: tight, {pool}}}"));
         let before = state(&sandbox);
-        sandbox.run("osd upgrade --to 18.2.7").exits(4).says("pool tight").says("never has a copy to spare");
+        sandbox.run("osd upgrade --to 18.2.7").exits(4).says("pool tight").says("no copy to spare");
         assert_eq!(state(&sandbox), before);
         let report = sandbox.run("-o json osd upgrade --to 18.2.7 --continue-if-unsafe=1,2").exits(6).says("UNSAFE");
         assert_eq!(report.json()["rounds"], json!([[1], [2]]));
@@ -123,7 +123,7 @@ fn only_keys_below_the_generation_are_rotated() {
 }
 
 #[test]
-fn a_second_run_is_turned_away_and_an_interrupt_says_how_to_go_on() {
+fn a_second_run_is_turned_away_and_an_interrupt_says_how_to_resume() {
     let sandbox = three_hosts();
     let mut first = sandbox.command("osd upgrade --to 18.2.7 --pause 5m");
     let first = first.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -164,6 +164,6 @@ fn bad_arguments_change_nothing() {
 #[test]
 fn a_repeated_restart_of_one_osd_says_why_it_does_nothing() {
     let sandbox = three_hosts();
-    sandbox.ok("osd upgrade --restart --only 0").says("without any --only").never_says("afresh");
+    sandbox.ok("osd upgrade --restart --only 0").says("without any --only").never_says("start over");
     sandbox.ok("osd upgrade --restart --only 0").says("restarted 0 of 5").says("give --roll a new name");
 }

@@ -185,7 +185,7 @@ fn a_deployment_that_never_becomes_ready_stops_the_run(lab: &KubeLab, ceph: &Cep
     assert_eq!((ids(&report["failed"]), ids(&report["pending"])), (vec![0, 1], vec![2, 3]), "{report}");
     assert!(!lab.api().get(&format!("{DEPLOYMENTS}/rook-ceph-osd-2")).to_string().contains("missing"));
     assert!(ceph.osds_with_noout().is_empty());
-    eventually("Ceph is not well", 120, || ceph.ceph("health")["checks"]["OSD_DOWN"].is_object());
+    eventually("Ceph is unhealthy", 120, || ceph.ceph("health")["checks"]["OSD_DOWN"].is_object());
 }
 
 fn healing_deletes_only_rook_s_terminating_pods_on_nodes_that_are_not_ready(lab: &KubeLab) {

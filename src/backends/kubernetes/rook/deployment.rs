@@ -125,7 +125,7 @@ impl Deployment {
             return refuse("has no container named osd");
         };
         if self.spec.paused || self.spec.replicas == 0 || self.metadata.label(SKIP).is_some() {
-            return refuse("is paused, scaled to zero or labelled to be skipped");
+            return refuse("is paused, scaled to zero or labelled ceph.rook.io/do-not-reconcile");
         }
         let mut patch = json!({"metadata": {"resourceVersion": self.metadata.resource_version}});
         patch["spec"]["template"]["metadata"]["annotations"][RESTART] = json!(self.metadata.generation.to_string());
@@ -163,13 +163,13 @@ impl Deployment {
     }
 
     /// Rook's own limit, for a Deployment whose controller never declares the deadline passed.
-    pub(super) fn patience(&self) -> Duration {
+    pub(super) fn rollout_timeout(&self) -> Duration {
         Duration::from_secs(self.spec.progress_deadline_seconds.map_or(60, |seconds| 2 * u64::from(seconds)))
     }
 
     pub(super) fn progress_since(&self, patched: &Self) -> Progress {
         let status = &self.status;
-        // The verdict on an earlier rollout stays until the old pod is gone.
+        // The condition from an earlier rollout stays until the old pod is gone.
         let is_new_failure =
             |it: &Condition| it.reason == "ProgressDeadlineExceeded" && !patched.status.conditions.contains(it);
         if status.observed_generation < patched.metadata.generation {

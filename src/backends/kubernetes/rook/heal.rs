@@ -4,33 +4,45 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::Rook;
-use crate::backends::kubernetes::client::{Api, Change, Query, absent_if_not_found};
+use crate::Result;
+use crate::backends::kubernetes::client::{Change, Query, absent_if_not_found};
 use crate::backends::kubernetes::objects::node::{NodeObject, path_of};
 use crate::backends::kubernetes::objects::pod::{Pod, pods_in};
 use crate::nodes::NodeStatus;
-use crate::{Error, Result};
 
 const CSI_PLUGINS: [&str; 3] = ["csi-rbdplugin", "csi-cephfsplugin", "csi-nfsplugin"];
 const DAEMONS: [&str; 8] = ["operator", "mon", "osd", "crashcollector", "mgr", "mds", "rgw", "exporter"];
 
-#[derive(Default)]
-pub(crate) struct Healing {
-    pub(crate) deleted: Vec<String>,
-    /// One pod's failure does not keep the others stuck.
-    pub(crate) failures: Vec<Error>,
+/// One of Rook's own.
+pub(crate) struct TerminatingPod(Pod);
+
+impl TerminatingPod {
+    pub(crate) fn name(&self) -> &str {
+        &self.0.metadata.name
+    }
+
+    /// `namespace/name`.
+    pub(crate) fn full_name(&self) -> String {
+        self.0.name()
+    }
 }
 
 impl Rook<'_> {
-    pub(crate) fn heal(&self, dry_run: bool) -> Result<Healing> {
+    /// Each is stuck if its node is not ready.
+    pub(crate) fn terminating_pods(&self) -> Result<Vec<TerminatingPod>> {
         let pods: Vec<Pod> = self.list(&Query::all(pods_in(&self.namespace)).labelled("app"))?;
-        let mut healing = Healing::default();
-        for pod in pods.iter().filter(|pod| may_be_stuck(pod)) {
-            match delete_if_stuck(&self.api, pod, dry_run) {
-                Ok(stuck) => healing.deleted.extend(stuck.then(|| pod.metadata.name.clone())),
-                Err(error) => healing.failures.push(error.about(format_args!("cannot delete pod {}", pod.name()))),
-            }
-        }
-        Ok(healing)
+        Ok(pods.into_iter().filter(may_be_stuck).map(TerminatingPod).collect())
+    }
+
+    pub(crate) fn is_stuck(&self, TerminatingPod(pod): &TerminatingPod) -> Result<bool> {
+        let node: Option<NodeObject> = self.api.run(self.api.get(&path_of(&pod.spec.node_name)))?;
+        Ok(node.is_some_and(|node| node.status() != NodeStatus::Ready))
+    }
+
+    /// False when it was gone already.
+    pub(crate) fn force_delete(&self, TerminatingPod(pod): &TerminatingPod) -> Result<bool> {
+        let options = json!({"gracePeriodSeconds": 0, "preconditions": {"uid": pod.metadata.uid}});
+        Ok(absent_if_not_found(self.api.write::<IgnoredAny>(&pod.path(), Change::Delete(options)))?.is_some())
     }
 }
 
@@ -39,16 +51,6 @@ fn may_be_stuck(pod: &Pod) -> bool {
     let is_rook_s = CSI_PLUGINS.contains(&app.strip_suffix("-provisioner").unwrap_or(app))
         || app.strip_prefix("rook-ceph-").is_some_and(|daemon| DAEMONS.contains(&daemon));
     is_rook_s && pod.is_terminating() && !pod.spec.node_name.is_empty()
-}
-
-/// The node is read just before, since it may have come back.
-fn delete_if_stuck(api: &Api, pod: &Pod, dry_run: bool) -> Result<bool> {
-    let node: Option<NodeObject> = api.run(api.get(&path_of(&pod.spec.node_name)))?;
-    if node.is_none_or(|node| node.status() == NodeStatus::Ready) {
-        return Ok(false);
-    }
-    let options = json!({"gracePeriodSeconds": 0, "preconditions": {"uid": pod.metadata.uid}});
-    Ok(dry_run || absent_if_not_found(api.write::<IgnoredAny>(&pod.path(), Change::Delete(options)))?.is_some())
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 
 use self::deployment::{Deployment, Progress};
+pub(crate) use self::heal::TerminatingPod;
 use self::hosts::{CephCluster, Hosts};
 use super::client::http::escape;
 use super::client::{Api, Change, Query, absent_if_not_found};
@@ -18,8 +19,9 @@ use super::objects::node::NODES;
 use crate::storage::osd::{OsdId, names};
 use crate::storage::rook::RookConnection;
 use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
-use crate::support::clock::{Clock, Deadline};
+use crate::support::clock::Deadline;
 use crate::support::duration;
+use crate::support::wait::{Poll, Waiter};
 use crate::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(500);
@@ -29,7 +31,7 @@ const ATTEMPTS: usize = 5;
 pub(crate) struct Rook<'a> {
     api: Api,
     namespace: String,
-    clock: &'a dyn Clock,
+    waiter: Waiter<'a>,
 }
 
 /// A Deployment that has been patched.
@@ -41,14 +43,14 @@ struct Rollout<'a> {
 }
 
 impl<'a> Rook<'a> {
-    pub(crate) fn open(connection: &RookConnection, clock: &'a dyn Clock) -> Result<Self> {
-        Ok(Self { api: Api::open(&connection.api)?, namespace: connection.namespace.clone(), clock })
+    pub(crate) fn open(connection: &RookConnection, waiter: Waiter<'a>) -> Result<Self> {
+        Ok(Self { api: Api::open(&connection.api)?, namespace: connection.namespace.clone(), waiter })
     }
 
     pub(crate) fn check_presence(&self) -> Result<()> {
         if self.deployments()?.is_empty() && self.ceph_clusters()?.is_empty() {
             return Err(Error::not_found(format!(
-                "namespace {} has no CephCluster and no OSD of Rook's",
+                "namespace {} has no CephCluster and no rook-ceph-osd Deployment",
                 self.namespace
             ))
             .with_hint("`kubectl get cephclusters --all-namespaces` shows where they are"));
@@ -77,7 +79,7 @@ impl<'a> Rook<'a> {
             let Some(id) = deployment.osd_id() else { continue };
             if by_id.insert(id, deployment).is_some() {
                 return Err(Error::refused(format!("two Deployments in {} claim to run osd.{id}", self.namespace))
-                    .with_hint("delete the one that is not Rook's, or take its ceph-osd-id label off"));
+                    .with_hint("delete the one that is not Rook's, or remove its ceph-osd-id label"));
             }
         }
         Ok(by_id)
@@ -90,6 +92,7 @@ impl<'a> Rook<'a> {
     }
 
     fn patch(&self, restart: &Restart<'_>, mut deployment: Deployment) -> Result<Deployment> {
+        tracing::info!("patching Deployment {}/{}", self.namespace, deployment.metadata.name);
         let (path, mut attempts) = (self.path_of(&deployment), 1..ATTEMPTS);
         loop {
             match self.api.write(&path, Change::MergeByName(deployment.patch_for(restart)?)) {
@@ -101,8 +104,36 @@ impl<'a> Rook<'a> {
         }
     }
 
-    /// Whether it is done. A read may fail now and then, so that counts only at the deadline.
-    fn check(&self, rollout: &Rollout<'_>) -> Result<bool> {
+    /// Gives the ones that failed. Ctrl-C does not end it.
+    fn wait_for_rollouts(&self, mut rollouts: Vec<Rollout<'_>>) -> BTreeMap<OsdId, Error> {
+        let ids = |rollouts: &[Rollout<'_>]| names(rollouts.iter().map(|rollout| &rollout.id));
+        let longest = rollouts.iter().map(|rollout| rollout.limit).max().unwrap_or_default();
+        let (total, mut failed) = (rollouts.len(), BTreeMap::new());
+        let wait = self.waiter.wait(format!("the Deployments of {} to roll out", ids(&rollouts)), longest);
+        let waited = wait.every(POLL).uninterruptible().until(|| {
+            rollouts.retain(|rollout| match self.is_ready(rollout) {
+                Ok(is_ready) => !is_ready,
+                Err(error) => {
+                    failed.insert(rollout.id, error);
+                    false
+                }
+            });
+            Ok(match rollouts.len() {
+                0 => Poll::Ready(()),
+                left if left == total => Poll::Pending(String::new()),
+                _ => Poll::Pending(format!("{} to go", ids(&rollouts))),
+            })
+        });
+        if let Err(error) = waited.map_err(Error::from) {
+            failed.extend(rollouts.iter().map(|rollout| (rollout.id, error.clone())));
+        }
+        failed
+    }
+
+    /// A read may fail now and then, so that counts only at the deadline.
+    fn is_ready(&self, rollout: &Rollout<'_>) -> Result<bool> {
+        let name = &rollout.patched.metadata.name;
+        let unknown = |cause: Error| cause.about(format_args!("cannot tell whether Deployment {name} became ready"));
         let read = self.api.run(self.api.get::<Deployment>(&self.path_of(&rollout.patched)));
         let cause = match read.map(|now| now.map(|now| now.progress_since(&rollout.patched))) {
             Ok(None) => return Err(deleted()),
@@ -110,9 +141,9 @@ impl<'a> Rook<'a> {
             Ok(Some(Progress::PastDeadline)) => "before its progress deadline".into(),
             _ if !rollout.deadline.remaining().is_zero() => return Ok(false),
             Ok(Some(Progress::UnderWay)) => format!("within {}", duration::exact(rollout.limit)),
-            Err(error) => format!("as far as is known ({error})"),
+            Err(error) => return Err(unknown(error)),
         };
-        Err(Error::incomplete(format!("Deployment {} did not become ready {cause}", rollout.patched.metadata.name))
+        Err(Error::incomplete(format!("Deployment {name} did not become ready {cause}"))
             .with_hint(format!("see `kubectl -n {} describe pod -l ceph-osd-id={}`", self.namespace, rollout.id)))
     }
 }
@@ -149,22 +180,13 @@ impl OsdRunner for Rook<'_> {
                 deployments.as_mut().map_err(|error| error.clone()).and_then(|all| all.remove(&id).ok_or_else(deleted));
             match found.and_then(|deployment| self.patch(restart, deployment)) {
                 Ok(patched) => {
-                    let limit = timeout.min(patched.patience());
-                    rollouts.push(Rollout { id, patched, limit, deadline: Deadline::after(self.clock, limit) });
+                    let limit = timeout.min(patched.rollout_timeout());
+                    rollouts.push(Rollout { id, patched, limit, deadline: Deadline::after(self.waiter.clock, limit) });
                 }
                 Err(error) => drop(failed.insert(id, error)),
             }
         }
-        while !rollouts.is_empty() {
-            self.clock.sleep(POLL);
-            rollouts.retain(|rollout| match self.check(rollout) {
-                Ok(done) => !done,
-                Err(error) => {
-                    failed.insert(rollout.id, error);
-                    false
-                }
-            });
-        }
+        failed.extend(self.wait_for_rollouts(rollouts));
         failed
     }
 }

@@ -1,4 +1,4 @@
-//! Rook's operator puts every OSD's Deployment back as the CephCluster describes it, restarting it in passing.
+//! Rook's operator puts every OSD's Deployment back as the CephCluster describes it, which restarts it.
 
 use serde::Deserialize;
 

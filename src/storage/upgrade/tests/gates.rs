@@ -23,7 +23,7 @@ fn a_healthy_cluster_takes_a_round_for_each_host_and_keeps_no_flag() {
 #[test]
 fn an_osd_that_stops_at_any_moment_before_the_last_look_is_noticed() {
     for moment in 1..=9 {
-        let sim = Sim::new().meddling(move |sim, call| {
+        let sim = Sim::new().before_each_call(move |sim, call| {
             if sim.calls.borrow().len() == moment {
                 assert_ne!(call, "restart");
                 sim.schedule(0, 2, Event::Down);
@@ -42,7 +42,7 @@ fn an_osd_that_stops_at_any_moment_before_the_last_look_is_noticed() {
 
 #[test]
 fn an_osd_that_has_only_just_come_back_does_not_count_yet() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         assert!(call != "restart" || sim.clock.elapsed() > Duration::from_secs(8), "the statistics were stale");
         Ok(())
     });
@@ -53,7 +53,7 @@ fn an_osd_that_has_only_just_come_back_does_not_count_yet() {
 }
 
 #[test]
-fn a_refused_head_goes_to_the_back_and_is_waited_for() {
+fn a_refused_osd_goes_to_the_back_and_is_waited_for() {
     let sim = Sim::new();
     sim.schedule(0, 2, Event::Down);
     sim.schedule(120, 2, BACK);
@@ -76,8 +76,8 @@ fn cephs_own_check_must_agree() {
 fn no_answer_is_not_a_refusal_that_a_flag_can_override() {
     let forced = Request { force: Force::Any, ..to_reef() };
     for silent in ["ok-to-stop", "placement", "save", "noout"] {
-        let sim =
-            Sim::new().meddling(move |_, call| if call == silent { Err(Error::failed("no answer")) } else { Ok(()) });
+        let sim = Sim::new()
+            .before_each_call(move |_, call| if call == silent { Err(Error::failed("no answer")) } else { Ok(()) });
         assert_ends(&sim.run(&forced), ErrorKind::Incomplete, "no answer");
         assert!(sim.restarted().is_empty(), "{silent}");
     }
@@ -97,7 +97,7 @@ fn skipping_the_checks_asks_nothing_and_goes_one_at_a_time() {
 
 #[test]
 fn required_healthy_pgs_are_waited_for() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         assert!(call != "restart" || sim.clock.elapsed() > Duration::from_secs(60), "osd.2 was still down");
         Ok(())
     });
@@ -108,7 +108,7 @@ fn required_healthy_pgs_are_waited_for() {
 
 #[test]
 fn health_err_refuses_at_the_start_and_holds_later_rounds_back() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         if call == "restart" {
             sim.errors.replace(Some("OSD_FULL".into()));
         }
@@ -123,8 +123,9 @@ fn health_err_refuses_at_the_start_and_holds_later_rounds_back() {
 fn a_block_or_a_runners_refusal_stops_the_run_between_rounds() {
     for guard in ["allow", "preflight"] {
         let refuses = move |sim: &Sim, call: &str| call == guard && sim.count("restart") > 0;
-        let sim = Sim::new()
-            .meddling(move |sim, call| if refuses(sim, call) { Err(Error::refused("not now")) } else { Ok(()) });
+        let sim = Sim::new().before_each_call(
+            move |sim, call| if refuses(sim, call) { Err(Error::refused("not now")) } else { Ok(()) },
+        );
         assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "not now");
         assert_eq!((sim.restarted(), sim.flagged()), (vec![0, 1], vec![]));
     }
@@ -132,7 +133,7 @@ fn a_block_or_a_runners_refusal_stops_the_run_between_rounds() {
 
 #[test]
 fn a_hold_placed_during_the_run_is_honoured_and_a_new_osd_is_left_alone() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         let mut osds = sim.osds.borrow_mut();
         if call == "restart" && osds.len() == 6 {
             osds[4].held = true;
@@ -147,7 +148,7 @@ fn a_hold_placed_during_the_run_is_honoured_and_a_new_osd_is_left_alone() {
 
 #[test]
 fn a_finished_round_is_recorded_before_any_wait() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         assert!(call != "survey" || sim.clock.elapsed().as_secs() < 60 || sim.journal.borrow().flags.is_empty());
         Ok(())
     });
@@ -189,7 +190,7 @@ fn a_preparation_that_fails_or_restarts_osds_stops_even_a_run_that_keeps_going()
 
 #[test]
 fn an_osd_that_passed_the_target_while_the_prompt_was_open_is_not_downgraded() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         if call == "lease" {
             sim.osds.borrow_mut()[0].version = "18.2.8".parse().ok();
         }

@@ -5,6 +5,7 @@ mod planning;
 mod resuming;
 mod simulator;
 mod verifying;
+mod waiting;
 
 use super::{OsdNote, Outcome, Request};
 use crate::ErrorKind;

@@ -42,10 +42,10 @@ fn plan(map: &OsdMap, pgs: &[Pg], max_parallel: usize) -> Outcome {
     let request = Request { max_parallel, ..Request::new(None) };
     let work = Work::new(&request, &Survey { map: map.clone(), ..Survey::default() }, Timestamp::from_unix(0)).unwrap();
     let placement = Placement::new(pgs.to_vec());
-    let [swept, plain] =
-        [Layout::swept, Layout::new].map(|layout| work.clone().plan(&request, &layout(map, &placement)));
-    assert_eq!((&swept.rounds, &swept.pending), (&plain.rounds, &plain.pending));
-    swept
+    let [for_planning, plain] =
+        [Layout::for_planning, Layout::new].map(|layout| work.clone().plan(&request, &layout(map, &placement)));
+    assert_eq!((&for_planning.rounds, &for_planning.pending), (&plain.rounds, &plain.pending));
+    for_planning
 }
 
 fn is_safe(map: &OsdMap, pgs: &[Pg], stopping: &[OsdId]) -> bool {
@@ -69,18 +69,18 @@ fn an_osd_that_a_pg_is_moving_to_never_stops_with_one_that_serves_it() {
 }
 
 #[test]
-fn an_osd_that_is_back_but_not_in_the_figures_yet_is_worth_waiting_for() {
+fn an_osd_that_is_back_but_not_in_the_statistics_yet_is_worth_waiting_for() {
     let pgs = [Pg { pool: 1, acting: vec![0, 1], ..Pg::default() }];
     let mut map = single_host(3);
     assert!(plan(&map, &pgs, 20).would_wait);
     map.osds[2].out = true;
-    assert_ends(&plan(&map, &pgs, 20), ErrorKind::Incomplete, "never has a copy to spare");
+    assert_ends(&plan(&map, &pgs, 20), ErrorKind::Incomplete, "no copy to spare");
 }
 
 #[test]
 fn an_osd_of_a_pg_that_is_inactive_does_not_stop_however_many_copies_it_has() {
     let pg = Pg { pool: 1, acting: vec![0, 1, 2], state: Some("peering".into()), ..Pg::default() };
-    assert_ends(&plan(&single_host(3), &[pg], 20), ErrorKind::Refused, "1 PG inactive already");
+    assert_ends(&plan(&single_host(3), &[pg], 20), ErrorKind::Refused, "already has 1 PG inactive");
 }
 
 proptest! {

@@ -1,10 +1,10 @@
-//! Stopping, being killed, and going on.
+//! Stopping, being killed, and resuming.
 
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::simulator::{Quirk, Sim};
+use super::simulator::{Fault, Sim};
 use super::*;
 use crate::Error;
 use crate::support::clock::Clock;
@@ -12,10 +12,13 @@ use crate::support::duration::DAY;
 
 /// From its `fatal` call on, nothing that a run does has any effect, until the cell is cleared.
 fn killed_at(fatal: usize) -> (Sim, Rc<Cell<bool>>) {
-    let is_doomed = Rc::new(Cell::new(true));
-    let doom = is_doomed.clone();
-    let is_dead = move |sim: &Sim| doom.get() && sim.calls.borrow().len() >= fatal;
-    (Sim::new().meddling(move |sim, _| if is_dead(sim) { Err(Error::conflict("killed")) } else { Ok(()) }), is_doomed)
+    let is_killed = Rc::new(Cell::new(true));
+    let killed = is_killed.clone();
+    let is_dead = move |sim: &Sim| killed.get() && sim.calls.borrow().len() >= fatal;
+    (
+        Sim::new().before_each_call(move |sim, _| if is_dead(sim) { Err(Error::conflict("killed")) } else { Ok(()) }),
+        is_killed,
+    )
 }
 
 #[test]
@@ -24,32 +27,32 @@ fn killed_at_any_call_the_same_command_restarts_each_osd_once_and_keeps_the_oper
         let whole = Sim::new();
         whole.run(&request);
         for fatal in 1..=whole.count("") {
-            let (sim, is_doomed) = killed_at(fatal);
+            let (sim, is_killed) = killed_at(fatal);
             sim.osds.borrow_mut()[3].noout = true;
             let _ = sim.try_run(&Request { timeout: Duration::from_secs(20), ..request.clone() }, None);
-            is_doomed.set(false);
+            is_killed.set(false);
             assert_eq!(sim.run(&request).error, None, "killed at call {fatal}");
             assert_eq!((sim.restarted(), sim.flagged()), (vec![0, 1, 2, 3, 4, 5], vec![3]), "killed at call {fatal}");
-            assert_eq!(sim.journal.borrow().flight, None);
+            assert_eq!(sim.journal.borrow().active_round, None);
         }
     }
 }
 
 #[test]
 fn an_osd_that_a_killed_run_left_stopped_is_started_before_anything_else() {
-    let (sim, is_doomed) = killed_at(14);
-    let mut sim = sim.with_quirk(1, Quirk::StaysDown);
+    let (sim, is_killed) = killed_at(14);
+    let mut sim = sim.with_fault(1, Fault::StaysDown);
     sim.run(&Request { timeout: Duration::from_secs(5), ..to_reef() });
     assert_eq!(sim.restarted(), [0, 1]);
-    is_doomed.set(false);
-    sim.quirks.clear();
+    is_killed.set(false);
+    sim.faults.clear();
     let outcome = sim.run(&Request { require_healthy_pgs: true, ..to_reef() });
     assert_eq!((rounds(&outcome), outcome.error), (vec![vec![1], vec![2, 3], vec![4, 5]], None));
 }
 
 #[test]
-fn an_interrupt_sees_the_round_out_and_clears_our_flags() {
-    let sim = Sim::new().meddling(|sim, call| {
+fn an_interrupt_finishes_the_round_and_clears_our_flags() {
+    let sim = Sim::new().before_each_call(|sim, call| {
         if call == "restart" {
             sim.interrupt.raise();
         }
@@ -90,7 +93,7 @@ fn an_unnamed_roll_resumes_for_a_day_and_then_only_by_name() {
 
 #[test]
 fn a_plan_is_void_once_another_run_has_worked() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         if call == "lease" {
             sim.journal.borrow_mut().flags.insert(5);
         }
@@ -103,16 +106,16 @@ fn a_plan_is_void_once_another_run_has_worked() {
 #[test]
 fn an_interrupt_or_a_block_in_the_last_round_keeps_the_release_from_being_raised() {
     let request = Request { finalize: true, ..to_reef() };
-    let interrupted = Sim::new().meddling(|sim, _| {
+    let interrupted = Sim::new().before_each_call(|sim, _| {
         if sim.count("restart") == 3 {
             sim.interrupt.raise();
         }
         Ok(())
     });
     let is_blocked = |sim: &Sim, call: &str| call == "allow" && sim.count("restart") == 3;
-    let blocked =
-        Sim::new().meddling(move |sim, call| if is_blocked(sim, call) { Err(Error::refused("audit")) } else { Ok(()) });
-    for (sim, reason) in [(interrupted, "before the required release was raised"), (blocked, "audit")] {
+    let blocked = Sim::new()
+        .before_each_call(move |sim, call| if is_blocked(sim, call) { Err(Error::refused("audit")) } else { Ok(()) });
+    for (sim, reason) in [(interrupted, "before require_osd_release was raised"), (blocked, "audit")] {
         let outcome = sim.run(&request);
         assert_ends(&outcome, ErrorKind::Incomplete, reason);
         assert_eq!((outcome.upgraded.len(), outcome.finalized, sim.count("require")), (6, false, 0));
@@ -122,8 +125,8 @@ fn an_interrupt_or_a_block_in_the_last_round_keeps_the_release_from_being_raised
 #[test]
 fn a_flag_that_cannot_be_removed_is_named_and_the_next_run_removes_it() {
     let is_stuck = |sim: &Sim, call: &str| call == "noout" && sim.count("restart") == 1 && sim.count("lease") == 1;
-    let sim =
-        Sim::new().meddling(move |sim, call| if is_stuck(sim, call) { Err(Error::failed("no mon")) } else { Ok(()) });
+    let sim = Sim::new()
+        .before_each_call(move |sim, call| if is_stuck(sim, call) { Err(Error::failed("no mon")) } else { Ok(()) });
     let request = Request { only: vec![0], ..to_reef() };
     assert_ends(&sim.run(&request), ErrorKind::Incomplete, "noout may still be set on osd.0");
     assert_eq!(sim.flagged(), [0]);

@@ -10,12 +10,13 @@ use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, Process};
 use crate::storage::placement::{Pg, Placement};
 use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
 use crate::storage::source::{Storage, Survey};
-use crate::storage::upgrade::run::Prepare;
+use crate::storage::upgrade::plan::Prepare;
 use crate::storage::upgrade::{Force, Outcome, Request, Upgrade};
 use crate::storage::version::{CephVersion, Release};
 use crate::support::clock::{Clock, FakeClock};
 use crate::support::interrupt::Interrupt;
-use crate::support::operator::Unattended;
+use crate::support::operator::Transcript;
+use crate::support::wait::Waiter;
 use crate::{Error, Result};
 
 const CALL: Duration = Duration::from_millis(300);
@@ -23,7 +24,7 @@ const BOOT: Duration = Duration::from_secs(4);
 const LAG: Duration = Duration::from_secs(7);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Quirk {
+pub(super) enum Fault {
     CommandFails,
     DoesNothing,
     KeepsItsVersion,
@@ -43,16 +44,17 @@ pub(super) enum Event {
 type Restarted = (OsdId, Option<u32>, Option<String>);
 
 /// Runs before each call, with the call's name. An error is the call's answer.
-type Meddler = Box<dyn Fn(&Sim, &str) -> Result<()>>;
+type BeforeCall = Box<dyn Fn(&Sim, &str) -> Result<()>>;
 
 #[derive(Default)]
 pub(super) struct Sim {
     pub(super) clock: FakeClock,
     pub(super) interrupt: Interrupt,
+    pub(super) said: Transcript,
     pub(super) osds: RefCell<Vec<Osd>>,
-    pub(super) quirks: BTreeMap<OsdId, Quirk>,
+    pub(super) faults: BTreeMap<OsdId, Fault>,
     pub(super) facts: Option<BTreeMap<OsdId, OsdFacts>>,
-    pub(super) meddler: Option<Meddler>,
+    pub(super) before_call: Option<BeforeCall>,
     /// Ceph's `ok-to-stop` refuses any set with one of these.
     pub(super) objects_to: RefCell<BTreeSet<OsdId>>,
     pub(super) errors: RefCell<Option<String>>,
@@ -82,13 +84,13 @@ impl Sim {
         }
     }
 
-    pub(super) fn with_quirk(mut self, id: OsdId, quirk: Quirk) -> Self {
-        self.quirks.insert(id, quirk);
+    pub(super) fn with_fault(mut self, id: OsdId, fault: Fault) -> Self {
+        self.faults.insert(id, fault);
         self
     }
 
-    pub(super) fn meddling(self, meddler: impl Fn(&Self, &str) -> Result<()> + 'static) -> Self {
-        Self { meddler: Some(Box::new(meddler)), ..self }
+    pub(super) fn before_each_call(self, before_call: impl Fn(&Self, &str) -> Result<()> + 'static) -> Self {
+        Self { before_call: Some(Box::new(before_call)), ..self }
     }
 
     pub(super) fn schedule(&self, seconds: u64, id: OsdId, event: Event) {
@@ -108,15 +110,13 @@ impl Sim {
             storage: self,
             runner: self,
             prepare,
-            allow_round: &|| self.call("allow"),
-            operator: &Unattended,
-            clock: &self.clock,
-            interrupt: &self.interrupt,
+            check_blocks: &|| self.call("allow"),
+            waiter: Waiter { clock: &self.clock, operator: &self.said, interrupt: &self.interrupt },
         };
-        let start = upgrade.start()?;
+        let plan = upgrade.plan()?;
         self.call("lease")?;
         let journal = self.journal.borrow().clone();
-        Ok(if start.has_work { upgrade.run(start, &journal) } else { start.plan })
+        Ok(if plan.has_work { upgrade.run(plan, &journal) } else { plan.expected })
     }
 
     pub(super) fn restarted(&self) -> Vec<OsdId> {
@@ -134,7 +134,7 @@ impl Sim {
     fn call(&self, name: &str) -> Result<()> {
         self.calls.borrow_mut().push(name.into());
         self.clock.sleep(CALL);
-        self.meddler.as_ref().map_or(Ok(()), |meddler| meddler(self, name))
+        self.before_call.as_ref().map_or(Ok(()), |before_call| before_call(self, name))
     }
 
     /// With its epoch.
@@ -160,7 +160,7 @@ impl Sim {
             let members = (0..3).map(|host| 2 * host + (number >> host & 1));
             let acting: Vec<_> = members.filter(|id| map.osds[*id as usize].up).collect();
             let is_behind = |id: &OsdId| {
-                self.quirks.get(id) == Some(&Quirk::NeverRecovers) && map.osds[*id as usize].process.nonce > 0
+                self.faults.get(id) == Some(&Fault::NeverRecovers) && map.osds[*id as usize].process.nonce > 0
             };
             let recovering: Vec<_> = acting.iter().copied().filter(is_behind).collect();
             let state = (acting.len() - recovering.len() < 3).then(|| "active+undersized+degraded".into());
@@ -241,21 +241,21 @@ impl OsdRunner for Sim {
         let mut failures = BTreeMap::new();
         for Restart { osd, version, key_generation, .. } in round {
             self.restarts.borrow_mut().push((osd.id, *key_generation, osd.device_class.clone()));
-            let quirk = self.quirks.get(&osd.id).copied();
-            let up = match quirk {
-                Some(Quirk::CommandFails) => {
+            let fault = self.faults.get(&osd.id).copied();
+            let up = match fault {
+                Some(Fault::CommandFails) => {
                     failures.insert(osd.id, Error::incomplete("the command failed"));
                     continue;
                 }
-                Some(Quirk::DoesNothing) => continue,
-                Some(Quirk::StaysDown) => Event::Down,
-                Some(Quirk::KeepsItsVersion) => Event::Up { version: None, is_new: true },
-                Some(Quirk::OnlyRejoins) => Event::Up { version: None, is_new: false },
+                Some(Fault::DoesNothing) => continue,
+                Some(Fault::StaysDown) => Event::Down,
+                Some(Fault::KeepsItsVersion) => Event::Up { version: None, is_new: true },
+                Some(Fault::OnlyRejoins) => Event::Up { version: None, is_new: false },
                 _ => Event::Up { version: *version, is_new: true },
             };
             self.schedule(0, osd.id, Event::Down);
             self.schedule(BOOT.as_secs(), osd.id, up);
-            if quirk == Some(Quirk::CrashesAgain) {
+            if fault == Some(Fault::CrashesAgain) {
                 self.schedule(BOOT.as_secs() + 4, osd.id, Event::Down);
             }
         }

@@ -1,28 +1,28 @@
 //! What must hold before an OSD counts as done.
 
-use super::simulator::{Event, Quirk, Sim};
+use super::simulator::{Event, Fault, Sim};
 use super::*;
 use crate::Error;
 use crate::storage::runner::OsdFacts;
 
 #[test]
 fn each_way_to_fail_stops_the_run_after_its_round() {
-    for (quirk, request, reason) in [
-        (Quirk::CommandFails, to_reef(), "the command failed"),
-        (Quirk::DoesNothing, to_reef(), "did not restart"),
-        (Quirk::OnlyRejoins, Request::new(None), "did not restart"),
-        (Quirk::KeepsItsVersion, to_reef(), "came back on 16.2.15, not 18.2.7"),
-        (Quirk::StaysDown, to_reef(), "did not come back"),
-        (Quirk::CrashesAgain, to_reef(), "did not come back"),
-        (Quirk::NeverRecovers, to_reef(), "4 PGs did not recover"),
+    for (fault, request, reason) in [
+        (Fault::CommandFails, to_reef(), "the command failed"),
+        (Fault::DoesNothing, to_reef(), "did not restart"),
+        (Fault::OnlyRejoins, Request::new(None), "did not restart"),
+        (Fault::KeepsItsVersion, to_reef(), "came back on 16.2.15, not 18.2.7"),
+        (Fault::StaysDown, to_reef(), "did not come back"),
+        (Fault::CrashesAgain, to_reef(), "did not come back"),
+        (Fault::NeverRecovers, to_reef(), "4 PGs did not recover"),
     ] {
-        let sim = Sim::new().with_quirk(1, quirk);
+        let sim = Sim::new().with_fault(1, fault);
         let outcome = sim.run(&Request { finalize: request.version.is_some(), ..request });
         assert_ends(&outcome, ErrorKind::Incomplete, reason);
         assert_eq!(
             (&outcome.upgraded, ids(&outcome.failed), ids(&outcome.pending)),
             (&vec![0], vec![1], vec![2, 3, 4, 5]),
-            "{quirk:?}"
+            "{fault:?}"
         );
         assert_eq!((sim.restarted(), sim.flagged(), sim.count("require")), (vec![0, 1], vec![], 0));
     }
@@ -30,7 +30,7 @@ fn each_way_to_fail_stops_the_run_after_its_round() {
 
 #[test]
 fn keeping_going_reports_every_failure_and_retries_none() {
-    let sim = Sim::new().with_quirk(1, Quirk::CommandFails).with_quirk(4, Quirk::KeepsItsVersion);
+    let sim = Sim::new().with_fault(1, Fault::CommandFails).with_fault(4, Fault::KeepsItsVersion);
     let outcome = sim.run(&Request { keep_going: true, ..to_reef() });
     assert_ends(&outcome, ErrorKind::Incomplete, "osd.1, osd.4 failed");
     assert_eq!((outcome.upgraded, sim.restarted()), (vec![0, 2, 3, 5], vec![0, 1, 2, 3, 4, 5]));
@@ -38,8 +38,8 @@ fn keeping_going_reports_every_failure_and_retries_none() {
 
 #[test]
 fn keeping_going_never_stops_a_second_copy() {
-    for quirk in [Quirk::StaysDown, Quirk::NeverRecovers] {
-        let sim = Sim::new().with_quirk(1, quirk);
+    for fault in [Fault::StaysDown, Fault::NeverRecovers] {
+        let sim = Sim::new().with_fault(1, fault);
         assert_ends(&sim.run(&Request { keep_going: true, ..to_reef() }), ErrorKind::Incomplete, "osd.1");
         assert_eq!(sim.restarted(), [0, 1]);
     }
@@ -61,14 +61,14 @@ fn statistics_from_before_the_restart_prove_nothing_even_to_a_lax_pattern() {
     let sim = Sim::new();
     sim.run(&Request { only: vec![0], healthy: ".*".parse().unwrap(), ..to_reef() });
     let restart = sim.calls.borrow().iter().position(|call| call == "restart").unwrap() as f64 * 0.3;
-    assert!(sim.clock.elapsed().as_secs_f64() > restart + 11.0, "it boots for 4 s, and the figures lag by 7 s");
+    assert!(sim.clock.elapsed().as_secs_f64() > restart + 11.0, "it boots for 4 s, and the statistics lag by 7 s");
 }
 
 #[test]
 fn an_outcome_that_cannot_be_seen_is_a_failure() {
     let is_blind = |sim: &Sim, call: &str| call == "placement" && sim.count("restart") > 0;
-    let sim =
-        Sim::new().meddling(move |sim, call| if is_blind(sim, call) { Err(Error::failed("no mgr")) } else { Ok(()) });
+    let sim = Sim::new()
+        .before_each_call(move |sim, call| if is_blind(sim, call) { Err(Error::failed("no mgr")) } else { Ok(()) });
     assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "its outcome is unknown: no mgr");
     assert_eq!(sim.restarted(), [0, 1]);
 }
@@ -93,7 +93,7 @@ fn under_rook(facts: impl Fn(OsdId) -> Option<OsdFacts>) -> Sim {
 #[test]
 fn a_failed_rotation_keeps_the_generation_and_the_update_goes_on() {
     let sim = under_rook(|id| Some(OsdFacts { key_generation: id % 3 + 1, ..OsdFacts::default() }))
-        .meddling(|_, call| if call == "rotate 0" { Err(Error::failed("denied")) } else { Ok(()) });
+        .before_each_call(|_, call| if call == "rotate 0" { Err(Error::failed("denied")) } else { Ok(()) });
     let outcome = sim.run(&Request { key_generation: Some(2), ..to_reef() });
     assert_ends(&outcome, ErrorKind::Incomplete, "key was not rotated: denied");
     let generations: Vec<_> = sim.restarts.take().into_iter().map(|(_, generation, _)| generation).collect();
@@ -121,7 +121,7 @@ fn the_runners_facts_decide_skips_and_ceph_fills_in_a_missing_class() {
 
 #[test]
 fn a_plain_restart_that_brings_back_an_older_version_stops_the_run() {
-    let sim = Sim::new().meddling(|sim, call| {
+    let sim = Sim::new().before_each_call(|sim, call| {
         if call == "restart" {
             sim.schedule(1, 1, Event::Up { version: "16.2.9".parse().ok(), is_new: true });
         }

@@ -19,9 +19,9 @@ const JOURNAL: &str = "daytwo/journal";
 /// A key for each OSD, so that two operators never overwrite each other's holds.
 const HOLDS: &str = "daytwo/hold/";
 
-pub(super) struct Ledger(pub(super) BTreeMap<String, String>);
+pub(super) struct ConfigKeys(pub(super) BTreeMap<String, String>);
 
-impl Ledger {
+impl ConfigKeys {
     pub(super) fn read(program: &Program<'_>) -> Result<Self> {
         program.read(&["config-key", "dump", PREFIX]).map(Self)
     }
@@ -58,13 +58,16 @@ pub(super) fn remove(program: &Program<'_>, key: &str) -> Result<()> {
 }
 
 pub(super) fn encode(value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_vec(value).map_err(|cause| Error::failed(format!("cannot store a record: {cause}")))?;
+    let json = serde_json::to_vec(value)
+        .map_err(|cause| Error::failed(format!("cannot encode a config-key value: {cause}")).caused_by(cause))?;
     Ok(URL_SAFE_NO_PAD.encode(json))
 }
 
 pub(super) fn decode<T: DeserializeOwned>(key: &str, value: &str) -> Result<T> {
-    URL_SAFE_NO_PAD.decode(value).ok().and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(|| {
+    let parse = || -> anyhow::Result<T> { Ok(serde_json::from_slice(&URL_SAFE_NO_PAD.decode(value)?)?) };
+    parse().map_err(|cause| {
         Error::failed(format!("Ceph's config-key {key} is damaged, or comes from a newer daytwo"))
-            .with_hint(format!("if no upgrade is under way, remove it with `ceph config-key rm {key}`"))
+            .with_hint(format!("if no upgrade is running, remove it with `ceph config-key rm {key}`"))
+            .caused_by(cause)
     })
 }

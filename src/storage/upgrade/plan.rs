@@ -1,0 +1,67 @@
+//! What an upgrade works with, and the plan that it makes before it changes anything.
+
+use super::guards;
+use super::outcome::Outcome;
+use super::request::Request;
+use super::work::Work;
+use crate::Result;
+use crate::storage::journal::Journal;
+use crate::storage::layout::Layout;
+use crate::storage::osd::Osd;
+use crate::storage::runner::{self, OsdRunner};
+use crate::storage::source::{Storage, Survey};
+use crate::support::wait::Waiter;
+
+/// Runs `--prepare-with` for the host of an OSD.
+pub(super) type Prepare<'a> = &'a dyn Fn(&Osd) -> Result<()>;
+
+pub(crate) struct Upgrade<'a> {
+    pub(crate) request: &'a Request,
+    pub(crate) storage: &'a dyn Storage,
+    pub(crate) runner: &'a dyn OsdRunner,
+    pub(crate) prepare: Option<Prepare<'a>>,
+    /// Called before each round and before finalizing, so that a block that is set meanwhile stops the run.
+    pub(crate) check_blocks: &'a dyn Fn() -> Result<()>,
+    pub(crate) waiter: Waiter<'a>,
+}
+
+/// An upgrade that has passed its guards.
+pub(crate) struct Plan {
+    /// What a run would do if nothing changed and every restart worked.
+    pub(crate) expected: Outcome,
+    /// False when `expected` is already the whole result.
+    pub(crate) has_work: bool,
+    pub(super) work: Work,
+    pub(super) journal: Journal,
+}
+
+impl Upgrade<'_> {
+    pub(crate) fn plan(&self) -> Result<Plan> {
+        let (request, is_live) = (self.request, self.storage.is_live());
+        if request.key_generation.is_some() {
+            self.runner.check_rotation()?;
+        }
+        let survey = self.survey()?;
+        guards::check(request, &survey, is_live)?;
+        let work = Work::new(request, &survey, self.waiter.clock.now())?;
+        let placement = if work.queue.members().is_empty() { Ok(Default::default()) } else { self.storage.placement() };
+        let expected = match placement {
+            Ok(placement) => work.clone().plan(request, &Layout::for_planning(&survey.map, &placement)),
+            Err(error) => work.plan_without_pgs(&error),
+        };
+        let must_finalize = expected.finalized && survey.map.required_release < request.version.map(|to| to.release());
+        let has_work = !expected.rounds.is_empty()
+            || (is_live && expected.would_wait)
+            || survey.journal.needs_cleanup()
+            || must_finalize;
+        Ok(Plan { expected, has_work, work, journal: survey.journal })
+    }
+
+    /// What Ceph and the runner know of the OSDs.
+    pub(super) fn survey(&self) -> Result<Survey> {
+        let mut survey = self.storage.survey()?;
+        self.runner.preflight()?;
+        runner::add_facts(self.runner, &mut survey.map.osds)?;
+        Ok(survey)
+    }
+}
