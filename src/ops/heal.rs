@@ -14,13 +14,16 @@ impl Cluster {
     ///
     /// A pod that cannot be deleted is a warning, and the rest are still deleted.
     pub(crate) fn heal_rook(&self, state: &State, dry_run: bool) -> Result<Vec<String>> {
-        let op = self.begin("status --heal", BlockedBy::Nothing, Duration::ZERO);
+        let op = self.begin("status --heal", BlockedBy::Changes, Duration::ZERO);
         let or_warn = |pod: &TerminatingPod, result: Result<bool>| {
             result.inspect_err(|error| op.warn(&format!("cannot delete pod {}: {error}", pod.full_name()))) == Ok(true)
         };
         let rook = Rook::open(rook_of(state)?, op.waiter())?;
         let mut stuck = rook.terminating_pods()?;
         stuck.retain(|pod| or_warn(pod, rook.is_stuck(pod)));
+        if !stuck.is_empty() {
+            op.check_blocks(state)?;
+        }
         if dry_run {
             return Ok(stuck.iter().map(|pod| pod.name().into()).collect());
         }

@@ -150,3 +150,31 @@ fn a_pod_that_cannot_be_deleted_is_a_warning_and_the_rest_go() {
     let run = sandbox.run("-o json status --heal").exits(10).says("warning: cannot delete pod rook-ceph/guarded");
     assert_eq!(run.json()["healed"]["pods"], json!(["mon-a"]));
 }
+
+#[test]
+fn a_block_of_all_changes_keeps_stuck_pods_from_being_deleted() {
+    let (fake, sandbox) = with_stuck_pods("degraded", &["mon-a"]);
+    sandbox.ok("block set all -m audit");
+    for line in ["status --heal", "status --heal --dry-run"] {
+        sandbox.run(line).exits(10).says("changes are blocked: audit").says("HEALTH_WARN");
+    }
+    assert!(fake.writes().is_empty());
+    sandbox.ok("block unset all");
+    sandbox.ok("block set remove");
+    sandbox.run("status --heal").exits(10).says("Deleted stuck pods: mon-a");
+}
+
+#[test]
+fn a_block_that_is_set_after_one_pod_keeps_the_next() {
+    let (fake, sandbox) = with_stuck_pods("degraded", &["mon-a", "mon-b"]);
+    let mut block = sandbox.command("block set all -m audit");
+    fake.inject(move |request, world| {
+        if request.line.starts_with("DELETE") {
+            assert!(block.output().unwrap().status.success());
+        }
+        answer(request, world, &json!([]))
+    });
+    let run = sandbox.run("-o json status --heal").exits(10).says("did not delete mon-b: changes are blocked: audit");
+    assert_eq!((&run.json()["healed"]["pods"], fake.writes().len()), (&json!(["mon-a"]), 1));
+    sandbox.ok("history").says("deleted stuck pods: mon-a; changes are blocked");
+}
