@@ -57,6 +57,8 @@ pub(crate) struct Outcome {
     pub(super) started: usize,
     /// It stopped at something that may pass, so a real run would wait.
     pub(crate) would_wait: bool,
+    /// A host was prepared or a key rotated, which stays so even if no round follows.
+    pub(super) has_side_effects: bool,
     down: Vec<OsdId>,
     /// The error behind each entry of `failed`.
     causes: BTreeMap<OsdId, Error>,
@@ -132,7 +134,7 @@ impl Outcome {
             }
             Stop::Error(error) => error,
         };
-        let untouched = self.rounds.is_empty() && self.upgraded.is_empty();
+        let untouched = self.rounds.is_empty() && self.upgraded.is_empty() && !self.has_side_effects;
         Some(if untouched { error } else { error.with_kind(ErrorKind::Incomplete) })
     }
 

@@ -178,6 +178,7 @@ impl<'a> RunningUpgrade<'a> {
         self.check_may_start_round(Duration::ZERO)?;
         self.prepared_hosts.insert(host.clone());
         self.before_preparing = Some(before);
+        self.work.outcome.has_side_effects = true;
         self.say(&format!("Preparing {host}"));
         prepare(osd).map_err(|error| {
             Stop::Error(error.about(format_args!("host {host}")).with_hint("fix that, then run the same command again"))
@@ -229,6 +230,7 @@ impl<'a> RunningUpgrade<'a> {
         let Upgrade { request, storage, .. } = *self.upgrade;
         for osd in osds {
             let Some(generation) = request.rotation(osd) else { continue };
+            self.work.outcome.has_side_effects = true;
             self.rotations.entry(osd.id).or_insert_with(|| {
                 tracing::info!("rotating the key of osd.{} to generation {generation}", osd.id);
                 storage.rotate_key(osd).map(|()| generation)

@@ -199,3 +199,18 @@ fn an_osd_that_passed_the_target_while_the_prompt_was_open_is_not_downgraded() {
     assert_ends(&sim.run(&to_reef()), ErrorKind::Refused, "would be a downgrade");
     assert!(sim.restarted().is_empty());
 }
+
+#[test]
+fn a_refusal_after_a_host_was_prepared_or_a_key_rotated_is_incomplete() {
+    let refusing = |call: &'static str, nth| {
+        Sim::new()
+            .before_each_call(move |sim, _| if sim.count(call) >= nth { Err(Error::refused("no")) } else { Ok(()) })
+    };
+    assert_ends(&refusing("allow", 1).try_run(&to_reef(), Some(&|_| Ok(()))).unwrap(), ErrorKind::Refused, "no");
+    assert_ends(&refusing("allow", 2).try_run(&to_reef(), Some(&|_| Ok(()))).unwrap(), ErrorKind::Incomplete, "no");
+
+    let sim = Sim::new().before_each_call(|_, call| if call == "map" { Err(Error::refused("no")) } else { Ok(()) });
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Refused, "no");
+    assert_ends(&sim.run(&Request { key_generation: Some(1), ..to_reef() }), ErrorKind::Incomplete, "no");
+    assert!(sim.restarted().is_empty());
+}
