@@ -9,6 +9,7 @@ pub(crate) mod interrupt;
 pub(crate) mod lock;
 pub(crate) mod operator;
 pub(crate) mod process;
+pub(crate) mod retry;
 pub(crate) mod severity;
 pub(crate) mod text;
 pub(crate) mod timestamp;

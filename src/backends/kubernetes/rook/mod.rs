@@ -21,12 +21,11 @@ use crate::storage::rook::RookConnection;
 use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
 use crate::support::clock::Deadline;
 use crate::support::duration;
+use crate::support::retry::retry_on_conflict;
 use crate::support::wait::{Poll, Waiter};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(500);
-/// How often a patch that lost a race is made again.
-const ATTEMPTS: usize = 5;
 
 pub(crate) struct Rook<'a> {
     api: Api,
@@ -91,17 +90,16 @@ impl<'a> Rook<'a> {
         Ok(absent_if_not_found(self.list(&Query::all(path)))?.unwrap_or_default())
     }
 
-    fn patch(&self, restart: &Restart<'_>, mut deployment: Deployment) -> Result<Deployment> {
+    fn patch(&self, restart: &Restart<'_>, deployment: Deployment) -> Result<Deployment> {
         tracing::info!("patching Deployment {}/{}", self.namespace, deployment.metadata.name);
-        let (path, mut attempts) = (self.path_of(&deployment), 1..ATTEMPTS);
-        loop {
-            match self.api.write(&path, Change::MergeByName(deployment.patch_for(restart)?)) {
-                Err(error) if error.kind() == ErrorKind::Conflict && attempts.next().is_some() => {
-                    deployment = self.api.run(self.api.get(&path))?.ok_or_else(deleted)?;
-                }
-                written => return written,
-            }
-        }
+        let (path, mut listed) = (self.path_of(&deployment), Some(deployment));
+        retry_on_conflict(|| {
+            let current = match listed.take() {
+                Some(deployment) => deployment,
+                None => self.api.run(self.api.get(&path))?.ok_or_else(deleted)?,
+            };
+            self.api.write(&path, Change::MergeByName(current.patch_for(restart)?))
+        })
     }
 
     /// Gives the ones that failed. Ctrl-C does not end it.
