@@ -503,10 +503,10 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l to -d 'The version to reach' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l roll -d 'Name this pass: the same name resumes it, or does nothing once it is done' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l prepare-with -d 'Run once for each host before its first round, to install packages' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart-with -d 'Run for each OSD to restart it; needed on a connected cluster without Rook' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l to -d 'The Ceph version to upgrade to' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l roll -d 'Save progress under this name; the same name resumes, or does nothing once done' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l prepare-with -d 'A command that installs packages; runs once for each host, before its first round' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart-with -d 'A command that restarts one OSD; needed on a connected cluster without Rook' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l image -d 'The container image to run; Rook needs it with --to' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l key-generation -d 'Rotate each OSD\'s key whose generation is below N (Rook and rehearsals)' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l timeout -d 'How long to wait for each step' -r
@@ -515,9 +515,9 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l limit -d 'Stop after this many OSDs' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l stop-after -d 'Start no further round after this long' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l max-parallel -d 'The most OSDs in one round' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l pause -d 'Rest this long between rounds' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l pause -d 'Wait this long between rounds' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l pg-healthy-regex -d 'The PG states that count as healthy' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l continue-if-unsafe -d 'Restart these OSDs, or any, alone even when that pauses I/O' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l continue-if-unsafe -d 'Restart these OSDs (with no IDS, any), one at a time, even if that pauses I/O' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -525,12 +525,12 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart -d 'Restart every OSD once, whatever its version'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l finalize -d 'Raise require-osd-release once every OSD is upgraded; it cannot be undone'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l finalize -d 'Raise require_osd_release once every OSD is upgraded; it cannot be undone'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s y -l yes -d 'Do not ask for confirmation'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l keep-going -d 'Go on after an OSD fails, as far as that is safe'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l keep-going -d 'Continue after an OSD fails, as far as that is safe'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l require-healthy-pgs -d 'Start a round only when all PGs are healthy'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l skip-checks -d 'Restart one OSD at a time without asking whether that is safe'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l skip-checks -d 'Restart one OSD at a time with no safety check'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -575,7 +575,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_se
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "ceph" -d 'Connect to a Ceph cluster, for the osd commands and status'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s H -l host -d 'A manager: unix:///PATH, tcp://HOST[:PORT] or ssh://[USER@]HOST[:PORT]; several are tried in turn' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l context -d 'The Docker context to use' -r
@@ -621,7 +621,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l external -d 'The daemons run outside this cluster, so status says Connected, not Ready'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l external -d 'Rook does not run the daemons: status says Connected instead of Ready'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l quiet -d 'Print nothing when all is well'
@@ -629,7 +629,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "ceph" -d 'Connect to a Ceph cluster, for the osd commands and status'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -866,7 +866,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one host at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "ceph" -d 'Connect to a Ceph cluster, for the osd commands and status'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "get" -d 'Print one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "set" -d 'Change one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "unset" -d 'Clear one setting'
