@@ -60,7 +60,8 @@ fn a_drain_names_what_it_would_strand_and_leaves_what_cannot_move() {
     let seen = cp1.json("daytwo node inspect w1")["nodes"][0].take();
     assert!(seen["status"] == "ready" && seen["engineVersion"].as_str().unwrap().starts_with("v1."), "{seen}");
     let tasks = cp1.json("daytwo node ps w1")["tasks"].take();
-    let tasks: Vec<_> = tasks.as_array().unwrap().iter().map(|task| json!([task["id"], task["state"]])).collect();
+    let mut tasks: Vec<_> = tasks.as_array().unwrap().iter().map(|task| json!([task["id"], task["state"]])).collect();
+    tasks.sort_by_key(ToString::to_string);
     let running = cluster.ready_pods_on("w1").into_iter().map(|pod| json!([format!("default/{pod}"), "running"]));
     assert_eq!(tasks, running.collect::<Vec<_>>());
 
