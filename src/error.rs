@@ -93,6 +93,11 @@ impl Error {
         Self { kind, ..self }
     }
 
+    /// Puts `; more` after the message.
+    pub(crate) fn and(self, more: impl Display) -> Self {
+        Self { message: format!("{}; {more}", self.message), ..self }
+    }
+
     /// Puts `subject: ` before the message.
     pub(crate) fn about(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }

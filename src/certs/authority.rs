@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::certificate::Chain;
 use super::credential::Key;
+use super::disk::{Depth, Disk, Fault};
 use super::issue::Issuer;
 use super::layout::{Ca, Pair};
-use super::tree::{Depth, Disk, Fault};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -27,23 +27,23 @@ impl Authority {
         let key = if depth == Depth::Public && disk.exists(&files.key) {
             Key::NotAskedFor
         } else {
-            Key::judge(disk.read(&files.key).map(|file| file.bytes), &files.key, &bundle.first)
+            Key::check(disk.read(&files.key).map(|file| file.bytes), &files.key, &bundle.first)
         };
         Ok(Self { bundle, key, key_path: files.key.clone() })
     }
 
     pub(super) fn is_external(&self) -> bool {
-        matches!(self.key, Key::Lost(Fault::Absent(_)))
+        matches!(self.key, Key::Unavailable(Fault::Absent(_)))
     }
 
     pub(super) fn check_dates(&self, ca: Ca, now: Timestamp) -> Result<()> {
         let certificate = &self.bundle.first;
         if certificate.not_after < now {
-            return Err(Error::refused(format!("its CA, {ca}, expired on {}", certificate.not_after))
+            return Err(Error::refused(format!("its CA ({ca}) expired on {}", certificate.not_after))
                 .with_hint("replace the CA first, then renew with --allow-new-ca"));
         }
         if now < certificate.not_before {
-            return Err(Error::refused(format!("its CA, {ca}, is not valid until {}", certificate.not_before))
+            return Err(Error::refused(format!("its CA ({ca}) is not valid until {}", certificate.not_before))
                 .with_hint("check this machine's clock"));
         }
         Ok(())
@@ -53,19 +53,19 @@ impl Authority {
         self.check_dates(ca, now)?;
         let certificate = &self.bundle.first;
         if let Err(name) = certificate.public_key.algorithm() {
-            return Err(Error::refused(format!("its CA, {ca}, has a key of type {name}, which is not supported"))
+            return Err(Error::refused(format!("its CA ({ca}) has a key of type {name}, which is not supported"))
                 .with_hint("sign it elsewhere, with `daytwo certs csr` and `daytwo certs import`"));
         }
         let refused = |cause: &str| {
-            Error::refused(format!("its CA, {ca}, cannot sign: {cause}"))
+            Error::refused(format!("its CA ({ca}) cannot sign: {cause}"))
                 .with_hint("restore the CA's key, or use `daytwo certs csr` and `daytwo certs import`")
         };
         let mismatched = || refused(&format!("{} does not match the CA's certificate", self.key_path.display()));
         match &self.key {
             Key::Matching(key) => Issuer::new(certificate, key).ok_or_else(mismatched),
             Key::Mismatched(_) | Key::NotAskedFor => Err(mismatched()),
-            Key::Lost(fault @ Fault::Forbidden(_)) => Err(fault.error()),
-            Key::Lost(fault) => Err(refused(fault.message())),
+            Key::Unavailable(fault @ Fault::Forbidden(_)) => Err(fault.error()),
+            Key::Unavailable(fault) => Err(refused(fault.message())),
             Key::Unverifiable(cause) => Err(refused(cause)),
         }
     }

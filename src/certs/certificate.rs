@@ -1,13 +1,11 @@
 //! One X.509 certificate, read from PEM or DER.
 
-use std::fmt::Write;
-
 use aws_lc_rs::digest;
 use x509_parser::certificate::{X509Certificate, X509CertificateParser};
 use x509_parser::error::X509Error;
 use x509_parser::nom::Parser;
 
-use super::extensions::Extensions;
+use super::extensions::{Extensions, SUBJECT_KEY_ID};
 use super::key::PublicKey;
 use super::name::Name;
 use super::{der, pem};
@@ -85,11 +83,17 @@ impl Certificate {
     }
 
     pub(crate) fn is_ca(&self) -> bool {
-        self.extensions().is_ok_and(|extensions| extensions.say_ca())
+        self.extensions().is_ok_and(|extensions| extensions.is_ca())
     }
 
     pub(crate) fn is_valid_at(&self, now: Timestamp) -> bool {
         (self.not_before..=self.not_after).contains(&now)
+    }
+
+    /// The one that it states, else the one that its key gives.
+    pub(super) fn key_identifier(&self) -> Vec<u8> {
+        let stated = self.extensions().ok().and_then(|own| der::contents(own.value(SUBJECT_KEY_ID)?));
+        stated.unwrap_or_else(|| self.public_key.identifier())
     }
 
     pub(super) fn serial(&self) -> &[u8] {
@@ -165,10 +169,7 @@ pub(crate) struct TrustPath<'a> {
 }
 
 pub(crate) fn sha256_hex(bytes: &[u8]) -> String {
-    digest::digest(&digest::SHA256, bytes).as_ref().iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    hex::encode(digest::digest(&digest::SHA256, bytes))
 }
 
 fn parse(der: &[u8]) -> Result<X509Certificate<'_>> {

@@ -1,19 +1,20 @@
-//! Judges each certificate of a tree.
+//! Checks each certificate of a tree.
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::certificate::{Certificate, Signature};
 use super::credential::{Credential, Key};
+use super::disk::Fault;
 use super::layout::{Ca, Leaf};
-use super::tree::{Fault, Tree};
+use super::tree::Tree;
 use crate::support::duration::{self, DAY};
 use crate::support::severity::Severity;
 use crate::support::timestamp::Timestamp;
 
 /// One certificate's row in a check. Its first six fields are kubeadm's.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CertificateEntry {
@@ -37,7 +38,7 @@ pub struct CertificateEntry {
 }
 
 /// One finding about a certificate.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CertificateProblem {
     /// Its kind.
@@ -49,15 +50,15 @@ pub struct CertificateProblem {
 }
 
 /// The kinds of [`CertificateProblem`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ProblemCode {
-    /// Its end has passed.
+    /// It has expired.
     Expired,
-    /// Its end is within the warning or the critical time.
+    /// It expires within the warning or the critical time.
     ExpiresSoon,
-    /// Its start is in the future.
+    /// It is not valid yet.
     NotYetValid,
     /// It should exist and does not.
     Missing,
@@ -79,12 +80,15 @@ pub enum ProblemCode {
     IssuerNotChecked,
     /// Its CA, or an intermediate, has a problem.
     CaProblem,
-    /// The component that uses it still runs on the old one.
+    /// The component that uses it has not been restarted, and still uses the old one.
     RestartOwed,
-    /// The server presents another certificate than the one on disk.
+    /// The server presents a different certificate from the one on disk.
     NotServed,
-    /// The server could not be asked.
+    /// The server could not be probed.
     ProbeFailed,
+    /// A code that a newer daytwo wrote. Its message and status still hold.
+    #[serde(other)]
+    Unknown,
 }
 
 impl CertificateEntry {
@@ -108,9 +112,9 @@ impl CertificateEntry {
 
     fn add_fault(&mut self, fault: &Fault) {
         match fault {
-            Fault::Absent(message) => self.add(ProblemCode::Missing, Severity::Critical, message),
-            Fault::Forbidden(message) => self.add(ProblemCode::Unreadable, Severity::Warning, message),
-            Fault::Damaged(message) => self.add(ProblemCode::Damaged, Severity::Critical, message),
+            Fault::Absent(_) => self.add(ProblemCode::Missing, Severity::Critical, fault.message()),
+            Fault::Forbidden(_) => self.add(ProblemCode::Unreadable, Severity::Warning, fault.message()),
+            Fault::Damaged(_) => self.add(ProblemCode::Damaged, Severity::Critical, fault.message()),
         }
     }
 
@@ -120,11 +124,13 @@ impl CertificateEntry {
             Key::Mismatched(_) => {
                 self.add(ProblemCode::KeyMismatch, Severity::Critical, "its key does not match the certificate");
             }
-            Key::Lost(Fault::Absent(cause)) => {
+            Key::Unavailable(Fault::Absent(cause)) => {
                 self.add(ProblemCode::KeyMissing, Severity::Critical, format!("its key is missing: {cause}"));
             }
-            Key::Lost(Fault::Damaged(cause)) => self.add(ProblemCode::KeyDamaged, Severity::Critical, cause),
-            Key::Lost(Fault::Forbidden(_)) => {
+            Key::Unavailable(Fault::Damaged(cause)) => {
+                self.add(ProblemCode::KeyDamaged, Severity::Critical, cause.message())
+            }
+            Key::Unavailable(Fault::Forbidden(_)) => {
                 self.add(ProblemCode::KeyNotChecked, Severity::Ok, "key not checked: this user may not read it");
             }
             Key::Unverifiable(cause) => {
@@ -134,15 +140,15 @@ impl CertificateEntry {
     }
 }
 
-/// The time of a check, and how close to it an end may be.
+/// The time of a check, and how soon after it a certificate may expire.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Judge {
+pub(crate) struct ExpiryPolicy {
     pub(crate) now: Timestamp,
     pub(crate) warn: Duration,
     pub(crate) critical: Duration,
 }
 
-impl Judge {
+impl ExpiryPolicy {
     pub(crate) const WARN: Duration = DAY.saturating_mul(30);
     pub(crate) const CRITICAL: Duration = DAY.saturating_mul(7);
 
@@ -184,7 +190,7 @@ impl Judge {
         entry
     }
 
-    /// Whole seconds until `end`, rounded toward zero as kubeadm does. Part of the present second has gone.
+    /// Whole seconds until `end`, rounded toward zero as kubeadm does. Part of the current second has gone.
     pub(crate) fn residual(&self, end: Timestamp) -> i64 {
         let seconds = end.seconds_since(self.now);
         seconds - i64::from(seconds > 0)
@@ -222,11 +228,11 @@ impl Judge {
         if let Some(worst) = self.ca(tree, ca).problems.iter().max_by_key(|problem| problem.status)
             && worst.status > Severity::Ok
         {
-            entry.add(ProblemCode::CaProblem, worst.status, format!("its CA, {ca}: {}", worst.message));
+            entry.add(ProblemCode::CaProblem, worst.status, format!("its CA ({ca}): {}", worst.message));
         }
         let Ok(authority) = authority else { return };
         let Some(path) = credential.chain.path_to(&authority.bundle) else {
-            let message = format!("{ca} did not issue it; its issuer is {}", credential.certificate().issuer);
+            let message = format!("its CA ({ca}) did not issue it; its issuer is {}", credential.certificate().issuer);
             return entry.add(ProblemCode::WrongIssuer, Severity::Critical, message);
         };
         if path.weakest == Signature::Unknown {
@@ -234,7 +240,7 @@ impl Judge {
         }
         for signer in path.signers.into_iter().filter(|signer| **signer != authority.bundle.first) {
             if let Some(problem) = self.dates(signer.not_before, signer.not_after) {
-                let message = format!("its signer, {}: {}", signer.subject, problem.message);
+                let message = format!("its issuer, {}: {}", signer.subject, problem.message);
                 entry.add(ProblemCode::CaProblem, problem.status, message);
             }
         }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::certificate::{Certificate, Chain};
+use super::disk::{Depth, Disk, Fault, File, FileChange};
 use super::key::{Encoding, KeyFault, PrivateKey};
 use super::kubeconfig::{Data, Kubeconfig, Source};
-use super::layout::Home;
+use super::layout::LeafLocation;
 use super::pem;
-use super::tree::{Depth, Disk, Fault, File, FileChange};
 use crate::support::files::{Access, parent};
 use crate::{Error, Result};
 
@@ -26,18 +26,18 @@ struct Stored {
     file: Result<File, Fault>,
 }
 
-/// What became of a certificate's key.
+/// The state of a certificate's key.
 pub(crate) enum Key {
     Matching(Box<PrivateKey>),
     Mismatched(Encoding),
-    Lost(Fault),
+    Unavailable(Fault),
     /// It may be sound, but it is encrypted or of a kind that we cannot load.
     Unverifiable(String),
     NotAskedFor,
 }
 
 impl Key {
-    pub(super) fn judge(contents: Result<Vec<u8>, Fault>, path: &Path, certificate: &Certificate) -> Self {
+    pub(super) fn check(contents: Result<Vec<u8>, Fault>, path: &Path, certificate: &Certificate) -> Self {
         let unverifiable = |cause: &dyn std::fmt::Display| Self::Unverifiable(format!("{}: {cause}", path.display()));
         match contents.map(|bytes| PrivateKey::read(&bytes)) {
             Ok(Ok(key)) if key.public == certificate.public_key => Self::Matching(key.into()),
@@ -45,9 +45,9 @@ impl Key {
             Ok(Err(fault)) => match (fault, certificate.public_key.algorithm()) {
                 (KeyFault::Encrypted, _) => unverifiable(&fault),
                 (KeyFault::Unusable, Err(name)) => unverifiable(&format_args!("{name} keys are not supported")),
-                _ => Self::Lost(Fault::damaged(path, fault)),
+                _ => Self::Unavailable(Fault::damaged(path, fault)),
             },
-            Err(fault) => Self::Lost(fault),
+            Err(fault) => Self::Unavailable(fault),
         }
     }
 
@@ -80,13 +80,13 @@ pub(super) enum Trust<'a> {
 }
 
 impl Credential {
-    pub(super) fn observe(disk: &dyn Disk, home: Home, depth: Depth) -> Result<Self, Fault> {
+    pub(super) fn observe(disk: &dyn Disk, location: LeafLocation, depth: Depth) -> Result<Self, Fault> {
         let stored = |path: PathBuf| Stored { file: disk.read(&path), path };
-        let (kubeconfig, certificate_file, key_file) = match home {
-            Home::Pair(pair) => {
+        let (kubeconfig, certificate_file, key_file) = match location {
+            LeafLocation::Pair(pair) => {
                 (None, Some(stored(pair.certificate)), (depth == Depth::Full).then(|| stored(pair.key)))
             }
-            Home::Kubeconfig(path) => {
+            LeafLocation::Kubeconfig(path) => {
                 let own = stored(path);
                 let damaged = |cause| Fault::damaged(&own.path, cause);
                 let kubeconfig = Kubeconfig::parse(&own.bytes()?).map_err(damaged)?;
@@ -102,7 +102,7 @@ impl Credential {
         let chain = Chain::read(&contents?).map_err(|cause| Fault::damaged(path, cause))?;
         let key = match (depth, part(&kubeconfig, &key_file, Part::Key)) {
             (Depth::Public, _) => Key::NotAskedFor,
-            (Depth::Full, (path, contents)) => Key::judge(contents, path, &chain.first),
+            (Depth::Full, (path, contents)) => Key::check(contents, path, &chain.first),
         };
         Ok(Self { chain, key, kubeconfig, certificate_file, key_file })
     }
@@ -237,7 +237,7 @@ fn part<'a>(
     let contents = match (own, source) {
         (Some(stored), _) => stored.bytes(),
         (None, Some(Source::Embedded(data))) => data.decode().map_err(|cause| Fault::damaged(path, cause)),
-        (None, _) => Err(Fault::Absent(format!("the current user of {} has no client {noun}", path.display()))),
+        (None, _) => Err(Fault::absent(format!("the current user of {} has no client {noun}", path.display()))),
     };
     (path, contents)
 }

@@ -1,6 +1,5 @@
 //! A certificate's extensions. Each keeps its bytes until it is set.
 
-use super::certificate::Certificate;
 use super::der;
 use super::key::PublicKey;
 use super::san::San;
@@ -89,7 +88,7 @@ impl Extensions {
         (!self.0.is_empty()).then(|| der::sequence(self.0.iter().map(|extension| &extension.der)))
     }
 
-    pub(super) fn say_ca(&self) -> bool {
+    pub(super) fn is_ca(&self) -> bool {
         self.list(BASIC_CONSTRAINTS).first().is_some_and(|flag| flag == der::TRUE)
     }
 
@@ -124,18 +123,17 @@ impl Extensions {
         }
     }
 
-    /// Makes the authority's key identifier, if there is one, name `ca`.
-    pub(super) fn follow_ca(&mut self, ca: &Certificate) {
+    /// Makes the authority's key identifier, if there is one, name the CA with this identifier and serial.
+    pub(super) fn follow_ca(&mut self, ca_key_id: &[u8], ca_serial: &[u8]) {
         if self.value(AUTHORITY_KEY_ID).is_none() {
             return;
         }
-        let own_id = ca.extensions().ok().and_then(|own| der::contents(own.value(SUBJECT_KEY_ID)?));
-        let key_id = der::implicit(0, &own_id.unwrap_or_else(|| ca.public_key.identifier()));
+        let key_id = der::implicit(0, ca_key_id);
         // The long form also names the CA's serial, which changes when the CA is reissued with its old key.
         let still_true = match self.list(AUTHORITY_KEY_ID).as_slice() {
             [id] => *id == key_id,
-            [id, _, serial] => *id == key_id && *serial == der::implicit(2, ca.serial()),
-            [_, serial] => *serial == der::implicit(2, ca.serial()),
+            [id, _, serial] => *id == key_id && *serial == der::implicit(2, ca_serial),
+            [_, serial] => *serial == der::implicit(2, ca_serial),
             _ => false,
         };
         if !still_true {

@@ -4,16 +4,17 @@ use std::path::PathBuf;
 
 use super::certificate::{Certificate, Chain, Signature};
 use super::credential::{Credential, Replacement, Trust};
+use super::disk::Disk;
 use super::key::{PrivateKey, PublicKey};
 use super::layout::Leaf;
-use super::renewal::{Homes, SkipCode, SkippedCertificate};
-use super::tree::{Change, Disk, Tree};
+use super::renewal::{RealPaths, SkipCode, SkippedCertificate};
+use super::tree::{Change, Tree};
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
-/// A signed certificate, offered for one leaf.
-pub(crate) struct Offer {
+/// A certificate that a CA signed for one leaf.
+pub(crate) struct SignedCertificate {
     pub(crate) leaf: Leaf,
     pub(crate) chain: Chain,
     /// `None` when it is for the key that the leaf has now.
@@ -27,28 +28,29 @@ pub(crate) struct Plan {
     pub(crate) warnings: Vec<String>,
 }
 
-/// One offer that fails a check refuses them all.
+/// One certificate that fails a check stops them all.
 pub(crate) fn plan(
-    offers: &[Offer],
-    is_named: impl Fn(Leaf) -> bool,
+    certificates: &[SignedCertificate],
+    named: &[Leaf],
     tree: &Tree,
     disk: &dyn Disk,
     now: Timestamp,
 ) -> Result<Plan> {
     let mut plan = Plan::default();
-    let homes = Homes::of(tree, disk);
-    for offer in offers {
-        if !plan.changes.iter().any(|change| homes.are_twins(change.leaf, offer.leaf)) {
-            let unnamed = tree.credential(offer.leaf).ok().filter(|_| !is_named(offer.leaf));
-            let inside = unnamed.map_or(Ok(()), |credential| homes.check_inside(offer.leaf, credential, disk));
-            let added = inside.and_then(|()| offer.add_to(&mut plan, tree, disk, &homes, now));
-            added.map_err(|error| error.about(format_args!("cannot import {}", offer.leaf)))?;
+    let real_paths = RealPaths::of(tree, disk);
+    for certificate in certificates {
+        if !plan.changes.iter().any(|change| real_paths.share_files(change.leaf, certificate.leaf)) {
+            let unnamed = tree.credential(certificate.leaf).ok().filter(|_| !named.contains(&certificate.leaf));
+            let inside =
+                unnamed.map_or(Ok(()), |credential| real_paths.check_inside(certificate.leaf, credential, disk));
+            let added = inside.and_then(|()| certificate.add_to(&mut plan, tree, disk, &real_paths, now));
+            added.map_err(|error| error.about(format_args!("cannot import {}", certificate.leaf)))?;
         }
     }
     Ok(plan)
 }
 
-impl Offer {
+impl SignedCertificate {
     /// CAs return a chain in any order, so the certificate for `key` is moved to the front.
     pub(crate) fn new(leaf: Leaf, chain: Chain, key: Option<PrivateKey>) -> Self {
         let mut rest: Vec<_> = chain.iter().cloned().collect();
@@ -57,7 +59,14 @@ impl Offer {
         Self { leaf, chain: Chain { first, rest }, key }
     }
 
-    fn add_to(&self, plan: &mut Plan, tree: &Tree, disk: &dyn Disk, homes: &Homes, now: Timestamp) -> Result<()> {
+    fn add_to(
+        &self,
+        plan: &mut Plan,
+        tree: &Tree,
+        disk: &dyn Disk,
+        real_paths: &RealPaths,
+        now: Timestamp,
+    ) -> Result<()> {
         let (leaf, ca, new) = (self.leaf, self.leaf.ca(), &self.chain.first);
         let credential = tree.credential(leaf).map_err(|fault| fault.error())?;
         let authority =
@@ -66,7 +75,7 @@ impl Offer {
         authority.check_dates(ca, now)?;
         let path = self.chain.path_to(&authority.bundle).filter(|path| path.weakest == Signature::Good);
         let path = path.ok_or_else(|| {
-            Error::refused(format!("it does not chain to this {ca}; its issuer is {}", new.issuer))
+            Error::refused(format!("it does not chain to its CA ({ca}); its issuer is {}", new.issuer))
                 .with_hint("have the cluster's own CA sign it, and append any intermediate certificates to the file")
         })?;
         if let Some(invalid) = path.signers.iter().copied().chain([new]).find(|one| !one.is_valid_at(now)) {
@@ -82,7 +91,7 @@ impl Offer {
             plan.skipped.push(SkippedCertificate::new(leaf, SkipCode::Unchanged, "it is installed already"));
             return Ok(());
         }
-        homes.check_alone(leaf, key.is_some())?;
+        real_paths.check_not_shared(leaf, key.is_some())?;
         if !new.subject.says_the_same(&old.subject) {
             plan.warnings.push(format!("the subject of {leaf} changes from {} to {}", old.subject, new.subject));
         }
@@ -92,7 +101,7 @@ impl Offer {
         Ok(())
     }
 
-    /// `None` when the key in place is the right one.
+    /// `None` when the current key is the right one.
     fn key_to_install(&self, credential: &Credential) -> Result<Option<&PrivateKey>> {
         let wanted = &self.chain.first.public_key;
         wanted.algorithm().map_err(|name| Error::refused(format!("its key is {name}, which is not supported")))?;
@@ -102,7 +111,7 @@ impl Offer {
                 .with_hint("give the key that `daytwo certs csr` wrote beside this certificate's request")),
             _ if is_in_place => Ok(None),
             Some(key) => Ok(Some(key)),
-            None => Err(Error::refused("the certificate does not match the key in place")
+            None => Err(Error::refused("the certificate does not match the current key")
                 .with_hint("give the key that `daytwo certs csr` wrote, with --key")),
         }
     }
@@ -132,25 +141,28 @@ fn check_nothing_lost(old: &Certificate, new: &Certificate) -> Result<()> {
         .with_hint("have the CA copy the request's extensions; for openssl, add `-copy_extensions copy`"))
 }
 
-/// What a folder of `csr` output holds once the CA's answers have been put beside it.
+/// What a folder of `csr` output holds once the signed certificates have been put beside it.
 #[derive(Default)]
-pub(crate) struct Delivery {
+pub(crate) struct RequestFolder {
     /// From each `NAME.key`.
     pub(crate) keys: Vec<(Leaf, PrivateKey)>,
     pub(crate) chains: Vec<(PathBuf, Chain)>,
 }
 
-impl Delivery {
-    /// Pairs by public key, so the CA may name its files as it likes. Also gives the requests with no answer.
-    pub(crate) fn pair(mut self, tree: &Tree) -> Result<(Vec<Offer>, Vec<Leaf>)> {
+impl RequestFolder {
+    /// Pairs by public key, so the CA may name its files as it likes. Also gives the requests that are not signed yet.
+    pub(crate) fn pair(mut self, tree: &Tree) -> Result<(Vec<SignedCertificate>, Vec<Leaf>)> {
         let mut signed: Vec<(Leaf, PathBuf, Chain)> = Vec::new();
         for (path, chain) in std::mem::take(&mut self.chains) {
             let Some(leaf) = chain.iter().find_map(|one| self.holder_of(&one.public_key, tree)) else {
                 if chain.iter().all(Certificate::is_ca) {
                     continue;
                 }
-                return Err(Error::refused(format!("{} matches no key in its folder or in the tree", path.display()))
-                    .with_hint("put the NAME.key that `daytwo certs csr` wrote beside it, or move it away"));
+                return Err(Error::refused(format!(
+                    "{} matches no key in its directory or in the PKI",
+                    path.display()
+                ))
+                .with_hint("put the NAME.key that `daytwo certs csr` wrote beside it, or move it away"));
             };
             match signed.iter_mut().find(|(other, ..)| *other == leaf) {
                 None => signed.push((leaf, path, chain)),
@@ -167,14 +179,14 @@ impl Delivery {
             }
         }
         signed.sort_by_key(|(leaf, ..)| *leaf);
-        let offers = signed.into_iter().map(|(leaf, _, chain)| {
+        let paired = signed.into_iter().map(|(leaf, _, chain)| {
             let fits = |(own, key): &mut (Leaf, PrivateKey)| {
                 *own == leaf && chain.iter().any(|one| one.public_key == key.public)
             };
             let key = self.keys.extract_if(.., fits).next().map(|(_, key)| key);
-            Offer::new(leaf, chain, key)
+            SignedCertificate::new(leaf, chain, key)
         });
-        Ok((offers.collect(), self.keys.into_iter().map(|(leaf, _)| leaf).collect()))
+        Ok((paired.collect(), self.keys.into_iter().map(|(leaf, _)| leaf).collect()))
     }
 
     fn holder_of(&self, public: &PublicKey, tree: &Tree) -> Option<Leaf> {

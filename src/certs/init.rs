@@ -7,17 +7,17 @@ use std::time::Duration;
 
 use super::certificate::{Certificate, Chain};
 use super::config::KubeadmConfig;
+use super::disk::File;
 use super::extensions::{Extensions, Purpose};
 use super::issue::{Identity, Issuer, Lifetime};
 use super::key::PrivateKey;
 use super::kubeconfig::Kubeconfig;
-use super::layout::{Ca, Folders, Home, Leaf};
+use super::layout::{Ca, Folders, Leaf, LeafLocation};
 use super::manifest::Address;
 use super::name::Name;
 use super::pem;
 use super::renewal::DEFAULT_VALIDITY;
 use super::san::San;
-use super::tree::File;
 use crate::support::files::Access;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -27,7 +27,7 @@ const SERVICE_ADDRESS: IpAddr = IpAddr::V4(Ipv4Addr::new(10, 96, 0, 1));
 const LOOPBACK: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
 
 /// Everything about a new PKI but its keys.
-pub(crate) struct Blueprint {
+pub(crate) struct InitPlan {
     folders: Folders,
     config: KubeadmConfig,
     node: String,
@@ -38,7 +38,7 @@ pub(crate) struct Blueprint {
     pub(crate) validities: BTreeMap<Leaf, Duration>,
 }
 
-impl Blueprint {
+impl InitPlan {
     pub(crate) fn new(folders: Folders, config: KubeadmConfig, node: &str, server: Option<&str>) -> Result<Self> {
         let node = node.trim().to_lowercase();
         let node_san: San = (node.parse().ok().filter(|_| !node.contains([':', '*', '@']))).ok_or_else(|| {
@@ -70,12 +70,13 @@ impl Blueprint {
     }
 
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        let cas = self.cas().map(|ca| Home::Pair(ca.files(&self.folders)));
-        let homes = cas.chain(self.leaves().map(|leaf| leaf.home(&self.folders))).flat_map(|home| match home {
-            Home::Pair(pair) => vec![pair.key, pair.certificate],
-            Home::Kubeconfig(path) => vec![path],
-        });
-        homes.chain(self.service_account_paths()).collect()
+        let cas = self.cas().map(|ca| LeafLocation::Pair(ca.files(&self.folders)));
+        let files =
+            cas.chain(self.leaves().map(|leaf| leaf.location(&self.folders))).flat_map(|location| match location {
+                LeafLocation::Pair(pair) => vec![pair.key, pair.certificate],
+                LeafLocation::Kubeconfig(path) => vec![path],
+            });
+        files.chain(self.service_account_paths()).collect()
     }
 
     pub(crate) fn keys_needed(&self) -> usize {
@@ -97,12 +98,12 @@ impl Blueprint {
                 let validity = self.validities.get(&leaf).copied().or(self.config.validity).unwrap_or(DEFAULT_VALIDITY);
                 let lifetime = Lifetime::from(now, validity).within(&bundle.first);
                 let chain = Chain { first: issuer.issue(identity, &key.public, lifetime)?, rest: Vec::new() };
-                match leaf.home(&self.folders) {
-                    Home::Pair(pair) => files.extend([
+                match leaf.location(&self.folders) {
+                    LeafLocation::Pair(pair) => files.extend([
                         (pair.key, file(key.pem(), Access::PRIVATE)),
                         (pair.certificate, file(&chain.pem(), Access::PUBLIC)),
                     ]),
-                    Home::Kubeconfig(path) => {
+                    LeafLocation::Kubeconfig(path) => {
                         let cluster = self.config.cluster_name.as_deref().unwrap_or("kubernetes");
                         let text = Kubeconfig::compose(cluster, &self.server, &user, &bundle, &chain, &key);
                         files.push((path, file(&text, Access::PRIVATE)));

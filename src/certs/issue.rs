@@ -92,7 +92,7 @@ impl<'a> Issuer<'a> {
     }
 
     pub(super) fn issue(&self, mut identity: Identity, key: &PublicKey, lifetime: Lifetime) -> Result<Certificate> {
-        identity.extensions.follow_ca(self.certificate);
+        identity.extensions.follow_ca(&self.certificate.key_identifier(), self.certificate.serial());
         identity.sign(key, lifetime, &self.certificate.subject, self.key)
     }
 }
@@ -100,6 +100,7 @@ impl<'a> Issuer<'a> {
 /// Positive, and within the 63 bits that kubeadm uses.
 fn random_serial() -> Result<u64> {
     let mut bytes = [0; 8];
-    aws_lc_rs::rand::fill(&mut bytes).map_err(|_| Error::failed("the system gave no random numbers"))?;
+    aws_lc_rs::rand::fill(&mut bytes)
+        .map_err(|cause| Error::failed("the system gave no random numbers").caused_by(cause))?;
     Ok((u64::from_be_bytes(bytes) >> 1).max(1))
 }

@@ -10,7 +10,8 @@ use x509_parser::asn1_rs::Tag;
 use x509_parser::prelude::FromDer;
 use x509_parser::x509::SubjectPublicKeyInfo;
 
-use super::{der, pem, rsa};
+use super::{der, pem};
+use crate::support::document::serialized_as_text;
 use crate::support::text::list;
 use crate::{Error, Result};
 
@@ -64,6 +65,8 @@ impl FromStr for KeyAlgorithm {
             .ok_or_else(|| Error::usage(format!("{text:?} is not one of the key algorithms {}", list(Self::ALL))))
     }
 }
+
+serialized_as_text!(KeyAlgorithm);
 
 /// A SubjectPublicKeyInfo.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,8 +131,7 @@ pub(crate) enum Encoding {
 
 /// It has no `Debug`, so that it cannot reach a message by accident.
 pub(crate) struct PrivateKey {
-    /// In whichever encoding it came. It is loaded only to sign, which a check never does.
-    der: Vec<u8>,
+    pair: KeyPair,
     pub(crate) public: PublicKey,
     pub(crate) encoding: Encoding,
     pem: String,
@@ -166,12 +168,12 @@ impl PrivateKey {
             KeyAlgorithm::EcdsaP384 => KeyPair::generate_for(&rcgen::PKCS_ECDSA_P384_SHA384),
         };
         let failed = || Error::failed(format!("cannot generate an {algorithm} key"));
-        let pair = pair.map_err(|_| failed())?;
+        let pair = pair.map_err(|cause| failed().caused_by(cause))?;
         let pem = match encoding {
             Encoding::Pkcs8 => pem::encode(Self::PKCS8_LABEL, pair.serialized_der()),
             Encoding::Traditional => traditional_pem(algorithm, pair.serialized_der()).ok_or_else(failed)?,
         };
-        Ok(Self { public: PublicKey(pair.subject_public_key_info()), der: pair.serialize_der(), encoding, pem })
+        Ok(Self { public: PublicKey(pair.subject_public_key_info()), pair, encoding, pem })
     }
 
     /// The first private key of a PEM file.
@@ -183,9 +185,13 @@ impl PrivateKey {
         }
         let der = block.decode().map_err(|_| KeyFault::Unusable)?;
         let encoding = if block.label == Self::PKCS8_LABEL { Encoding::Pkcs8 } else { Encoding::Traditional };
-        let loaded = || KeyPair::try_from(der.as_slice()).ok().map(|pair| PublicKey(pair.subject_public_key_info()));
-        let public = rsa::public_half(&der).or_else(loaded).ok_or(KeyFault::Unusable)?;
-        Ok(Self { public, encoding, pem: pem::encode(block.label, &der), der })
+        let pair = KeyPair::try_from(der.as_slice()).map_err(|_| KeyFault::Unusable)?;
+        Ok(Self {
+            public: PublicKey(pair.subject_public_key_info()),
+            pair,
+            encoding,
+            pem: pem::encode(block.label, &der),
+        })
     }
 
     pub(crate) fn pem(&self) -> &str {
@@ -204,9 +210,7 @@ impl PrivateKey {
 
     /// Wraps `body` with its signature, as both a certificate and a request are.
     pub(super) fn sign(&self, body: &[u8]) -> Result<Vec<u8>> {
-        let signature = KeyPair::try_from(self.der.as_slice())
-            .and_then(|pair| pair.sign(body))
-            .map_err(|_| Error::failed("signing failed"))?;
+        let signature = self.pair.sign(body).map_err(|cause| Error::failed("signing failed").caused_by(cause))?;
         Ok(der::sequence([body, &self.signature_algorithm()?, &der::bits(&signature, signature.len() * 8)]))
     }
 }

@@ -87,7 +87,7 @@ impl Kubeconfig {
 
     pub(crate) fn current_user(&self) -> Result<&User> {
         find(&self.document.users, self.current_context()?.user.as_deref())
-            .ok_or_else(|| Error::failed("the user of its current context is not in it"))
+            .ok_or_else(|| Error::failed("its current-context names a user that it does not define"))
     }
 
     pub(crate) fn current_cluster(&self) -> Option<&Cluster> {
@@ -155,7 +155,8 @@ impl Kubeconfig {
     fn current_context(&self) -> Result<&Context> {
         let name = self.document.current_context.as_deref().filter(|name| !name.is_empty());
         let name = name.ok_or_else(|| Error::failed("it has no current-context"))?;
-        find(&self.document.contexts, Some(name)).ok_or_else(|| Error::failed("its current context is not in it"))
+        find(&self.document.contexts, Some(name))
+            .ok_or_else(|| Error::failed("its current-context names a context that it does not define"))
     }
 
     fn data(&self) -> impl Iterator<Item = &Data> {
@@ -230,5 +231,5 @@ fn scalar(text: &str) -> String {
 
 fn not_editable(cause: &str) -> Error {
     Error::refused(format!("it cannot be edited in place: {cause}"))
-        .with_hint("write it out plainly with `kubectl config view --raw --kubeconfig FILE`")
+        .with_hint("rewrite it with the output of `kubectl config view --raw --kubeconfig FILE`")
 }

@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::owed::Component;
-use super::tree::Disk;
+use super::disk::Disk;
+use crate::support::document::serialized_as_text;
 use crate::support::files::parent;
 use crate::support::text::list;
 use crate::{Error, Result};
@@ -54,7 +55,7 @@ impl Folders {
     }
 
     fn changeable_files(&self) -> impl Iterator<Item = PathBuf> {
-        let leaves = Leaf::ALL.into_iter().flat_map(|leaf| leaf.home(self).files());
+        let leaves = Leaf::ALL.into_iter().flat_map(|leaf| leaf.location(self).files());
         leaves.chain(Component::ALL.into_iter().flat_map(|component| self.manifests(component)))
     }
 
@@ -69,10 +70,13 @@ pub(crate) struct Pair {
     pub(crate) key: PathBuf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Ca {
+    #[serde(rename = "ca")]
     Kubernetes,
+    #[serde(rename = "etcd-ca")]
     Etcd,
+    #[serde(rename = "front-proxy-ca")]
     FrontProxy,
 }
 
@@ -116,12 +120,12 @@ pub(crate) enum Leaf {
 }
 
 /// Where a leaf is kept.
-pub(crate) enum Home {
+pub(crate) enum LeafLocation {
     Pair(Pair),
     Kubeconfig(PathBuf),
 }
 
-impl Home {
+impl LeafLocation {
     pub(crate) fn files(self) -> Vec<PathBuf> {
         match self {
             Self::Pair(pair) => vec![pair.certificate, pair.key],
@@ -195,11 +199,11 @@ impl Leaf {
         matches!(self, Self::SuperAdmin | Self::Kubelet)
     }
 
-    pub(crate) fn home(self, folders: &Folders) -> Home {
+    pub(crate) fn location(self, folders: &Folders) -> LeafLocation {
         if self.is_kubeconfig() {
-            return Home::Kubeconfig(folders.kubeconfigs.join(self.name()));
+            return LeafLocation::Kubeconfig(folders.kubeconfigs.join(self.name()));
         }
-        Home::Pair(match self.name().strip_prefix("etcd-") {
+        LeafLocation::Pair(match self.name().strip_prefix("etcd-") {
             Some(stem) => folders.pair(&format!("etcd/{stem}")),
             None => folders.pair(self.name()),
         })
@@ -221,9 +225,58 @@ impl fmt::Display for Leaf {
     }
 }
 
-impl Serialize for Leaf {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
+impl FromStr for Leaf {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::named(name)
+    }
+}
+
+serialized_as_text!(Leaf);
+
+/// A control-plane component, in the order in which they are restarted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Component {
+    #[serde(rename = "etcd")]
+    Etcd,
+    #[serde(rename = "kube-apiserver")]
+    ApiServer,
+    #[serde(rename = "kube-controller-manager")]
+    ControllerManager,
+    #[serde(rename = "kube-scheduler")]
+    Scheduler,
+}
+
+impl Component {
+    pub(crate) const ALL: [Self; 4] = [Self::Etcd, Self::ApiServer, Self::ControllerManager, Self::Scheduler];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Etcd => "etcd",
+            Self::ApiServer => "kube-apiserver",
+            Self::ControllerManager => "kube-controller-manager",
+            Self::Scheduler => "kube-scheduler",
+        }
+    }
+}
+
+impl fmt::Display for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Component {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let is_named =
+            |component: &Self| component.name() == text || component.name().strip_prefix("kube-") == Some(text);
+        Self::ALL
+            .into_iter()
+            .find(is_named)
+            .ok_or_else(|| Error::usage(format!("no component is named {text:?}; the names are {}", list(Self::ALL))))
     }
 }
 
@@ -240,7 +293,7 @@ impl Selection {
 
     pub(crate) fn parse(names: &[String]) -> Result<Self> {
         match names {
-            [] => Err(Error::usage("name the certificates, or say `all`")),
+            [] => Err(Error::usage("name the certificates, or give `all`")),
             [only] if only == Self::ALL => Ok(Self::All),
             _ if names.iter().any(|name| name == Self::ALL) => Err(Error::usage("give `all` or names, not both")),
             _ => {
@@ -252,8 +305,13 @@ impl Selection {
         }
     }
 
+    /// None under `all`.
+    pub(crate) fn named(&self) -> &[Leaf] {
+        if let Self::Named(leaves) = self { leaves } else { &[] }
+    }
+
     pub(crate) fn names(&self, leaf: Leaf) -> bool {
-        matches!(self, Self::Named(leaves) if leaves.contains(&leaf))
+        self.named().contains(&leaf)
     }
 
     pub(crate) fn covers(&self, leaf: Leaf) -> bool {

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use serde_json::Value;
 
-use super::owed::Component;
+use super::layout::Component;
 use super::yaml;
 use crate::support::document;
 use crate::support::timestamp::Timestamp;
@@ -52,7 +52,7 @@ impl fmt::Display for Address {
     }
 }
 
-/// Where a component says whether it is well.
+/// Where a component says whether it is healthy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct HealthCheck {
     pub(crate) address: Address,
@@ -102,7 +102,7 @@ impl Manifest {
     }
 
     /// It makes itself a new serving certificate at each start.
-    pub(crate) fn signs_its_own(&self) -> bool {
+    pub(crate) fn serves_self_signed(&self) -> bool {
         matches!(self.component, Component::ControllerManager | Component::Scheduler)
             && self.flag("--tls-cert-file").is_none()
     }
@@ -196,5 +196,6 @@ impl Manifest {
 const MOST_EDITS_TRIED: usize = 32;
 
 fn not_editable() -> Error {
-    Error::failed("no annotation can be added to it").with_hint("give it a plain metadata.annotations mapping")
+    Error::failed("the annotation that restarts the pod cannot be added to it")
+        .with_hint("give it a plain metadata.annotations mapping")
 }

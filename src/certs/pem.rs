@@ -35,7 +35,7 @@ impl Block<'_> {
     }
 
     pub(crate) fn decode(&self) -> Result<Vec<u8>> {
-        let body = self.body.ok_or_else(|| Error::failed("a PEM block is cut short: it has no END line"))?;
+        let body = self.body.ok_or_else(|| Error::failed("a PEM block is truncated: it has no END line"))?;
         decode_base64(body).ok_or_else(|| Error::failed("a PEM block is not valid base64"))
     }
 }
@@ -91,11 +91,9 @@ pub(crate) fn append(file: &[u8], new: &str) -> Vec<u8> {
     [file, separator, new.as_bytes()].concat()
 }
 
-/// White space anywhere is passed over.
+/// White space anywhere is skipped.
 pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    let mut packed = Vec::with_capacity(text.len());
-    text.split('\n').for_each(|line| packed.extend_from_slice(line.as_bytes().trim_ascii()));
-    STANDARD.decode(&packed).ok().or_else(|| STANDARD.decode(text.split_whitespace().collect::<String>()).ok())
+    STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
 }
 
 pub(super) fn encode_base64(bytes: &[u8]) -> String {

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::certificate::{Chain, Signature};
 use super::credential::{Credential, Replacement, Trust};
+use super::disk::{Disk, Fault};
 use super::issue::{Identity, Issuer, Lifetime};
 use super::key::{KeyAlgorithm, PrivateKey};
 use super::layout::{Folders, Leaf, Selection};
 use super::san::San;
-use super::tree::{Change, Disk, Fault, Tree};
+use super::tree::{Change, Tree};
 use crate::support::duration::{self, DAY};
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
@@ -38,11 +39,11 @@ pub(crate) enum KeyChoice {
 }
 
 impl KeyChoice {
-    /// The algorithm of the key to make, or `None` to keep the present one.
+    /// The algorithm of the key to make, or `None` to keep the current one.
     pub(crate) fn for_credential(self, credential: &Credential) -> Result<Option<KeyAlgorithm>> {
         let present = credential.certificate().public_key.algorithm().map_err(|name| {
             Error::refused(format!("its key is {name}, which is not supported"))
-                .with_hint("give it another kind of key with --key-algorithm")
+                .with_hint("choose a supported algorithm with --key-algorithm")
         });
         match self {
             Self::New(algorithm) => Ok(Some(algorithm)),
@@ -60,7 +61,7 @@ pub(crate) fn new_key(credential: &Credential, algorithm: Option<KeyAlgorithm>) 
 }
 
 /// A certificate that a run left as it was.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SkippedCertificate {
     /// kubeadm's name for it.
@@ -78,11 +79,11 @@ impl SkippedCertificate {
 }
 
 /// The kinds of reason for a [`SkippedCertificate`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum SkipCode {
-    /// It has more time left than was asked for.
+    /// It does not expire within the given time.
     NotDue,
     /// It does not exist.
     Missing,
@@ -90,19 +91,22 @@ pub enum SkipCode {
     ExternalCa,
     /// Its file cannot be read.
     Unreadable,
-    /// A guard stands in the way.
+    /// A safety check refused it.
     Refused,
-    /// Its CA ends so soon that a new one would last no longer.
+    /// A new one would expire no later, usually because its CA expires first.
     NoGain,
-    /// What was offered is what it has.
+    /// The signed certificate is installed already.
     Unchanged,
+    /// A code that a newer daytwo wrote. Its reason still holds.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Default)]
 pub(crate) struct Plan<'a> {
     pub(crate) jobs: Vec<Job<'a>>,
     /// Leaves that another's job renews, because both live in the same files.
-    pub(crate) twins: Vec<Leaf>,
+    pub(crate) renewed_with_another: Vec<Leaf>,
     pub(crate) skipped: Vec<SkippedCertificate>,
     /// What should have been renewed and will not be, with the next step where there is one.
     pub(crate) left: Vec<(Leaf, Error)>,
@@ -142,25 +146,25 @@ struct Skip {
     code: SkipCode,
     error: Error,
     /// It makes the run incomplete.
-    matters: bool,
+    is_failure: bool,
 }
 
 impl From<Error> for Skip {
     fn from(error: Error) -> Self {
-        Self { code: SkipCode::Refused, error, matters: true }
+        Self { code: SkipCode::Refused, error, is_failure: true }
     }
 }
 
 impl Request {
     pub(crate) fn plan<'a>(&self, tree: &'a Tree, disk: &dyn Disk, now: Timestamp) -> Result<Plan<'a>> {
         let mut plan = Plan::default();
-        let homes = Homes::of(tree, disk);
+        let real_paths = RealPaths::of(tree, disk);
         for leaf in tree.selected(&self.selection) {
-            if plan.jobs.iter().any(|job| homes.are_twins(job.leaf, leaf)) {
-                plan.twins.push(leaf);
+            if plan.jobs.iter().any(|job| real_paths.share_files(job.leaf, leaf)) {
+                plan.renewed_with_another.push(leaf);
                 continue;
             }
-            match self.job(tree, disk, &homes, leaf, now) {
+            match self.job(tree, disk, &real_paths, leaf, now) {
                 Ok(job) => {
                     plan.warnings.extend(self.warnings(&job, now));
                     plan.jobs.push(job);
@@ -170,16 +174,16 @@ impl Request {
                 {
                     return Err(error.about(format_args!("cannot renew {leaf}")));
                 }
-                Err(Skip { code, error, matters }) => {
+                Err(Skip { code, error, is_failure }) => {
                     plan.skipped.push(SkippedCertificate::new(leaf, code, error.message()));
-                    plan.left.extend(matters.then_some((leaf, error)));
+                    plan.left.extend(is_failure.then_some((leaf, error)));
                 }
             }
         }
         // An unattended run shows no table, and a wrong folder would otherwise pass for one with nothing due.
         let is_lost = |leaf: &Leaf| !leaf.may_be_absent() && matches!(tree.credential(*leaf), Err(Fault::Absent(_)));
         let lost: Vec<_> = tree.selected(&self.selection).into_iter().filter(is_lost).collect();
-        plan.warnings.extend((!lost.is_empty()).then(|| format!("missing, and so not renewed: {}", list(lost))));
+        plan.warnings.extend((!lost.is_empty()).then(|| format!("missing, so not renewed: {}", list(lost))));
         let kubelet = tree.credential(Leaf::Kubelet).ok().filter(|_| self.selection == Selection::All);
         if kubelet.is_some_and(|kubelet| kubelet.certificate().not_after < now) {
             let error = Error::incomplete("it has expired, so the kubelet can no longer renew it by itself")
@@ -194,44 +198,45 @@ impl Request {
         &self,
         tree: &'a Tree,
         disk: &dyn Disk,
-        homes: &Homes,
+        real_paths: &RealPaths,
         leaf: Leaf,
         now: Timestamp,
     ) -> Result<Job<'a>, Skip> {
         let credential = tree.credential(leaf).map_err(|fault| {
             let missing = matches!(fault, Fault::Absent(_));
             let code = if missing { SkipCode::Missing } else { SkipCode::Unreadable };
-            Skip { code, error: fault.error(), matters: !missing }
+            Skip { code, error: fault.error(), is_failure: !missing }
         })?;
         let (old, ca) = (credential.certificate(), leaf.ca());
         let (identity, changes_sans) = self.identity(credential)?;
         let by_expiry = self.if_expires_within.filter(|_| !changes_sans);
         if by_expiry.is_some_and(|window| old.not_after > now.after(window)) {
             let left = Duration::from_secs(old.not_after.seconds_since(now).unsigned_abs());
-            let error = Error::refused(format!("not due: {} left", duration::rough(left)));
-            return Err(Skip { code: SkipCode::NotDue, error, matters: false });
+            let error = Error::refused(format!("not due yet: expires in {}", duration::rough(left)));
+            return Err(Skip { code: SkipCode::NotDue, error, is_failure: false });
         }
         if tree.is_external(ca) {
-            let error = Error::refused(format!("its CA, {ca}, is external")).with_hint(format!(
-                "run `daytwo certs csr {leaf} --out-dir DIR`, have it signed, then run `daytwo certs import`"
-            ));
-            return Err(Skip { code: SkipCode::ExternalCa, error, matters: self.if_expires_within.is_some() });
+            let error = Error::refused(format!("its CA ({ca}) is external: the CA's key is not on this node"))
+                .with_hint(format!(
+                    "run `daytwo certs csr {leaf} --out-dir DIR`, have it signed, then run `daytwo certs import`"
+                ));
+            return Err(Skip { code: SkipCode::ExternalCa, error, is_failure: self.if_expires_within.is_some() });
         }
         let authority = tree.authority(ca).map_err(|fault| match fault {
             Fault::Forbidden(_) => fault.error(),
-            _ => Error::refused(format!("its CA, {ca}, is unusable: {}", fault.message()))
+            _ => Error::refused(format!("its CA ({ca}) is unusable: {}", fault.message()))
                 .with_hint("restore the CA's certificate from a backup or another control-plane node"),
         })?;
         let issuer = authority.issuer(ca, now)?;
         let keeps_chain = old.signature_by(issuer.certificate) == Signature::Good;
         if !keeps_chain && !self.allow_new_ca {
-            let error = Error::refused(format!("this {ca} did not issue it, so it may belong to another cluster"));
+            let error = Error::refused(format!("its CA ({ca}) did not issue it, so it may belong to another cluster"));
             return Err(error.with_hint("if the CA was replaced on purpose, add --allow-new-ca").into());
         }
         let algorithm = self.key.for_credential(credential)?;
-        homes.check_alone(leaf, algorithm.is_some())?;
+        real_paths.check_not_shared(leaf, algorithm.is_some())?;
         if !self.selection.names(leaf) {
-            homes.check_inside(leaf, credential, disk)?;
+            real_paths.check_inside(leaf, credential, disk)?;
         }
         let trust =
             if self.allow_new_ca { Trust::Becomes(&authority.bundle) } else { Trust::Gains(issuer.certificate) };
@@ -240,12 +245,16 @@ impl Request {
         let lifetime = wanted.within(issuer.certificate);
         if by_expiry.is_some() && keeps_chain && lifetime.end <= old.not_after {
             let error = if lifetime == wanted {
-                Error::refused("a new one would end no later").with_hint("give a longer --validity")
+                Error::refused("a new one would expire no later than the current one")
+                    .with_hint("give a longer --validity")
             } else {
-                Error::refused(format!("a new one would end no later, because {ca} ends on {}", lifetime.end))
-                    .with_hint("replace the CA first, then renew with --allow-new-ca")
+                Error::refused(format!(
+                    "a new one would expire no later, because its CA ({ca}) expires on {}",
+                    lifetime.end
+                ))
+                .with_hint("replace the CA first, then renew with --allow-new-ca")
             };
-            return Err(Skip { code: SkipCode::NoGain, error, matters: true });
+            return Err(Skip { code: SkipCode::NoGain, error, is_failure: true });
         }
         Ok(Job { leaf, lifetime, credential, issuer, identity, algorithm, trust, keeps_chain })
     }
@@ -271,20 +280,20 @@ impl Request {
         let (leaf, end) = (job.leaf, job.lifetime.end);
         let old = job.credential.certificate().extensions().unwrap_or_default().sans();
         let absent = self.remove_sans.iter().filter(|san| !old.contains(san));
-        let cut =
-            (end < now.after(self.validity)).then(|| format!("{leaf} is cut short to {end}, when {} ends", leaf.ca()));
-        absent.map(|san| format!("{leaf} has no {san} to remove")).chain(cut).collect()
+        let cut = (end < now.after(self.validity))
+            .then(|| format!("{leaf} will be valid only until {end}, when its CA ({}) expires", leaf.ca()));
+        absent.map(|san| format!("{leaf} has no SAN {san} to remove")).chain(cut).collect()
     }
 }
 
 /// Where each certificate and key really is, once links and file references are followed.
-pub(super) struct Homes {
+pub(super) struct RealPaths {
     folders: Folders,
     leaves: Vec<(Leaf, [PathBuf; 2])>,
     of_cas: Vec<PathBuf>,
 }
 
-impl Homes {
+impl RealPaths {
     pub(super) fn of(tree: &Tree, disk: &dyn Disk) -> Self {
         let readable = tree.leaves.iter().filter_map(|(leaf, credential)| Some((*leaf, credential.as_ref().ok()?)));
         let cas = tree.authorities.keys().map(|ca| ca.files(&tree.folders));
@@ -295,20 +304,20 @@ impl Homes {
         }
     }
 
-    pub(super) fn are_twins(&self, one: Leaf, other: Leaf) -> bool {
+    pub(super) fn share_files(&self, one: Leaf, other: Leaf) -> bool {
         one.ca() == other.ca() && self.get(one).is_some() && self.get(one) == self.get(other)
     }
 
     /// Replacing a file that another certificate depends on would break that one.
-    pub(super) fn check_alone(&self, leaf: Leaf, changes_key: bool) -> Result<()> {
+    pub(super) fn check_not_shared(&self, leaf: Leaf, changes_key: bool) -> Result<()> {
         let written = self.get(leaf).into_iter().flatten().take(if changes_key { 2 } else { 1 });
         for path in written {
             let sharer =
-                self.leaves.iter().find(|(other, paths)| paths.contains(path) && !self.are_twins(leaf, *other));
+                self.leaves.iter().find(|(other, paths)| paths.contains(path) && !self.share_files(leaf, *other));
             if let Some(sharer) = sharer.map(|(other, _)| other.name()).or(self.of_cas.contains(path).then_some("a CA"))
             {
                 return Err(Error::refused(format!("it shares {} with {sharer}", path.display()))
-                    .with_hint("give each its own files; a shared key can stay with --reuse-key"));
+                    .with_hint("give each certificate its own files, or keep a shared key with --reuse-key"));
             }
         }
         Ok(())
@@ -317,8 +326,11 @@ impl Homes {
     /// A copy of a tree still refers to the live files of the original.
     pub(super) fn check_inside(&self, leaf: Leaf, credential: &Credential, disk: &dyn Disk) -> Result<()> {
         match credential.references().find(|path| !self.folders.holds(&disk.resolve(path))) {
-            Some(path) => Err(Error::refused(format!("it refers to {}, which is outside the tree", path.display()))
-                .with_hint(format!("to change that file, name {leaf} in the command"))),
+            Some(path) => Err(Error::refused(format!(
+                "it refers to {}, which is outside the PKI and kubeconfig directories",
+                path.display()
+            ))
+            .with_hint(format!("to change that file, name {leaf} in the command"))),
             None => Ok(()),
         }
     }

@@ -1,4 +1,4 @@
-//! Hands a tree's credentials to the copies of them in another kubeconfig.
+//! Updates the copies of a tree's credentials in another kubeconfig.
 
 use super::certificate::{Chain, Signature};
 use super::credential::Credential;

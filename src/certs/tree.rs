@@ -1,58 +1,12 @@
 //! A PKI directory and its kubeconfigs as they were observed, and the changes made to them.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use super::authority::Authority;
 use super::credential::Credential;
-use super::layout::{Ca, Folders, Home, Leaf, Selection};
-use crate::support::files::{Access, MIB};
+use super::disk::{Depth, Disk, Fault, FileChange};
+use super::layout::{Ca, Folders, Leaf, LeafLocation, Selection};
 use crate::{Error, Result};
-
-/// The limit on any one certificate, key, kubeconfig, manifest or kubeadm configuration.
-pub(crate) const MAX_FILE_SIZE: u64 = 16 * MIB;
-
-/// The disk, as far as looking at a tree needs it.
-pub(crate) trait Disk: Sync {
-    fn read(&self, path: &Path) -> Result<File, Fault>;
-    /// False only when it is known to be absent. A link to nowhere is absent.
-    fn exists(&self, path: &Path) -> bool;
-    /// `path` with every link followed, whether or not the file exists.
-    fn resolve(&self, path: &Path) -> PathBuf;
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct File {
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) access: Access,
-}
-
-/// Why a file gave nothing. Each holds a message that names the file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
-    Absent(String),
-    Forbidden(String),
-    Damaged(String),
-}
-
-impl Fault {
-    pub(crate) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Self {
-        Self::Damaged(format!("{}: {cause}", path.display()))
-    }
-
-    pub(crate) fn message(&self) -> &str {
-        let (Self::Absent(message) | Self::Forbidden(message) | Self::Damaged(message)) = self;
-        message
-    }
-
-    pub(crate) fn error(&self) -> Error {
-        match self {
-            Self::Absent(message) => Error::not_found(message).with_hint("check the path"),
-            Self::Forbidden(message) => Error::failed(message).with_hint("run it as root or as the file's owner"),
-            Self::Damaged(message) => Error::failed(message).with_hint("mend the file, or restore it from a backup"),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Etcd {
@@ -61,13 +15,6 @@ pub(crate) enum Etcd {
     FoundExternal,
     /// A flag or the kubeadm configuration says so.
     DeclaredExternal,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Depth {
-    /// `.crt` files alone.
-    Public,
-    Full,
 }
 
 pub(crate) struct Tree {
@@ -80,9 +27,9 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub(crate) fn observe(disk: &dyn Disk, folders: &Folders, external_etcd: bool, depth: Depth) -> Result<Self> {
-        let present = |leaf: Leaf| match leaf.home(folders) {
-            Home::Pair(pair) => disk.exists(&pair.certificate),
-            Home::Kubeconfig(path) => disk.exists(&path),
+        let present = |leaf: Leaf| match leaf.location(folders) {
+            LeafLocation::Pair(pair) => disk.exists(&pair.certificate),
+            LeafLocation::Kubeconfig(path) => disk.exists(&path),
         };
         let found: Vec<_> = Leaf::ALL.into_iter().filter(|leaf| present(*leaf)).collect();
         // A mistyped folder has the real kubeconfigs beside it, so those alone make no PKI.
@@ -90,7 +37,7 @@ impl Tree {
         if !has_ca && found.iter().all(|leaf| leaf.is_kubeconfig()) {
             return Err(Error::not_found(format!("there is no kubeadm PKI in {}", folders.certificates.display()))
                 .with_hint(
-                    "give the folder that holds ca.crt with --cert-dir; for other layouts use `daytwo certs scan`",
+                    "give the directory that holds ca.crt with --cert-dir; for other layouts use `daytwo certs scan`",
                 ));
         }
         let worker = found == [Leaf::Kubelet];
@@ -112,7 +59,7 @@ impl Tree {
         let leaves = Leaf::ALL.into_iter().filter(expected);
         Ok(Self {
             authorities: cas.map(|ca| (ca, Authority::observe(disk, &ca.files(folders), depth))).collect(),
-            leaves: leaves.map(|leaf| (leaf, Credential::observe(disk, leaf.home(folders), depth))).collect(),
+            leaves: leaves.map(|leaf| (leaf, Credential::observe(disk, leaf.location(folders), depth))).collect(),
             folders: folders.clone(),
             etcd,
         })
@@ -131,7 +78,7 @@ impl Tree {
     pub(crate) fn authority(&self, ca: Ca) -> Result<&Authority, Fault> {
         match self.authorities.get(&ca) {
             Some(observed) => observed.as_ref().map_err(Fault::clone),
-            None => Err(Fault::Absent(format!("this node has no {ca}"))),
+            None => Err(Fault::absent(format!("this node has no {ca}"))),
         }
     }
 
@@ -139,9 +86,9 @@ impl Tree {
         match self.leaves.get(&leaf) {
             Some(observed) => observed.as_ref().map_err(Fault::clone),
             None if leaf.ca() == Ca::Etcd && self.etcd != Etcd::Local => {
-                Err(Fault::Absent(format!("this node has no {leaf}: its etcd is external")))
+                Err(Fault::absent(format!("this node has no {leaf}: its etcd is external")))
             }
-            None => Err(Fault::Absent(format!("this node has no {leaf}"))),
+            None => Err(Fault::absent(format!("this node has no {leaf}"))),
         }
     }
 
@@ -158,26 +105,4 @@ impl Tree {
 pub(crate) struct Change {
     pub(crate) leaf: Leaf,
     pub(crate) files: Vec<FileChange>,
-}
-
-/// `None` is a file that is absent. A file that stays as it is has a place here too, so a backup is whole.
-#[derive(Clone)]
-pub(crate) struct FileChange {
-    pub(crate) path: PathBuf,
-    pub(crate) old: Option<File>,
-    pub(crate) new: Option<File>,
-}
-
-impl FileChange {
-    pub(crate) fn alters(&self) -> bool {
-        self.old != self.new
-    }
-
-    /// The file keeps its mode, since a server that is not root may depend on it, but anyone can read its key.
-    pub(crate) fn exposes_key(&self) -> bool {
-        let holds_key = |text: &str| text.contains("PRIVATE KEY-----") || text.contains("client-key-data");
-        self.new
-            .as_ref()
-            .is_some_and(|new| new.access.mode & 0o004 != 0 && holds_key(&String::from_utf8_lossy(&new.bytes)))
-    }
 }

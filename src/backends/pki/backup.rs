@@ -11,9 +11,10 @@ use super::batch::{Batch, failed};
 use super::disk::{self, LocalDisk};
 use super::workspace::{self, Workspace};
 use crate::certs::certificate::sha256_hex;
+use crate::certs::disk::{Disk, Fault, File, FileChange, MAX_FILE_SIZE};
 use crate::certs::layout::{Folders, Leaf};
-use crate::certs::owed::Owed;
-use crate::certs::tree::{Change, Disk, Fault, File, FileChange, MAX_FILE_SIZE};
+use crate::certs::pending::PendingActions;
+use crate::certs::tree::Change;
 use crate::support::files::{self, Access, MIB};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -91,12 +92,14 @@ struct SavedCopy {
 impl Backup {
     /// Newest first.
     pub(crate) fn list(folders: &Folders) -> Result<Vec<Self>> {
-        let shelf = shelf(folders);
+        let backups_folder = backups_folder(folders);
         workspace::refuse_link(&workspace::path(folders))?;
-        workspace::refuse_link(&shelf)?;
-        let entries = match fs::read_dir(&shelf) {
+        workspace::refuse_link(&backups_folder)?;
+        let entries = match fs::read_dir(&backups_folder) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(failed("read", &shelf))?,
+            entries => {
+                entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(failed("read", &backups_folder))?
+            }
         };
         let numbered = |entry: fs::DirEntry| {
             let id = entry.file_name().to_str()?.parse().ok()?;
@@ -107,18 +110,18 @@ impl Backup {
         Ok(backups)
     }
 
-    /// Also saves what will be `owed`. Both must be on disk before a file changes, so they share their syncs.
+    /// Also saves the `pending` actions. Both must be on disk before a file changes, so they share their syncs.
     pub(crate) fn save(
         workspace: &Workspace,
         changes: &[Change],
-        owed: &Owed,
+        pending: &PendingActions,
         command: Cause,
         time: Timestamp,
     ) -> Result<Self> {
-        let (folders, shelf) = (&workspace.folders, shelf(&workspace.folders));
-        workspace::ensure_private_folder(&shelf)?;
+        let (folders, backups_folder) = (&workspace.folders, backups_folder(&workspace.folders));
+        workspace::ensure_private_folder(&backups_folder)?;
         let id = Self::list(folders)?.first().map_or(1, |newest| newest.id.saturating_add(1));
-        let (unfinished, path) = (shelf.join(UNFINISHED), shelf.join(format!("{id:06}")));
+        let (unfinished, path) = (backups_folder.join(UNFINISHED), backups_folder.join(format!("{id:06}")));
         let write = || {
             let (mut batch, mut numbers) = (Batch::default(), 1..);
             disk::remove(&unfinished).map_err(failed("remove", &unfinished))?;
@@ -127,30 +130,32 @@ impl Backup {
                 changes.iter().map(|change| copy_leaf(&mut batch, &unfinished, folders, change, &mut numbers));
             let certificates = certificates.collect::<Result<_>>()?;
             let index = Index { format_version: FORMAT_VERSION, time, command, tree: place_of(folders), certificates };
-            let json =
-                serde_json::to_vec_pretty(&index).map_err(|cause| Error::failed(format!("cannot back up: {cause}")))?;
+            let json = serde_json::to_vec_pretty(&index)
+                .map_err(|cause| Error::failed(format!("cannot back up: {cause}")).caused_by(cause))?;
             batch.create(&unfinished.join(INDEX), &json, Access::PRIVATE)?;
-            let (draft, note) = workspace.draft_owed(&mut batch, owed)?;
+            let (draft, pending_file) = workspace.draft_pending(&mut batch, pending)?;
             batch.sync()?;
-            batch.rename(&draft, &note)?;
+            batch.rename(&draft, &pending_file)?;
             // Only a link or a file can be here: a folder would have been counted.
             disk::remove(&path).map_err(failed("remove", &path))?;
             batch.rename(&unfinished, &path)?;
             batch.sync()
         };
         write().inspect_err(|_| [&unfinished, &path].into_iter().for_each(|made| drop(disk::remove(made))))?;
+        tracing::info!("saved the old files as backup {id} in {}", path.display());
         Ok(Self { id, path })
     }
 
     /// Deletes all but the newest five, and what a killed run left.
     pub(crate) fn prune(workspace: &Workspace) -> Result<()> {
         Self::list(&workspace.folders)?.into_iter().skip(KEPT).try_for_each(|backup| backup.delete(workspace))?;
-        let unfinished = shelf(&workspace.folders).join(UNFINISHED);
+        let unfinished = backups_folder(&workspace.folders).join(UNFINISHED);
         disk::remove(&unfinished).map_err(failed("remove", &unfinished))
     }
 
     pub(crate) fn delete(&self, workspace: &Workspace) -> Result<()> {
-        let unfinished = shelf(&workspace.folders).join(UNFINISHED);
+        tracing::info!("deleting backup {} in {}", self.id, self.path.display());
+        let unfinished = backups_folder(&workspace.folders).join(UNFINISHED);
         disk::remove(&unfinished)
             .and_then(|()| fs::rename(&self.path, &unfinished))
             .and_then(|()| disk::remove(&unfinished))
@@ -165,7 +170,7 @@ impl Backup {
         }
 
         let bytes = self.read(INDEX, MIB)?;
-        let damaged = |cause: serde_json::Error| self.damaged(&format!("{INDEX}: {cause}"));
+        let damaged = |cause: serde_json::Error| self.damaged(&format!("{INDEX}: {cause}")).caused_by(cause);
         if serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.format_version > FORMAT_VERSION {
             return Err(
                 Error::failed(format!("backup {} was made by a newer daytwo", self.id)).with_hint("upgrade daytwo")
@@ -174,7 +179,7 @@ impl Backup {
         serde_json::from_slice(&bytes).map_err(damaged)
     }
 
-    /// The changes that put its files back. Those that exist keep their present owner and mode.
+    /// The changes that put its files back. Those that exist keep their current owner and mode.
     pub(crate) fn changes(&self, folders: &Folders) -> Result<Vec<Change>> {
         let index = self.index()?;
         let restore = |saved: &SavedFile| {
@@ -186,9 +191,15 @@ impl Backup {
             let leads_out =
                 saved.base == Base::Outside || saved.path.components().any(|part| part == Component::ParentDir);
             if leads_out && index.tree != place_of(folders) {
-                let message =
-                    format!("backup {} is of the tree at {}, and holds {}", self.id, index.tree, path.display());
-                return Err(Error::refused(message).with_hint("a copy of a tree never changes files outside itself"));
+                let message = format!(
+                    "backup {} was made in {}, and holds the outside file {}",
+                    self.id,
+                    index.tree,
+                    path.display()
+                );
+                return Err(Error::refused(message).with_hint(
+                    "a copy of a PKI never changes files outside itself; run the rollback on the original",
+                ));
             }
             let old = match LocalDisk.read(&path) {
                 Err(Fault::Absent(_)) => None,
@@ -204,20 +215,20 @@ impl Backup {
         index.certificates.iter().map(change).collect()
     }
 
-    fn contents(&self, copy: &SavedCopy, present: Option<&File>) -> Result<File> {
+    fn contents(&self, copy: &SavedCopy, current: Option<&File>) -> Result<File> {
         let bytes = self.read(&copy.file, MAX_FILE_SIZE)?;
         if sha256_hex(&bytes) != copy.sha256 {
-            return Err(self.damaged(&format!("{} has changed", copy.file)));
+            return Err(self.damaged(&format!("{} does not match its checksum", copy.file)));
         }
-        Ok(File { bytes, access: present.map_or(Access { mode: copy.mode & 0o777, owner: None }, |file| file.access) })
+        Ok(File { bytes, access: current.map_or(Access { mode: copy.mode & 0o777, owner: None }, |file| file.access) })
     }
 
     fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
         let path = self.path.join(name);
         if name.contains('/') || path.is_symlink() {
-            return Err(self.damaged(&format!("{name} leads out of it")));
+            return Err(self.damaged(&format!("{name} points outside the backup")));
         }
-        files::read(&path, limit).map_err(|cause| self.damaged(&format!("{name}: {cause}")))
+        files::read(&path, limit).map_err(|cause| self.damaged(&format!("{name}: {cause}")).caused_by(cause))
     }
 
     fn damaged(&self, cause: &str) -> Error {
@@ -249,7 +260,7 @@ fn copy_leaf(
     Ok(SavedLeaf { name: change.leaf.name().into(), files })
 }
 
-fn shelf(folders: &Folders) -> PathBuf {
+fn backups_folder(folders: &Folders) -> PathBuf {
     workspace::path(folders).join("backups")
 }
 

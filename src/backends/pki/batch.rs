@@ -1,5 +1,4 @@
-//! Writes that become durable together. Syncs made side by side share the disk's flushes, so dozens
-//! cost little more than one.
+//! The writes of one phase, which all become durable before the next phase starts.
 
 use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
@@ -7,11 +6,8 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use super::parallel;
 use crate::support::files::{self, Access, parent};
 use crate::{Error, Result};
-
-const SYNCING_THREADS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -52,13 +48,9 @@ impl Batch {
 
     /// Returns when all so far would survive a power cut.
     pub(super) fn sync(&mut self) -> Result<()> {
-        let Self { mut files, folders } = std::mem::take(self);
-        for folder in folders {
-            let file = fs::File::open(&folder).map_err(failed("sync", &folder))?;
-            files.push((folder, file));
-        }
-        let sync = |(path, file): &(PathBuf, fs::File)| file.sync_all().map_err(failed("sync", path));
-        parallel::map_on(SYNCING_THREADS, &files, sync).into_iter().collect()
+        let Self { files, folders } = std::mem::take(self);
+        files.iter().try_for_each(|(path, file)| file.sync_all().map_err(failed("sync", path)))?;
+        folders.iter().try_for_each(|folder| files::sync_directory(folder).map_err(failed("sync", folder)))
     }
 }
 

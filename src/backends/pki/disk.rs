@@ -4,19 +4,39 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::install;
-use crate::certs::tree::{Disk, Fault, File, MAX_FILE_SIZE};
+use crate::Error;
+use crate::certs::disk::{Disk, Fault, File, MAX_FILE_SIZE};
+use crate::certs::layout::Folders;
 use crate::support::files::{self, Access};
 
 /// The kernel's own limit on links in one path.
 const MOST_LINKS: usize = 40;
+/// The folder in which an install stages its files, and the link there that it switches.
+pub(super) const SWAP_FOLDER: &str = ".daytwo-swap";
+pub(super) const CURRENT: &str = "current";
 
 pub(crate) struct LocalDisk;
+
+impl LocalDisk {
+    /// The regular files in `folder`, and the links to such files, by name.
+    pub(crate) fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = paths.map_err(|cause| Error::io("read", folder, cause))?;
+        paths.retain(|path| path.is_file());
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// Whether `path` exists and, with every link followed, is in one of `real_folders`.
+    pub(crate) fn leads_into(&self, path: &Path, real_folders: &Folders) -> bool {
+        path.canonicalize().is_ok_and(|real| real_folders.holds(&real))
+    }
+}
 
 impl Disk for LocalDisk {
     fn read(&self, path: &Path) -> Result<File, Fault> {
         let read = || Ok(File { bytes: files::read(path, MAX_FILE_SIZE)?, access: Access::of(&path.metadata()?) });
-        read().map_err(|cause| fault(path, &cause))
+        read().map_err(|cause| fault(path, cause))
     }
 
     fn exists(&self, path: &Path) -> bool {
@@ -31,7 +51,7 @@ impl Disk for LocalDisk {
             let Ok(folder) = files::parent(&path).canonicalize() else { break };
             path = folder.join(name);
             match fs::read_link(&path) {
-                Ok(target) if !install::is_our_link(&target) => path = folder.join(target),
+                Ok(target) if !is_swap_link(&target) => path = folder.join(target),
                 _ => break,
             }
         }
@@ -39,13 +59,16 @@ impl Disk for LocalDisk {
     }
 }
 
-pub(super) fn fault(path: &Path, cause: &io::Error) -> Fault {
-    let message = format!("cannot read {}: {cause}", path.display());
-    match cause.kind() {
-        _ if is_absence(cause) => Fault::Absent(format!("{} does not exist", path.display())),
-        io::ErrorKind::PermissionDenied => Fault::Forbidden(message),
-        _ => Fault::Damaged(message),
+pub(super) fn is_swap_link(target: &Path) -> bool {
+    files::parent(target).ends_with(Path::new(SWAP_FOLDER).join(CURRENT))
+}
+
+pub(super) fn fault(path: &Path, cause: io::Error) -> Fault {
+    if is_absence(&cause) {
+        return Fault::Absent(Error::not_found(format!("{} does not exist", path.display())).caused_by(cause));
     }
+    let fault = if cause.kind() == io::ErrorKind::PermissionDenied { Fault::Forbidden } else { Fault::Damaged };
+    fault(Error::io("read", path, cause))
 }
 
 fn is_absence(cause: &io::Error) -> bool {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::batch::{Batch, failed};
 use super::disk::{self, LocalDisk};
-use crate::certs::tree::{Disk, File};
+use crate::certs::disk::{Disk, File};
 use crate::support::files::{self, parent};
 use crate::support::text::count;
 use crate::{Error, Result};
@@ -23,8 +23,8 @@ pub(crate) fn check_free(folder: &Path, paths: &[PathBuf]) -> Result<()> {
     let Some(first) = taken.first() else { return Ok(()) };
     let others =
         if taken.len() > 1 { format!(", as do {}", count(taken.len() - 1, "other file")) } else { String::new() };
-    Err(Error::refused(format!("{} exists already{others}; nothing is overwritten", first.display()))
-        .with_hint("choose another folder, or move those files away"))
+    Err(Error::refused(format!("{} exists already{others}; nothing was written", first.display()))
+        .with_hint("choose another directory, or move those files away"))
 }
 
 pub(crate) fn write(folder: &Path, folder_mode: u32, new_files: &[(PathBuf, File)]) -> Result<()> {
@@ -53,6 +53,7 @@ pub(crate) fn write(folder: &Path, folder_mode: u32, new_files: &[(PathBuf, File
         }
         batch.sync()?;
         for (number, (path, file)) in new_files.iter().enumerate() {
+            tracing::info!("writing {}", path.display());
             batch.note(path);
             fs::hard_link(staged(number), path)
                 .or_else(|_| files::create(path, &file.bytes, file.access))

@@ -16,21 +16,20 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use super::batch::{Batch, failed};
-use super::disk::{self, LocalDisk};
+use super::disk::{self, CURRENT, LocalDisk, SWAP_FOLDER};
 use crate::Result;
-use crate::certs::tree::{Change, Disk, Fault, File};
+use crate::certs::disk::{Disk, Fault, File};
+use crate::certs::tree::Change;
 use crate::support::files::{self, parent};
 
-pub(super) const STAGE: &str = ".daytwo-swap";
-const CURRENT: &str = "current";
 const OLD: &str = "old";
 const NEW: &str = "new";
 /// Whoever could read a file before must be able to read it through the links. Its own mode still guards it.
 const OPEN_FOLDER: u32 = 0o755;
 
-/// One file on its way in.
+/// One file to install.
 struct Move<'a> {
-    home: PathBuf,
+    path: PathBuf,
     new: Option<&'a File>,
     existed: bool,
     /// The stage that it shares with the rest of its leaf, and its name there.
@@ -40,22 +39,23 @@ struct Move<'a> {
     alone: bool,
 }
 
-/// The caller holds the lock, and has tidied. After a failure the pairs still match.
+/// The caller holds the lock, and has cleaned up. After a failure the pairs still match.
 pub(crate) fn install(changes: &[Change]) -> Result<()> {
     let mut moves = Vec::new();
     for change in changes {
         let altered: Vec<_> = change.files.iter().filter(|file| file.alters()).collect();
-        let homes: Vec<_> = altered.iter().map(|file| LocalDisk.resolve(&file.path)).collect();
-        let Some(stage) = homes.first().map(|home| stage_beside(home)) else { continue };
-        for (file, home) in altered.iter().zip(homes) {
-            let name = format!("{}-{}", moves.len(), home.file_name().unwrap_or_default().to_string_lossy());
+        let real_paths: Vec<_> = altered.iter().map(|file| LocalDisk.resolve(&file.path)).collect();
+        let Some(stage) = real_paths.first().map(|path| stage_beside(path)) else { continue };
+        for (file, path) in altered.iter().zip(real_paths) {
+            tracing::info!("{} {}", if file.new.is_some() { "writing" } else { "removing" }, path.display());
+            let name = format!("{}-{}", moves.len(), path.file_name().unwrap_or_default().to_string_lossy());
             let (new, existed, alone) = (file.new.as_ref(), file.old.is_some(), altered.len() == 1);
-            moves.push(Move { home, new, existed, stage: stage.clone(), name, alone });
+            moves.push(Move { path, new, existed, stage: stage.clone(), name, alone });
         }
     }
     let swapped = swap(&moves);
-    let settled = tidy(moves.iter().map(|one| one.home.as_path()));
-    swapped.and(settled)
+    let cleaned = clean_up(moves.iter().map(|one| one.path.as_path()));
+    swapped.and(cleaned)
 }
 
 /// Steps 1 to 3.
@@ -63,7 +63,7 @@ fn swap(moves: &[Move<'_>]) -> Result<()> {
     let (singles, paired): (Vec<_>, Vec<_>) = moves.iter().partition(|one| one.alone);
     let shared_stages: BTreeSet<_> = paired.iter().map(|one| &one.stage).collect();
     let mut batch = Batch::default();
-    for stage in moves.iter().map(|one| stage_beside(&one.home)).collect::<BTreeSet<_>>() {
+    for stage in moves.iter().map(|one| stage_beside(&one.path)).collect::<BTreeSet<_>>() {
         batch.create_folder(&stage, OPEN_FOLDER)?;
         batch.create_folder(&stage.join(NEW), OPEN_FOLDER)?;
     }
@@ -76,7 +76,7 @@ fn swap(moves: &[Move<'_>]) -> Result<()> {
             batch.create(&one.staged(NEW), &new.bytes, new.access)?;
         }
         if one.existed && !one.alone {
-            duplicate(&mut batch, &one.home, &one.staged(OLD))?;
+            duplicate(&mut batch, &one.path, &one.staged(OLD))?;
         }
     }
     batch.sync()?;
@@ -84,9 +84,9 @@ fn swap(moves: &[Move<'_>]) -> Result<()> {
     for one in &paired {
         let target = one.staged(CURRENT);
         let target =
-            if one.stage == stage_beside(&one.home) { target.strip_prefix(parent(&one.home)).ok() } else { None }
+            if one.stage == stage_beside(&one.path) { target.strip_prefix(parent(&one.path)).ok() } else { None }
                 .unwrap_or(&target);
-        put_link(&mut batch, target, &stage_beside(&one.home), &one.home)?;
+        put_link(&mut batch, target, &stage_beside(&one.path), &one.path)?;
     }
     batch.sync()?;
 
@@ -94,17 +94,17 @@ fn swap(moves: &[Move<'_>]) -> Result<()> {
         put_link(&mut batch, Path::new(NEW), stage, &stage.join(CURRENT))?;
     }
     for one in singles {
-        batch.note(&one.home);
+        batch.note(&one.path);
         match one.new {
-            Some(_) => batch.rename(&one.staged(NEW), &one.home)?,
-            None => fs::remove_file(&one.home).map_err(failed("remove", &one.home))?,
+            Some(_) => batch.rename(&one.staged(NEW), &one.path)?,
+            None => fs::remove_file(&one.path).map_err(failed("remove", &one.path))?,
         }
     }
     batch.sync()
 }
 
 /// Step 4, for the folders of `paths`. It keeps what the links resolve to, so it also finishes a killed run.
-pub(crate) fn tidy<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+pub(crate) fn clean_up<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let mut stages: BTreeSet<_> = paths.into_iter().map(|path| stage_beside(&LocalDisk.resolve(path))).collect();
     stages.retain(|stage| stage.symlink_metadata().is_ok());
     let mut batch = Batch::default();
@@ -112,8 +112,9 @@ pub(crate) fn tidy<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> 
         let folder = parent(stage);
         for entry in fs::read_dir(folder).map_err(failed("read", folder))? {
             let path = entry.map_err(failed("read", folder))?.path();
-            if fs::read_link(&path).is_ok_and(|target| is_our_link(&target)) {
-                settle(&mut batch, &path)?;
+            if fs::read_link(&path).is_ok_and(|target| disk::is_swap_link(&target)) {
+                tracing::debug!("turning the link {} back into a file", path.display());
+                replace_link_with_file(&mut batch, &path)?;
             }
         }
     }
@@ -127,10 +128,6 @@ pub(crate) fn is_installed(change: &Change) -> bool {
     change.files.iter().all(|file| LocalDisk.read(&file.path).ok().map(bytes) == file.new.clone().map(bytes))
 }
 
-pub(super) fn is_our_link(target: &Path) -> bool {
-    parent(target).ends_with(Path::new(STAGE).join(CURRENT))
-}
-
 impl Move<'_> {
     fn staged(&self, side: &str) -> PathBuf {
         self.stage.join(side).join(&self.name)
@@ -138,7 +135,7 @@ impl Move<'_> {
 }
 
 fn stage_beside(path: &Path) -> PathBuf {
-    parent(path).join(STAGE)
+    parent(path).join(SWAP_FOLDER)
 }
 
 fn put_link(batch: &mut Batch, target: &Path, stage: &Path, path: &Path) -> Result<()> {
@@ -148,7 +145,7 @@ fn put_link(batch: &mut Batch, target: &Path, stage: &Path, path: &Path) -> Resu
 }
 
 /// Turns one of our links into the file that it resolves to.
-fn settle(batch: &mut Batch, link: &Path) -> Result<()> {
+fn replace_link_with_file(batch: &mut Batch, link: &Path) -> Result<()> {
     if !LocalDisk.exists(link) {
         batch.note(link);
         return fs::remove_file(link).map_err(failed("remove", link));

@@ -5,8 +5,18 @@ mod batch;
 pub(crate) mod disk;
 pub(crate) mod fresh;
 pub(crate) mod install;
-pub(crate) mod parallel;
 pub(crate) mod pod;
 pub(crate) mod probe;
 pub(crate) mod walk;
 pub(crate) mod workspace;
+
+use rayon::prelude::*;
+
+/// `items.iter().map(work)` on every processor, for keys and scans.
+pub(crate) fn map_in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    match rayon::ThreadPoolBuilder::new().build() {
+        Ok(pool) => pool.install(|| items.par_iter().map(&work).collect()),
+        // rayon's global pool would panic on a node that is out of threads, which may be the one to renew.
+        Err(_) => items.iter().map(work).collect(),
+    }
+}

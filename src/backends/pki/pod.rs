@@ -7,10 +7,10 @@ use std::time::Duration;
 use super::batch::failed;
 use super::disk::LocalDisk;
 use super::probe;
-use crate::certs::layout::Folders;
+use crate::certs::disk::Disk;
+use crate::certs::layout::{Component, Folders};
 use crate::certs::manifest::{Address, Manifest};
-use crate::certs::owed::{Component, Mark, Sighting};
-use crate::certs::tree::Disk;
+use crate::certs::pending::{Instance, ProcessIdentity};
 use crate::support::files::{self, Access};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -40,11 +40,14 @@ impl StaticPod {
         self.manifest.address()
     }
 
-    pub(crate) fn sight(&self, time: Timestamp) -> Sighting {
-        let served = self.manifest.signs_its_own().then(|| probe::served_certificate(&self.address()).ok()).flatten();
-        let certificate = served
-            .map(|served| Mark { id: served.fingerprint(), started: served.not_before.after(SELF_SIGNED_BACKDATING) });
-        Sighting { time, process: oldest_process(&self.manifest.command()), certificate }
+    pub(crate) fn identify(&self, time: Timestamp) -> ProcessIdentity {
+        let served =
+            self.manifest.serves_self_signed().then(|| probe::served_certificate(&self.address()).ok()).flatten();
+        let certificate = served.map(|served| Instance {
+            id: served.fingerprint(),
+            started: served.not_before.after(SELF_SIGNED_BACKDATING),
+        });
+        ProcessIdentity { time, process: oldest_process(&self.manifest.command()), certificate }
     }
 
     pub(crate) fn check_health(&self) -> Result<()> {
@@ -56,15 +59,16 @@ impl StaticPod {
     }
 
     /// By rename, so that no kill can leave the pod without a manifest.
-    pub(crate) fn ask_to_restart(&self, now: Timestamp) -> Result<()> {
+    pub(crate) fn request_restart(&self, now: Timestamp) -> Result<()> {
         let text = self.restarted_manifest(now)?;
+        tracing::info!("writing {}", self.path.display());
         files::replace(&LocalDisk.resolve(&self.path), text.as_bytes(), self.access)
             .map_err(failed("write", &self.path))
     }
 }
 
 /// Among the processes with this command line, on our network as a host-network pod is.
-fn oldest_process(command: &[&str]) -> Option<Mark> {
+fn oldest_process(command: &[&str]) -> Option<Instance> {
     let (program, arguments) = command.split_first()?;
     let network = fs::read_link("/proc/self/ns/net").ok();
     let start_of = |process: PathBuf| {
@@ -82,5 +86,5 @@ fn oldest_process(command: &[&str]) -> Option<Mark> {
     let booted: i64 = statistics.lines().find_map(|line| line.strip_prefix("btime "))?.parse().ok()?;
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
     let started = Timestamp::from_unix(booted.saturating_add(ticks / TICKS_PER_SECOND));
-    Some(Mark { id: format!("{}+{ticks}", boot.trim()), started })
+    Some(Instance { id: format!("{}+{ticks}", boot.trim()), started })
 }

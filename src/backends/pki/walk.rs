@@ -5,11 +5,11 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{disk, fresh, install, parallel, workspace};
+use super::{disk, fresh, map_in_parallel, workspace};
 use crate::Result;
 use crate::certs::certificate::Certificate;
+use crate::certs::disk::{Fault, MAX_FILE_SIZE};
 use crate::certs::scan;
-use crate::certs::tree::{Fault, MAX_FILE_SIZE};
 use crate::support::files;
 
 /// What `describe` made of each certificate, and the paths that should have given some and did not.
@@ -49,11 +49,11 @@ fn read_all<T: Send>(
         }
         Err(cause) => {
             let counts = scan::is_named_like_certificates(path) || named.contains(path);
-            (Vec::new(), counts.then(|| disk::fault(path, &cause)), Vec::new())
+            (Vec::new(), counts.then(|| disk::fault(path, cause)), Vec::new())
         }
     };
     let mut all_references = Vec::new();
-    for (path, (certificates, fault, references)) in paths.iter().zip(parallel::map(paths, read)) {
+    for (path, (certificates, fault, references)) in paths.iter().zip(map_in_parallel(paths, read)) {
         findings.certificates.extend(certificates);
         findings.faults.extend(fault.map(|fault| (path.clone(), fault)));
         all_references.extend(references.iter().map(|reference| files::parent(path).join(reference)));
@@ -64,7 +64,7 @@ fn read_all<T: Send>(
 fn files_under(roots: &[PathBuf], faults: &mut Vec<(PathBuf, Fault)>) -> Result<Vec<PathBuf>> {
     let (mut found, mut folders, mut entered) = (Vec::new(), Vec::new(), HashSet::new());
     for root in roots {
-        match root.metadata().map_err(|cause| disk::fault(root, &cause).error())?.file_type() {
+        match root.metadata().map_err(|cause| disk::fault(root, cause).error())?.file_type() {
             kind if kind.is_dir() => folders.push(root.clone()),
             kind if kind.is_file() => found.push(root.clone()),
             _ => {}
@@ -77,7 +77,7 @@ fn files_under(roots: &[PathBuf], faults: &mut Vec<(PathBuf, Fault)>) -> Result<
             continue;
         }
         let Ok(entries) =
-            fs::read_dir(&folder).map_err(|cause| faults.push((folder.clone(), disk::fault(&folder, &cause))))
+            fs::read_dir(&folder).map_err(|cause| faults.push((folder.clone(), disk::fault(&folder, cause))))
         else {
             continue;
         };
@@ -85,7 +85,7 @@ fn files_under(roots: &[PathBuf], faults: &mut Vec<(PathBuf, Fault)>) -> Result<
             let (path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
             if kind.is_file() || (kind.is_symlink() && (path.is_file() || !path.exists())) {
                 found.push(path);
-            } else if !is_ours(&path) && path.is_dir() {
+            } else if !is_daytwo_folder(&path) && path.is_dir() {
                 if kind.is_dir() { &mut folders } else { &mut linked }.push(path);
             }
         }
@@ -96,8 +96,8 @@ fn files_under(roots: &[PathBuf], faults: &mut Vec<(PathBuf, Fault)>) -> Result<
 }
 
 /// Backups hold old certificates on purpose.
-fn is_ours(folder: &Path) -> bool {
-    [workspace::FOLDER, install::STAGE, fresh::STAGE].iter().any(|name| folder.ends_with(name))
+fn is_daytwo_folder(folder: &Path) -> bool {
+    [workspace::FOLDER, disk::SWAP_FOLDER, fresh::STAGE].iter().any(|name| folder.ends_with(name))
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {

@@ -1,4 +1,4 @@
-//! `.daytwo/` beside the kubeconfigs: the lock, what is owed, and the backups.
+//! `.daytwo/` beside the kubeconfigs: the lock, the pending actions, and the backups.
 
 use std::fs;
 use std::io;
@@ -8,19 +8,19 @@ use std::time::Duration;
 
 use super::batch::{Batch, failed};
 use crate::certs::layout::Folders;
-use crate::certs::owed::Owed;
+use crate::certs::pending::PendingActions;
 use crate::support::files::{self, Access, MIB};
 use crate::support::lock::Lock;
 use crate::{Error, Result};
 
 pub(super) const FOLDER: &str = ".daytwo";
-const OWED: &str = "owed.json";
+const PENDING: &str = "owed.json";
 /// Long enough for a run that is just ending, and no longer: a second run has nothing to add.
-const LOCK_PATIENCE: Duration = Duration::from_millis(200);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// The right to change a tree, held until dropped.
 pub(crate) struct Workspace {
-    pub(super) folders: Folders,
+    pub(crate) folders: Folders,
     _lock: Lock,
 }
 
@@ -32,7 +32,7 @@ impl Workspace {
     pub(crate) fn lock(folders: &Folders) -> Result<Self> {
         let folder = path(folders);
         ensure_private_folder(&folder)?;
-        Ok(Self { _lock: Lock::acquire(&folder.join("lock"), LOCK_PATIENCE)?, folders: folders.clone() })
+        Ok(Self { _lock: Lock::acquire(&folder.join("lock"), LOCK_TIMEOUT)?, folders: folders.clone() })
     }
 
     /// Fails for a user who could not take the lock, and takes none itself: this is for dry runs.
@@ -45,29 +45,30 @@ impl Workspace {
         }
     }
 
-    /// Readers need no lock. A user who may not look is owed nothing that they could pay.
-    pub(crate) fn owed(folders: &Folders) -> Result<Owed> {
-        let file = path(folders).join(OWED);
+    /// Readers need no lock. A user who may not read the file could not act on it either, and sees none.
+    pub(crate) fn pending(folders: &Folders) -> Result<PendingActions> {
+        let file = path(folders).join(PENDING);
         if path(folders).is_symlink() || !file.symlink_metadata().is_ok_and(|found| found.is_file()) {
-            return Ok(Owed::default());
+            return Ok(PendingActions::default());
         }
         let bytes = files::read(&file, MIB).map_err(failed("read", &file))?;
-        serde_json::from_slice(&bytes).map_err(|cause| Error::failed(format!("{} is damaged: {cause}", file.display())))
+        serde_json::from_slice(&bytes)
+            .map_err(|cause| Error::failed(format!("{} is damaged: {cause}", file.display())).caused_by(cause))
     }
 
-    pub(crate) fn save_owed(&self, owed: &Owed) -> Result<()> {
+    pub(crate) fn save_pending(&self, pending: &PendingActions) -> Result<()> {
         let mut batch = Batch::default();
-        let (draft, file) = self.draft_owed(&mut batch, owed)?;
+        let (draft, file) = self.draft_pending(&mut batch, pending)?;
         batch.sync()?;
         batch.rename(&draft, &file)?;
         batch.sync()
     }
 
     /// Gives the draft's name, and the one to rename it to once `batch` is synced.
-    pub(super) fn draft_owed(&self, batch: &mut Batch, owed: &Owed) -> Result<(PathBuf, PathBuf)> {
-        let file = path(&self.folders).join(OWED);
+    pub(super) fn draft_pending(&self, batch: &mut Batch, pending: &PendingActions) -> Result<(PathBuf, PathBuf)> {
+        let file = path(&self.folders).join(PENDING);
         let draft = files::hidden_sibling(&file, "daytwo-tmp");
-        let json = files::remove_if_present(&draft).and_then(|()| Ok(serde_json::to_vec_pretty(owed)?));
+        let json = files::remove_if_present(&draft).and_then(|()| Ok(serde_json::to_vec_pretty(pending)?));
         batch.create(&draft, &json.map_err(failed("write", &file))?, Access::PRIVATE)?;
         Ok((draft, file))
     }
@@ -90,7 +91,7 @@ pub(super) fn ensure_private_folder(path: &Path) -> Result<()> {
 /// Keys are copied into our folders, so one that leads elsewhere is never used.
 pub(super) fn refuse_link(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
-        return Err(Error::failed(format!("{} is a link or a file, where daytwo keeps a folder", path.display()))
+        return Err(Error::failed(format!("{} is a link or a file, where daytwo keeps a directory", path.display()))
             .with_hint("find out who put it there, then remove it"));
     }
     Ok(())

@@ -3,8 +3,9 @@ use serde_json::{Value, json};
 
 use super::now;
 use crate::certs::kubeconfig::{Kubeconfig, Source};
+use crate::certs::layout::Component;
 use crate::certs::manifest::Manifest;
-use crate::certs::owed::{Component, Mark, Sighting};
+use crate::certs::pending::{Instance, ProcessIdentity};
 use crate::certs::{pem, yaml};
 use crate::support::duration::DAY;
 use crate::support::seeded;
@@ -32,10 +33,10 @@ proptest! {
         comment in "[a-z é日本]{0,20}",
         style in prop::sample::select(vec!["@", "'@'", "\"@\"", "@ # note", ">-\n      @", "|\n      @", "\n      @"]),
         newline in prop::sample::select(vec!["\n", "\r\n"]),
-        mark in prop::sample::select(vec!["", "\u{feff}"]),
+        instance in prop::sample::select(vec!["", "\u{feff}"]),
         contents in prop::collection::vec(any::<u8>(), 30..60),
     ) {
-        let text = |value: &str| format!("{mark}{}", kubeconfig(&comment, &style.replace('@', value))).replace('\n', newline);
+        let text = |value: &str| format!("{instance}{}", kubeconfig(&comment, &style.replace('@', value))).replace('\n', newline);
         let edited = edit(text("b2xk").as_bytes(), &contents).unwrap();
         prop_assert_eq!(String::from_utf8(edited).unwrap(), text(&pem::encode_base64(&contents)));
     }
@@ -96,11 +97,11 @@ fn a_manifest_says_where_its_program_listens() {
 
 #[test]
 fn a_restart_is_believed_only_on_evidence() {
-    let mark = |id: &str, started| Some(Mark { id: id.into(), started });
-    let sighting = |process| Sighting { time: now(), process, certificate: None };
-    let (old, unseen) = (sighting(mark("a", now().before(DAY))), sighting(None));
-    assert!(sighting(mark("b", now())).shows_restart_since(&old));
-    assert!(sighting(mark("b", now().after(DAY))).shows_restart_since(&unseen));
+    let instance = |id: &str, started| Some(Instance { id: id.into(), started });
+    let identity = |process| ProcessIdentity { time: now(), process, certificate: None };
+    let (old, unseen) = (identity(instance("a", now().before(DAY))), identity(None));
+    assert!(identity(instance("b", now())).shows_restart_since(&old));
+    assert!(identity(instance("b", now().after(DAY))).shows_restart_since(&unseen));
     assert!(!old.shows_restart_since(&old));
     assert!(!old.shows_restart_since(&unseen));
     assert!(!unseen.shows_restart_since(&old));

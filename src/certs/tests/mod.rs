@@ -1,7 +1,7 @@
 //! Tests of the domain, on a tree held in memory.
 
+mod checking;
 mod editing;
-mod judging;
 mod parsing;
 mod reissuing;
 
@@ -9,11 +9,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::config::KubeadmConfig;
-use super::init::Blueprint;
+use super::disk::{Depth, Disk, Fault, File};
+use super::init::InitPlan;
 use super::key::{Encoding, KeyAlgorithm, PrivateKey};
 use super::layout::{Folders, Selection};
 use super::renewal::{DEFAULT_VALIDITY, KeyChoice, Request};
-use super::tree::{Depth, Disk, Fault, File, Tree};
+use super::tree::Tree;
+use crate::Error;
 use crate::support::files::Access;
 use crate::support::timestamp::Timestamp;
 
@@ -46,8 +48,8 @@ struct Memory(BTreeMap<PathBuf, Result<File, Fault>>);
 
 impl Memory {
     fn with_pki() -> Self {
-        let blueprint = Blueprint::new(folders(), KubeadmConfig::default(), "cp1", None).unwrap();
-        let files = blueprint.build((0..blueprint.keys_needed()).map(|_| key()).collect(), now()).unwrap();
+        let plan = InitPlan::new(folders(), KubeadmConfig::default(), "cp1", None).unwrap();
+        let files = plan.build((0..plan.keys_needed()).map(|_| key()).collect(), now()).unwrap();
         Self(files.into_iter().map(|(path, file)| (path, Ok(file))).collect())
     }
 
@@ -60,7 +62,7 @@ impl Memory {
     }
 
     fn forbid(&mut self, path: &str) {
-        self.0.insert(path.into(), Err(Fault::Forbidden(format!("cannot read {path}"))));
+        self.0.insert(path.into(), Err(Fault::Forbidden(Error::failed(format!("cannot read {path}")))));
     }
 
     fn tree(&self) -> Tree {
@@ -78,7 +80,7 @@ impl Memory {
 
 impl Disk for Memory {
     fn read(&self, path: &Path) -> Result<File, Fault> {
-        self.0.get(path).cloned().unwrap_or_else(|| Err(Fault::Absent(format!("{} does not exist", path.display()))))
+        self.0.get(path).cloned().unwrap_or_else(|| Err(Fault::absent(format!("{} does not exist", path.display()))))
     }
 
     fn exists(&self, path: &Path) -> bool {

@@ -8,10 +8,10 @@ use crate::certs::certificate::Certificate;
 use crate::certs::config::KubeadmConfig;
 use crate::certs::key::{Encoding, KeyAlgorithm, KeyFault, PrivateKey};
 use crate::certs::kubeconfig::Kubeconfig;
+use crate::certs::layout::Component;
 use crate::certs::manifest::{Address, Manifest};
-use crate::certs::owed::Component;
 use crate::certs::san::San;
-use crate::certs::{pem, rsa, scan};
+use crate::certs::{pem, scan};
 use crate::support::duration::DAY;
 use crate::support::seeded;
 
@@ -52,14 +52,15 @@ fn a_key_is_found_after_its_curve_and_an_encrypted_one_is_named() {
 }
 
 #[test]
-fn the_quick_check_of_an_rsa_key_notices_damage_anywhere() {
+fn damage_anywhere_in_an_rsa_key_is_noticed() {
     let key = PrivateKey::generate(KeyAlgorithm::Rsa2048, Encoding::Traditional).unwrap();
     let sound = pem::blocks(key.pem()).next().unwrap().decode().unwrap();
-    assert_eq!(rsa::public_half(&sound), Some(key.public));
+    let read = |der: &[u8]| PrivateKey::read(pem::encode("RSA PRIVATE KEY", der).as_bytes()).map(|key| key.public);
+    assert_eq!(read(&sound), Ok(key.public));
     for place in 0..sound.len() {
         let mut damaged = sound.clone();
         damaged[place] ^= 1;
-        assert_eq!(rsa::public_half(&damaged), None, "byte {place}");
+        assert_eq!(read(&damaged), Err(KeyFault::Unusable), "byte {place}");
     }
 }
 

@@ -16,19 +16,19 @@ use crate::support::duration;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Where the certificates are")]
 pub(super) struct LocationArgs {
-    /// The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]
+    /// The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     cert_dir: Option<PathBuf>,
-    /// The folder that holds admin.conf [default: the parent of --cert-dir]
+    /// The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     kubeconfig_dir: Option<PathBuf>,
-    /// A kubeadm configuration; only what is written in it counts
+    /// A kubeadm configuration file; kubeadm's defaults are not applied to it
     #[arg(long, value_name = "KUBEADM_YAML", value_hint = ValueHint::FilePath)]
     config: Option<PathBuf>,
-    /// This node does not run etcd
+    /// etcd is external: expect none of its certificates on this node
     #[arg(long)]
     external_etcd: bool,
-    /// Accepted as kubeadm does, and unused: the API server is never asked
+    /// Accepted for compatibility with kubeadm, and ignored
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
 }
@@ -40,9 +40,9 @@ impl From<LocationArgs> for PkiLocation {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Afterwards")]
+#[command(next_help_heading = "After the files are replaced")]
 pub(super) struct FollowUpArgs {
-    /// Restart the controller manager and the scheduler if they run on old certificates
+    /// Restart kube-controller-manager and kube-scheduler if they still use old certificates
     #[arg(long)]
     restart: bool,
     /// Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set
@@ -63,20 +63,20 @@ impl From<FollowUpArgs> for RenewFollowUp {
 
 #[derive(clap::Args)]
 pub(super) struct ThresholdArgs {
-    /// An end this near is a warning
+    /// Warn when a certificate expires within this time
     #[arg(long, value_name = "DURATION", default_value = "30d", value_parser = duration::parse)]
     pub(super) warn: Duration,
-    /// An end this near is critical
+    /// Report a certificate as critical when it expires within this time
     #[arg(long, value_name = "DURATION", default_value = "7d", value_parser = duration::parse)]
     pub(super) critical: Duration,
 }
 
 #[derive(clap::Args)]
 pub(super) struct KeyArgs {
-    /// The kind of the new keys [default: that of each old key]
+    /// The algorithm of the new keys [default: that of each old key]
     #[arg(long, value_name = "ALGORITHM", value_parser = key_algorithms(), conflicts_with = "reuse_key")]
     pub(super) key_algorithm: Option<KeyAlgorithm>,
-    /// Keep the present keys
+    /// Keep the current private keys
     #[arg(long)]
     pub(super) reuse_key: bool,
 }

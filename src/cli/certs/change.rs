@@ -21,7 +21,7 @@ impl Report for RenewReport {
 pub(super) fn describe(report: &RenewReport, verb: &str, out: &mut Text) {
     let mut table = Table::headless();
     for name in &report.renewed {
-        let until = report.expiration_dates.get(name).map(|end| format!("valid until {}", date(*end)));
+        let until = report.expiration_dates.get(name).map(|expiry| format!("valid until {}", date(*expiry)));
         table.row([verb, name, &until.unwrap_or_default()]);
     }
     add_skipped(&mut table, &report.skipped);
@@ -29,29 +29,36 @@ pub(super) fn describe(report: &RenewReport, verb: &str, out: &mut Text) {
         out.table(table);
         out.blank();
     }
+    if let Some(backup) = report.backup.filter(|_| !report.renewed.is_empty()) {
+        out.line(format_args!(
+            "Updated the PKI in {}. The old files are in backup {backup}.",
+            report.cert_dir.display()
+        ));
+    } else if report.renewed.is_empty() && !report.dry_run {
+        out.line(format_args!("No certificate in {} was changed.", report.cert_dir.display()));
+    }
+    describe_restarts(report, out);
     if report.dry_run {
         out.line(DRY_RUN);
-    } else if report.renewed.is_empty() {
-        out.line(format_args!("No certificate in {} was changed.", report.cert_dir.display()));
-    } else if let Some(backup) = report.backup {
-        out.line(format_args!("The old files of {} are in backup {backup}.", report.cert_dir.display()));
     }
+}
+
+fn describe_restarts(report: &RenewReport, out: &mut Text) {
     if !report.restarted.is_empty() {
         out.line(format_args!("Restarted: {}.", list(&report.restarted)));
     }
-    let waiting: Vec<_> =
-        report.needs_restart.iter().filter(|component| !report.restarted.contains(component)).collect();
-    if !waiting.is_empty() {
-        let need = if report.dry_run { "Would need a restart" } else { "Still on the old certificate until restarted" };
-        out.toned(Severity::Warning, format_args!("{need}:"));
-        out.toned(Severity::Warning, format_args!("  {}", list(&waiting)));
-        let (by_hand, pods): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|one| report.without_pod.contains(one));
-        if !pods.is_empty() && !report.dry_run {
-            out.line(format_args!("To restart static pods: daytwo certs restart{}", report.flags));
+    let waiting = report.needs_restart.iter().filter(|component| !report.restarted.contains(component));
+    let (by_hand, pods): (Vec<_>, Vec<_>) = waiting.partition(|component| report.without_pod.contains(component));
+    let need = if report.dry_run { "Would need a restart" } else { "Still using the old certificate" };
+    if !pods.is_empty() {
+        out.toned(Severity::Warning, format_args!("{need}: {}", list(pods)));
+        if !report.dry_run {
+            out.line(format_args!("To restart the static pods, run `daytwo certs restart{}`", report.flags));
         }
-        if !by_hand.is_empty() {
-            out.line(format_args!("No static pod, so restart by hand: {}", list(by_hand)));
-        }
+    }
+    if !by_hand.is_empty() {
+        let names = list(by_hand);
+        out.toned(Severity::Warning, format_args!("{need}, and not a static pod here, so restart by hand: {names}"));
     }
 }
 

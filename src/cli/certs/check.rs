@@ -37,7 +37,7 @@ pub(super) struct CheckArgs {
     #[arg(long, value_name = "HOST:PORT", requires = "probe")]
     #[arg(value_parser = |text: &str| Address::parse(text, Address::ETCD_PORT))]
     etcd_address: Option<Address>,
-    /// Look at .crt files alone, which any user may read
+    /// Check only the .crt files, which any user may read
     #[arg(long)]
     public_only: bool,
     #[command(flatten)]
@@ -83,8 +83,13 @@ impl Report for CertificateReport {
             let labels = [("name", entry.name.as_str())];
             out.gauge("daytwo_certificate_status", "0 ok, 1 warning, 2 critical.", &labels, entry.status.level());
             out.gauge("daytwo_certificate_missing", "1 when it does not exist.", &labels, u8::from(entry.missing));
-            if let Some(end) = entry.expiration_date {
-                out.gauge("daytwo_certificate_expiration_timestamp_seconds", "When it expires.", &labels, end.unix());
+            if let Some(expiry) = entry.expiration_date {
+                out.gauge(
+                    "daytwo_certificate_expiration_timestamp_seconds",
+                    "When it expires.",
+                    &labels,
+                    expiry.unix(),
+                );
             }
         }
     }
@@ -94,8 +99,8 @@ fn table<'a>(headers: &[&str], entries: impl IntoIterator<Item = &'a Certificate
     let mut table = Table::new(headers.iter().copied().chain(["STATUS"]));
     for entry in entries {
         let mut cells = vec![if entry.missing { format!("!MISSING! {}", entry.name) } else { entry.name.clone() }];
-        if let Some(end) = entry.expiration_date {
-            cells.extend([date(end), residual(entry.residual_time)]);
+        if let Some(expiry) = entry.expiration_date {
+            cells.extend([date(expiry), residual(entry.residual_time)]);
             cells.extend(entry.ca_name.clone().filter(|_| with_ca));
             cells.push(if entry.externally_managed { "yes" } else { "no" }.into());
         }
@@ -106,7 +111,7 @@ fn table<'a>(headers: &[&str], entries: impl IntoIterator<Item = &'a Certificate
     table
 }
 
-/// A finding that several certificates share, as they do a CA's, is told once.
+/// A finding that several certificates share, as they do a CA's, is shown once.
 fn problems(report: &CertificateReport, out: &mut Text) {
     let mut findings: Vec<(Severity, &str, Vec<&str>)> = Vec::new();
     for entry in report.entries() {
@@ -131,20 +136,22 @@ fn problems(report: &CertificateReport, out: &mut Text) {
         entry.problems.iter().any(|problem| matches!(problem.code, ProblemCode::Expired | ProblemCode::ExpiresSoon))
     };
     for (external, advice) in [
-        (false, "To renew: daytwo certs renew all --restart"),
-        (true, "To ask the external CA: daytwo certs csr all --out-dir DIR"),
+        (false, "To renew, run `daytwo certs renew all --restart"),
+        (true, "For signing requests to the external CA, run `daytwo certs csr all --out-dir DIR"),
     ] {
         if report.certificates.iter().any(|entry| entry.externally_managed == external && is_due(entry)) {
-            out.line(format_args!("{advice}{flags}"));
+            out.line(format_args!("{advice}{flags}`"));
         }
     }
     // `all` leaves these out.
     for entry in report.other_certificates.iter().filter(|entry| is_due(entry)) {
         let name = &entry.name;
         if entry.externally_managed {
-            out.line(format_args!("To ask its CA: daytwo certs csr {name} --out-dir DIR{flags}"));
+            out.line(format_args!(
+                "For a signing request to its CA, run `daytwo certs csr {name} --out-dir DIR{flags}`"
+            ));
         } else {
-            out.line(format_args!("To renew it: daytwo certs renew {name}{flags}"));
+            out.line(format_args!("To renew {name}, run `daytwo certs renew {name}{flags}`"));
         }
     }
 }

@@ -16,8 +16,8 @@ use crate::{Error, Result};
 
 /// Write keys and signing requests for an external CA
 ///
-/// Writes NAME.key and NAME.csr with the subject, SANs and key usages of each present certificate. The
-/// tree is left alone, and nothing is overwritten. Only the .csr files go to the CA.
+/// Writes NAME.key and NAME.csr with the subject, SANs and key usages of each current certificate. The
+/// PKI is not changed, and nothing is overwritten. Only the .csr files go to the CA.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs csr all --out-dir /root/requests
@@ -26,7 +26,7 @@ pub(super) struct CsrArgs {
     /// The certificates to request
     #[arg(value_name = "NAME", required = true, value_parser = leaves_or_all())]
     names: Vec<String>,
-    /// The folder for the keys and requests
+    /// The directory for the keys and requests
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out_dir: PathBuf,
     #[command(flatten)]
@@ -55,7 +55,7 @@ impl Report for CsrReport {
         let mut table = Table::headless();
         for request in &self.requests {
             let verb = if self.dry_run { "would write" } else { "wrote" };
-            table.row([verb, &request.csr.to_string_lossy(), &format!("for {} to sign", request.ca_name)]);
+            table.row([verb, &request.csr.to_string_lossy(), &format!("to be signed by {}", request.ca_name)]);
         }
         add_skipped(&mut table, &self.skipped);
         out.table(table);
@@ -65,9 +65,9 @@ impl Report for CsrReport {
             out.line("There is no certificate to request.");
         } else {
             out.blank();
-            out.line("Send only the .csr files. Put the signed certificates beside the keys, then run:");
+            out.line("Send only the .csr files to the CA. Put the signed certificates beside the keys, then run:");
             let folder = shell_word(&self.out_dir.to_string_lossy());
-            out.line(format_args!("  daytwo certs import --from-dir {folder} --restart{}", self.flags));
+            out.line(format_args!("  `daytwo certs import --from-dir {folder} --restart{}`", self.flags));
         }
     }
 

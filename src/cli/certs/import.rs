@@ -14,8 +14,8 @@ use crate::{Error, Result};
 
 /// Install certificates that an external CA signed
 ///
-/// All are checked first: the key, the chain to the cluster's CA, the dates, the same CN and O, and no
-/// SAN or key usage lost. One that fails refuses them all.
+/// Each must match its key, chain to the cluster's CA, be valid now, and keep the old certificate's CN,
+/// O, SANs and key usages. If one does not, none is installed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs import --from-dir /root/requests --restart
@@ -27,10 +27,10 @@ pub(super) struct ImportArgs {
     /// The signed certificate, PEM or DER, with any intermediates
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "name")]
     cert: Option<PathBuf>,
-    /// Its key [default: the key in place]
+    /// Its private key [default: the current key]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "cert")]
     key: Option<PathBuf>,
-    /// A folder of `certs csr` keys and signed certificates, paired by public key
+    /// A directory with the keys from `certs csr` and their signed certificates
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with_all = ["name", "cert", "key"])]
     from_dir: Option<PathBuf>,
     #[command(flatten)]

@@ -32,7 +32,7 @@ pub(super) struct InitArgs {
     /// The API server's URL in the kubeconfigs [default: the node's address, else loopback, port 6443]
     #[arg(long, value_name = "URL")]
     server: Option<String>,
-    /// The kind of the keys [default: RSA-2048]
+    /// The algorithm of the keys [default: RSA-2048]
     #[arg(long, value_name = "ALGORITHM", value_parser = key_algorithms())]
     key_algorithm: Option<KeyAlgorithm>,
     #[command(flatten)]

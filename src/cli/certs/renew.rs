@@ -11,11 +11,11 @@ use crate::cli::session::Session;
 use crate::ops::certs::RenewOptions;
 use crate::support::duration;
 
-/// Give certificates new keys and dates, keeping all else about them
+/// Renew certificates with new keys and dates, keeping their subjects and SANs
 ///
 /// Each certificate is checked before anything is written, the old files are backed up, and a run that
-/// is killed leaves every certificate matching its key. `all` leaves out the kubelet's, which the kubelet
-/// renews. CAs are never renewed.
+/// is killed leaves every certificate matching its key. `all` leaves out kubelet.conf, which the kubelet
+/// renews itself. CAs are never renewed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs renew all --dry-run
@@ -26,10 +26,10 @@ pub(super) struct RenewArgs {
     /// The certificates to renew
     #[arg(value_name = "NAME", required = true, value_parser = leaves_or_all())]
     names: Vec<String>,
-    /// Renew only those with at most this much time left
+    /// Renew only the certificates that expire within this time
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     if_expires_within: Option<Duration>,
-    /// How long the new certificates last [default: 1y]
+    /// How long the new certificates are valid [default: 1y]
     #[arg(long, value_name = "DURATION", value_parser = parse_validity)]
     validity: Option<Duration>,
     #[command(flatten)]
@@ -37,10 +37,10 @@ pub(super) struct RenewArgs {
     /// Add a DNS name, IP address or URI to the named certificates
     #[arg(long, value_name = "SAN", value_delimiter = ',')]
     add_san: Vec<String>,
-    /// Remove one from them
+    /// Remove a SAN from the named certificates
     #[arg(long, value_name = "SAN", value_delimiter = ',')]
     remove_san: Vec<String>,
-    /// Also renew certificates that this CA did not issue, and make kubeconfigs trust it
+    /// Also renew certificates that the current CA did not issue, and make kubeconfigs trust that CA
     #[arg(long)]
     allow_new_ca: bool,
     #[command(flatten)]

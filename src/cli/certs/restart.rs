@@ -2,7 +2,7 @@
 
 use super::DRY_RUN;
 use super::args::{LocationArgs, Suggest};
-use crate::certs::owed::Component;
+use crate::certs::layout::Component;
 use crate::cli::args::{DryRunArg, TimeoutArg};
 use crate::cli::output::{Exit, Report, Text};
 use crate::cli::session::Session;
@@ -11,7 +11,8 @@ use crate::{Error, Result};
 
 /// Restart static pods, one at a time, and wait until each is healthy
 ///
-/// With no names, restarts those that still run on a certificate that has been replaced.
+/// With no names, restarts those that still use a certificate that has been replaced. The order is always
+/// etcd, kube-apiserver, kube-controller-manager, kube-scheduler.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs restart
@@ -43,7 +44,7 @@ impl RestartArgs {
 impl Report for RestartReport {
     fn text(&self, out: &mut Text) {
         if self.restart.is_empty() {
-            out.line("No static pod is waiting for a restart. To restart one anyway, name it.");
+            out.line("No static pod is waiting for a restart. To restart one anyway, name it in the command.");
         }
         for component in &self.restart {
             let result = match (self.dry_run, self.restarted.contains(component)) {

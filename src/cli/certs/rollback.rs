@@ -1,7 +1,5 @@
 //! `daytwo certs rollback`.
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
-
 use super::args::{FollowUpArgs, LocationArgs};
 use super::change::describe;
 use super::date;
@@ -12,10 +10,10 @@ use crate::ops::certs::{BackupList, RollbackOptions, RollbackReport};
 use crate::support::text::{count, list};
 use crate::{Error, Result};
 
-/// Put back the files that the last renewal or import replaced
+/// Restore the files that the last renewal or import replaced
 ///
-/// Each rollback goes one run further back. The files that it displaces become a backup in their turn,
-/// which --backup can restore. The newest five backups are kept.
+/// Each rollback goes one run further back. The files that it replaces are backed up too, and --backup
+/// can restore them. The newest five backups are kept.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs rollback --list
@@ -50,21 +48,6 @@ impl RollbackArgs {
     }
 }
 
-impl Serialize for RollbackReport {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("RollbackReport", 8)?;
-        fields.serialize_field("certDir", &self.change.cert_dir.to_string_lossy())?;
-        fields.serialize_field("dryRun", &self.change.dry_run)?;
-        fields.serialize_field("from", &self.from)?;
-        fields.serialize_field("restored", &self.change.renewed)?;
-        fields.serialize_field("restart", &self.change.needs_restart)?;
-        fields.serialize_field("restarted", &self.change.restarted)?;
-        fields.serialize_field("synced", &self.change.synced)?;
-        fields.serialize_field("backup", &self.change.backup)?;
-        fields.end()
-    }
-}
-
 impl Report for RollbackReport {
     fn text(&self, out: &mut Text) {
         out.line(format_args!("From backup {}:", self.from));
@@ -78,7 +61,7 @@ impl Report for RollbackReport {
 
 impl Report for BackupList {
     fn text(&self, out: &mut Text) {
-        let mut table = Table::new(["ID", "TIME", "BEFORE", "CERTIFICATES"]);
+        let mut table = Table::new(["ID", "TIME", "MADE BY", "CERTIFICATES"]);
         for backup in &self.backups {
             let names = &backup.certificates;
             table.row([

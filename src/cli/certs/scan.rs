@@ -13,14 +13,14 @@ use crate::ops::certs::ScanReport;
 
 /// List the expiry of every certificate under some paths, soonest first
 ///
-/// Reads PEM files and bundles, DER files and kubeconfigs, whatever their names. Other files are passed
-/// over, and a broken certificate file is an error row.
+/// Reads PEM files and bundles, DER files and kubeconfigs, whatever their names. Other files are
+/// skipped. A damaged certificate file is reported as critical.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs scan /var/lib/rancher/k3s/server/tls
   daytwo certs scan deploy/ ~/.kube/config --warn 60d")]
 pub(super) struct ScanArgs {
-    /// Files, and folders to search
+    /// Files, and directories to search
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -40,8 +40,9 @@ impl Report for ScanReport {
     fn text(&self, out: &mut Text) {
         let mut table = Table::new(["EXPIRES", "LEFT", "STATUS", "PATH", "SUBJECT"]);
         for one in &self.certificates {
-            let (end, left, status) = (date(one.expiration_date), residual(one.residual_time), one.status.to_string());
-            table.toned_row(one.status, [&end, &left, &status, &one.path, &one.subject]);
+            let (expiry, left, status) =
+                (date(one.expiration_date), residual(one.residual_time), one.status.to_string());
+            table.toned_row(one.status, [&expiry, &left, &status, &one.path, &one.subject]);
         }
         out.table(table);
         if !self.errors.is_empty() {
@@ -59,8 +60,8 @@ impl Report for ScanReport {
             let index =
                 seen.entry((&one.path, &one.subject)).and_modify(|index| *index += 1).or_insert(0_usize).to_string();
             let labels = [("path", one.path.as_str()), ("subject", &one.subject), ("index", &index)];
-            let end = one.expiration_date.unix();
-            out.gauge("daytwo_scan_certificate_expiration_timestamp_seconds", "When it expires.", &labels, end);
+            let expiry = one.expiration_date.unix();
+            out.gauge("daytwo_scan_certificate_expiration_timestamp_seconds", "When it expires.", &labels, expiry);
             out.gauge("daytwo_scan_certificate_status", "0 ok, 1 warning, 2 critical.", &labels, one.status.level());
         }
     }

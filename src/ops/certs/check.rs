@@ -3,40 +3,40 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::site::{PkiLocation, Site, TreeFlags};
-use crate::Result;
+use super::target::{PkiLocation, PkiTarget, TreeFlags};
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::probe;
 use crate::backends::pki::workspace::Workspace;
-use crate::certs::check::{CertificateEntry, Judge, ProblemCode};
-use crate::certs::layout::Leaf;
+use crate::certs::check::{CertificateEntry, ExpiryPolicy, ProblemCode};
+use crate::certs::disk::{Depth, Disk};
+use crate::certs::layout::{Component, Leaf};
 use crate::certs::manifest::Address;
-use crate::certs::owed::Component;
-use crate::certs::tree::{Depth, Disk, Etcd, Tree};
+use crate::certs::tree::{Etcd, Tree};
 use crate::ops::Cluster;
-use crate::support::clock::Deadline;
 use crate::support::severity::Severity;
+use crate::support::wait::Poll;
+use crate::{Error, Result};
 
 /// A server may take a moment to notice new files.
-const PROBE_PATIENCE: Duration = Duration::from_secs(2);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 const PROBE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// What [`Cluster::check_certificates`] looks at.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CertificateCheckOptions {
-    /// The tree to check.
+    /// The PKI to check.
     pub location: PkiLocation,
-    /// An end this near is a warning. 30 days by default.
+    /// Warn when a certificate expires within this time. 30 days by default.
     pub warn: Duration,
-    /// An end this near is critical. 7 days by default.
+    /// A certificate that expires within this time is critical. 7 days by default.
     pub critical: Duration,
     /// Also compare what the API server and etcd serve with what is on disk.
     pub probe: bool,
-    /// Look at `.crt` files alone, which any user may read.
+    /// Check only the `.crt` files, which any user may read.
     pub public_only: bool,
     pub(crate) api_server_address: Option<Address>,
     pub(crate) etcd_address: Option<Address>,
@@ -46,8 +46,8 @@ impl Default for CertificateCheckOptions {
     fn default() -> Self {
         Self {
             location: PkiLocation::default(),
-            warn: Judge::WARN,
-            critical: Judge::CRITICAL,
+            warn: ExpiryPolicy::WARN,
+            critical: ExpiryPolicy::CRITICAL,
             probe: false,
             public_only: false,
             api_server_address: None,
@@ -56,19 +56,19 @@ impl Default for CertificateCheckOptions {
     }
 }
 
-/// The state of every certificate in a tree. It serializes as kubeadm's document, with more keys.
-#[derive(Clone, Debug, Serialize)]
+/// The state of every certificate in a PKI. It serializes as kubeadm's document, with more keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CertificateReport {
-    kind: &'static str,
-    api_version: &'static str,
+    kind: String,
+    api_version: String,
     /// The worst status of any entry.
     pub status: Severity,
     /// The directory that was read.
     #[serde(serialize_with = "super::lossy")]
     pub cert_dir: PathBuf,
-    /// The leaves that kubeadm manages.
+    /// The certificates that kubeadm manages.
     pub certificates: Vec<CertificateEntry>,
     /// Their CAs.
     pub certificate_authorities: Vec<CertificateEntry>,
@@ -91,42 +91,42 @@ impl CertificateReport {
 }
 
 impl Cluster {
-    /// Checks each certificate's dates, key and issuer. One bad file costs one entry, never the report.
+    /// Checks each certificate's dates, key and issuer. A bad file is a problem in its own entry, and not an error.
     ///
     /// A directory with no PKI is [`NotFound`](crate::ErrorKind::NotFound).
     pub fn check_certificates(&self, options: &CertificateCheckOptions) -> Result<CertificateReport> {
-        let site = self.site(&options.location)?;
-        self.operator.step(&format!("Reading {}", site.folders.certificates.display()));
-        self.check_site(&site, options)
+        let target = self.pki_target(&options.location)?;
+        self.operator.step(&format!("Reading {}", target.folders.certificates.display()));
+        self.check_target(&target, options)
     }
 
     /// The check that `status` shows, or `None` where no PKI directory applies.
     pub(crate) fn certificate_health(&self) -> Result<Option<CertificateReport>> {
         let options = CertificateCheckOptions::default();
-        let site = self.site_if_any(&options.location)?;
-        let site = site.filter(|site| !site.is_default || LocalDisk.exists(&site.folders.certificates));
-        site.map(|site| self.check_site(&site, &options)).transpose()
+        let target = self.pki_target_if_any(&options.location)?;
+        let target = target.filter(|target| !target.is_default || LocalDisk.exists(&target.folders.certificates));
+        target.map(|target| self.check_target(&target, &options)).transpose()
     }
 
-    fn check_site(&self, site: &Site, options: &CertificateCheckOptions) -> Result<CertificateReport> {
-        let tree = site.observe(if options.public_only { Depth::Public } else { Depth::Full })?;
-        let judge = Judge { now: self.clock.now(), warn: options.warn, critical: options.critical };
-        let owed = Workspace::owed(&site.folders).unwrap_or_else(|error| {
-            self.operator.warn(&format!("owed restarts were not checked: {error}"));
+    fn check_target(&self, target: &PkiTarget, options: &CertificateCheckOptions) -> Result<CertificateReport> {
+        let tree = target.observe(if options.public_only { Depth::Public } else { Depth::Full })?;
+        let policy = ExpiryPolicy { now: self.clock.now(), warn: options.warn, critical: options.critical };
+        let pending = Workspace::pending(&target.folders).unwrap_or_else(|error| {
+            self.operator.warn(&format!("pending restarts were not checked: {error}"));
             Default::default()
         });
         let (mut certificates, mut other_certificates) = (Vec::new(), Vec::new());
         for &leaf in tree.leaves.keys() {
-            let mut entry = judge.leaf(&tree, leaf);
+            let mut entry = policy.leaf(&tree, leaf);
             if let Some(component) = leaf.read_once_by()
-                && owed.restarts.get(&component).is_some_and(|then| self.awaits_restart(&site.folders, component, then))
+                && self.is_restart_pending(&target.folders, &pending, component)
             {
                 let message =
-                    format!("{component} still runs on the old certificate; run `daytwo certs restart{}`", site.flags);
+                    format!("{component} still uses the old certificate; run `daytwo certs restart{}`", target.flags);
                 entry.add(ProblemCode::RestartOwed, Severity::Warning, message);
             }
             if options.probe {
-                self.probe(&mut entry, &tree, leaf, &judge, options);
+                self.probe(&mut entry, &tree, leaf, &policy, options)?;
             }
             let is_unlisted =
                 leaf == Leaf::Kubelet || (!tree.manages(leaf.ca()) && tree.etcd == Etcd::DeclaredExternal);
@@ -134,14 +134,14 @@ impl Cluster {
         }
         let cas = tree.authorities.keys().filter(|ca| tree.manages(**ca));
         let report = CertificateReport {
-            kind: "CertificateExpirationInfo",
-            api_version: "output.kubeadm.k8s.io/v1alpha3",
+            kind: "CertificateExpirationInfo".into(),
+            api_version: "output.kubeadm.k8s.io/v1alpha3".into(),
             status: Severity::Ok,
-            cert_dir: site.folders.certificates.clone(),
+            cert_dir: target.folders.certificates.clone(),
             certificates,
-            certificate_authorities: cas.map(|ca| judge.ca(&tree, *ca)).collect(),
+            certificate_authorities: cas.map(|ca| policy.ca(&tree, *ca)).collect(),
             other_certificates,
-            flags: site.flags.clone(),
+            flags: target.flags.clone(),
         };
         Ok(CertificateReport { status: Severity::worst(report.entries().map(|entry| entry.status)), ..report })
     }
@@ -151,27 +151,39 @@ impl Cluster {
         entry: &mut CertificateEntry,
         tree: &Tree,
         leaf: Leaf,
-        judge: &Judge,
+        policy: &ExpiryPolicy,
         options: &CertificateCheckOptions,
-    ) {
+    ) -> Result<()> {
+        self.check_not_interrupted()?;
         let (component, given) = match leaf {
             Leaf::ApiServer => (Component::ApiServer, &options.api_server_address),
             Leaf::EtcdServer => (Component::Etcd, &options.etcd_address),
-            _ => return,
+            _ => return Ok(()),
         };
-        let Ok(on_disk) = tree.credential(leaf).map(|credential| credential.certificate()) else { return };
+        let Ok(on_disk) = tree.credential(leaf).map(|credential| credential.certificate()) else { return Ok(()) };
         let address = given.clone().unwrap_or_else(|| local_address(tree, component));
-        let deadline = Deadline::after(&*self.clock, PROBE_PATIENCE);
-        let mut served = probe::served_certificate(&address);
-        while served.as_ref() != Ok(on_disk) && deadline.pause(PROBE_INTERVAL) {
+        let mut served = Err(Error::failed("it was not asked"));
+        let wait = self
+            .waiter()
+            .wait(format!("{component} at {address} to serve the current {leaf} certificate"), PROBE_TIMEOUT);
+        // After a timeout, the last answer is the finding.
+        let _ = wait.every(PROBE_INTERVAL).until(|| {
             served = probe::served_certificate(&address);
-        }
+            Ok(match &served {
+                Ok(served) if served == on_disk => Poll::Ready(()),
+                Ok(_) => Poll::Pending("it serves a different certificate".into()),
+                Err(error) => Poll::Pending(error.to_string()),
+            })
+        });
+        self.check_not_interrupted()?;
         match served {
-            Ok(served) if served == *on_disk => self.operator.step(&format!("{component} at {address} serves {leaf}")),
+            Ok(served) if served == *on_disk => {
+                self.operator.step(&format!("{component} at {address} serves the current {leaf} certificate"))
+            }
             Ok(served) => {
-                let dates = judge.dates(served.not_before, served.not_after);
+                let dates = policy.dates(served.not_before, served.not_after);
                 let message = format!(
-                    "{component} at {address} serves another certificate, which ends on {}; \
+                    "{component} at {address} serves a different certificate, which expires on {}; \
                      run `daytwo certs restart {component}{}`",
                     served.not_after,
                     TreeFlags::of(&options.location)
@@ -182,10 +194,20 @@ impl Cluster {
                 entry.add(
                     ProblemCode::ProbeFailed,
                     Severity::Warning,
-                    format!("cannot ask {component} at {address}: {error}"),
+                    format!("cannot probe {component} at {address}: {error}"),
                 );
             }
         }
+        Ok(())
+    }
+
+    /// Ctrl-C cuts a probe's retries short, and may break its connection. What it saw is then no finding.
+    fn check_not_interrupted(&self) -> Result<()> {
+        if self.interrupt.is_raised() {
+            return Err(Error::incomplete("interrupted while probing the servers, so the check has no result")
+                .with_hint("run the same command again"));
+        }
+        Ok(())
     }
 }
 

@@ -1,20 +1,23 @@
 //! `certs csr`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::renew::{key_choice, what_is_left};
-use super::site::{PkiLocation, TreeFlags};
-use crate::backends::pki::{fresh, parallel};
+use super::target::{PkiLocation, TreeFlags};
+use crate::backends::pki::{fresh, map_in_parallel};
 use crate::certs::credential::Credential;
+use crate::certs::disk::{Depth, File};
 use crate::certs::issue::Identity;
 use crate::certs::key::KeyAlgorithm;
-use crate::certs::layout::{Leaf, Selection};
+use crate::certs::layout::{Ca, Leaf, Selection};
 use crate::certs::renewal::{SkipCode, SkippedCertificate, new_key};
-use crate::certs::tree::{Depth, File};
+use crate::ops::BlockedBy;
 use crate::ops::Cluster;
 use crate::support::files::Access;
+use crate::support::text::list;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct CsrOptions {
@@ -26,7 +29,7 @@ pub(crate) struct CsrOptions {
     pub(crate) dry_run: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct CsrReport {
     pub(crate) dry_run: bool,
@@ -34,17 +37,17 @@ pub(crate) struct CsrReport {
     pub(crate) out_dir: PathBuf,
     pub(crate) requests: Vec<SigningRequest>,
     pub(crate) skipped: Vec<SkippedCertificate>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub(crate) error: Option<Error>,
     #[serde(skip)]
     pub(crate) flags: TreeFlags,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct SigningRequest {
     pub(crate) name: Leaf,
-    pub(crate) ca_name: &'static str,
+    pub(crate) ca_name: Ca,
     #[serde(serialize_with = "super::lossy")]
     pub(crate) csr: PathBuf,
     #[serde(serialize_with = "super::lossy")]
@@ -54,10 +57,11 @@ pub(crate) struct SigningRequest {
 impl Cluster {
     /// Writes a key and a signing request for each leaf, and leaves the tree alone.
     pub(crate) fn request_certificates(&self, options: &CsrOptions) -> Result<CsrReport> {
+        let op = self.begin("certs csr", BlockedBy::Nothing, Duration::ZERO);
         let selection = Selection::parse(&options.names)?;
-        let site = self.site(&options.location)?;
-        let choice = key_choice(options.reuse_key, options.key_algorithm, site.config.algorithm)?;
-        let tree = site.observe(Depth::Full)?;
+        let target = self.pki_target(&options.location)?;
+        let choice = key_choice(options.reuse_key, options.key_algorithm, target.config.algorithm)?;
+        let tree = target.observe(Depth::Full)?;
         let (mut requests, mut jobs, mut skipped, mut left) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for leaf in tree.selected(&selection) {
             let credential = tree.credential(leaf).map_err(|fault| fault.error());
@@ -65,7 +69,7 @@ impl Cluster {
                 Ok(job) => {
                     let [csr, key] =
                         ["csr", "key"].map(|extension| options.out_dir.join(format!("{leaf}.{extension}")));
-                    requests.push(SigningRequest { name: leaf, ca_name: leaf.ca().name(), csr, key });
+                    requests.push(SigningRequest { name: leaf, ca_name: leaf.ca(), csr, key });
                     jobs.push(job);
                 }
                 Err(error) if selection.names(leaf) => return Err(error.about(format_args!("cannot request {leaf}"))),
@@ -82,13 +86,19 @@ impl Cluster {
         }
         let paths: Vec<_> = requests.iter().flat_map(|request| [request.key.clone(), request.csr.clone()]).collect();
         fresh::check_free(&options.out_dir, &paths)?;
-        if !options.dry_run && !jobs.is_empty() {
-            let made = parallel::map(&jobs, |(credential, algorithm)| key_and_request(credential, *algorithm));
-            let files = made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
-            fresh::write(&options.out_dir, 0o700, &paths.into_iter().zip(files).collect::<Vec<_>>())?;
+        let (dry_run, out_dir, error) = (options.dry_run, options.out_dir.clone(), what_is_left(&left, "requested"));
+        let report = CsrReport { dry_run, out_dir, requests, skipped, error, flags: target.flags };
+        if dry_run || jobs.is_empty() {
+            return Ok(report);
         }
-        let (dry_run, out_dir) = (options.dry_run, options.out_dir.clone());
-        Ok(CsrReport { dry_run, out_dir, requests, skipped, error: what_is_left(&left), flags: site.flags })
+
+        let made = map_in_parallel(&jobs, |(credential, algorithm)| key_and_request(credential, *algorithm));
+        let files = made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
+        let files: Vec<_> = paths.into_iter().zip(files).collect();
+        op.step("writing the keys and signing requests", || fresh::write(&options.out_dir, 0o700, &files))?;
+        let names = list(report.requests.iter().map(|request| request.name));
+        let summary = format!("wrote signing requests for {names} in {}", options.out_dir.display());
+        op.finish(summary, report.error.clone().map_or(Ok(()), Err)).map(|_| report)
     }
 }
 

@@ -1,15 +1,20 @@
 //! The certs commands.
 
-mod apply;
 mod check;
 mod csr;
+mod follow_up;
 mod import;
 mod init;
+mod pods;
 mod renew;
+mod report;
 mod restart;
 mod rollback;
 mod scan;
-mod site;
+mod target;
+#[cfg(test)]
+mod tests;
+mod update;
 
 pub(crate) use self::api::*;
 pub(crate) use self::csr::{CsrOptions, CsrReport};
@@ -21,10 +26,11 @@ pub(crate) use self::scan::ScanReport;
 
 /// Their part of the public API.
 pub(crate) mod api {
-    pub use super::apply::{RenewFollowUp, RenewReport};
     pub use super::check::{CertificateCheckOptions, CertificateReport};
+    pub use super::follow_up::RenewFollowUp;
     pub use super::renew::RenewOptions;
-    pub use super::site::PkiLocation;
+    pub use super::report::RenewReport;
+    pub use super::target::PkiLocation;
 }
 
 /// JSON cannot hold a path that is not UTF-8, and that must not cost the whole report.

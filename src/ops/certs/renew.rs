@@ -2,41 +2,45 @@
 
 use std::time::Duration;
 
-use super::apply::{Decision, Pass, RenewFollowUp, RenewReport, Run};
-use super::site::PkiLocation;
+use super::follow_up::RenewFollowUp;
+use super::report::RenewReport;
+use super::target::{PkiLocation, PkiTarget};
+use super::update::{PkiUpdate, UpdatePlan};
 use crate::backends::pki::backup::Cause;
 use crate::backends::pki::disk::LocalDisk;
-use crate::backends::pki::parallel;
+use crate::backends::pki::map_in_parallel;
 use crate::certs::config::usable_validity;
+use crate::certs::disk::Depth;
 use crate::certs::key::KeyAlgorithm;
 use crate::certs::layout::{Leaf, Selection};
-use crate::certs::renewal::{DEFAULT_VALIDITY, KeyChoice, Request};
+use crate::certs::renewal::{DEFAULT_VALIDITY, KeyChoice, Plan, Request};
 use crate::certs::san::San;
+use crate::certs::tree::Change;
 use crate::ops::Cluster;
 use crate::support::text::list;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// What [`Cluster::renew_certificates`] renews, and how. The default renews all, each as it was.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RenewOptions {
-    /// The tree to renew.
+    /// The PKI to renew.
     pub location: PkiLocation,
     /// kubeadm's names for the certificates, or `all` alone.
     pub names: Vec<String>,
-    /// Leave alone those with more time left than this.
+    /// Renew only the certificates that expire within this time.
     pub if_expires_within: Option<Duration>,
-    /// How long the new ones last: else what the kubeadm configuration says, else 365 days.
+    /// How long the new ones are valid. By default what the kubeadm configuration says, else 365 days.
     pub validity: Option<Duration>,
-    /// The kind of the new keys: else what the kubeadm configuration says, else each old key's.
+    /// The algorithm of the new keys. By default what the kubeadm configuration says, else each old key's.
     pub key_algorithm: Option<KeyAlgorithm>,
-    /// Keep the present keys.
+    /// Keep the current keys.
     pub reuse_key: bool,
     /// DNS names, addresses or URIs to add to the named certificates.
     pub add_sans: Vec<String>,
-    /// Those to remove from them.
+    /// SANs to remove from the named certificates.
     pub remove_sans: Vec<String>,
-    /// Also renew certificates that the present CA did not issue, and make kubeconfigs trust it.
+    /// Also renew certificates that the current CA did not issue, and make kubeconfigs trust it.
     pub allow_new_ca: bool,
     /// What happens once the files are in place.
     pub follow_up: RenewFollowUp,
@@ -96,37 +100,53 @@ impl Cluster {
     pub fn renew_certificates(&self, options: &RenewOptions) -> Result<RenewReport> {
         let selection = Selection::parse(&options.names)?;
         let (add_sans, remove_sans) = san_changes(options, &selection)?;
-        let site = self.site(&options.location)?;
+        let target = self.pki_target(&options.location)?;
         let request = Request {
             selection,
             if_expires_within: options.if_expires_within,
-            validity: usable_validity(options.validity.or(site.config.validity).unwrap_or(DEFAULT_VALIDITY))?,
-            key: key_choice(options.reuse_key, options.key_algorithm, site.config.algorithm)?,
+            validity: usable_validity(options.validity.or(target.config.validity).unwrap_or(DEFAULT_VALIDITY))?,
+            key: key_choice(options.reuse_key, options.key_algorithm, target.config.algorithm)?,
             add_sans,
             remove_sans,
             allow_new_ca: options.allow_new_ca,
         };
-        let run = Run {
-            cluster: self,
-            site: &site,
-            cause: Cause::Renew,
-            follow_up: &options.follow_up,
-            dry_run: options.dry_run,
-            is_named: &|leaf| request.selection.names(leaf),
-        };
-        run.apply(|tree, pass| {
-            let plan = request.plan(tree, &LocalDisk, self.clock.now())?;
-            let jobs = if pass == Pass::Real { plan.jobs.as_slice() } else { &[] };
-            let ends = plan.jobs.iter().map(|job| (job.leaf, Some(job.lifetime.end)));
-            Ok(Decision {
-                leaves: ends.chain(plan.twins.iter().map(|leaf| (*leaf, None))).collect(),
-                changes: parallel::map(jobs, |job| job.run(&LocalDisk)).into_iter().collect::<Result<_>>()?,
-                incomplete: what_is_left(&plan.left),
-                skipped: plan.skipped,
-                warnings: plan.warnings,
-                spent: None,
-            })
-        })
+        self.renew(&target, &request, options).map_err(|error| target.flags.add_to_hint(error))
+    }
+
+    fn renew(&self, target: &PkiTarget, request: &Request, options: &RenewOptions) -> Result<RenewReport> {
+        let update = PkiUpdate::begin(self, target, Cause::Renew, &options.follow_up)?;
+        let tree = target.observe(Depth::Full)?;
+        let plan = request.plan(&tree, &LocalDisk, self.clock.now());
+        if options.dry_run {
+            return update.dry_run_report(&update_plan(plan?, Vec::new()));
+        }
+
+        let mut pki = update.lock(plan)?;
+        let tree = target.observe(Depth::Full)?;
+        update.clean_up_killed_run(&tree, request.selection.named())?;
+        let plan = request.plan(&tree, &LocalDisk, self.clock.now())?;
+        let changes = make_keys_and_certificates(&plan)?;
+        let mut report = update.install(&mut pki, &update_plan(plan, changes))?;
+        update.follow_up(&mut pki, &mut report);
+        update.prune_backups(&pki);
+        update.finish(report)
+    }
+}
+
+fn make_keys_and_certificates(plan: &Plan<'_>) -> Result<Vec<Change>> {
+    plan.skipped.iter().for_each(|skipped| tracing::info!("skipping {}: {}", skipped.name, skipped.reason));
+    plan.jobs.iter().for_each(|job| tracing::info!("issuing {}, valid until {}", job.leaf, job.lifetime.end));
+    map_in_parallel(&plan.jobs, |job| job.run(&LocalDisk)).into_iter().collect()
+}
+
+fn update_plan(plan: Plan<'_>, changes: Vec<Change>) -> UpdatePlan {
+    let dates = plan.jobs.iter().map(|job| (job.leaf, Some(job.lifetime.end)));
+    UpdatePlan {
+        leaves: dates.chain(plan.renewed_with_another.iter().map(|leaf| (*leaf, None))).collect(),
+        changes,
+        incomplete: what_is_left(&plan.left, "renewed"),
+        skipped: plan.skipped,
+        warnings: plan.warnings,
     }
 }
 
@@ -136,28 +156,28 @@ pub(super) fn key_choice(
     configured: Option<KeyAlgorithm>,
 ) -> Result<KeyChoice> {
     match (reuse, given) {
-        (true, Some(_)) => Err(Error::usage("--reuse-key and --key-algorithm exclude each other")),
+        (true, Some(_)) => Err(Error::usage("--reuse-key and --key-algorithm cannot be used together")),
         (true, None) => Ok(KeyChoice::Reuse),
         (false, _) => Ok(given.or(configured).map_or(KeyChoice::Alike, KeyChoice::New)),
     }
 }
 
 /// Names every leaf, and gives the first one's cause and next step.
-pub(super) fn what_is_left(left: &[(Leaf, Error)]) -> Option<Error> {
+pub(super) fn what_is_left(left: &[(Leaf, Error)], verb: &str) -> Option<Error> {
     let (first, cause) = left.first()?;
-    let message = match left {
-        [_] => format!("{first} was left as it is: {cause}"),
-        _ => format!("{} were left as they are; {first}: {cause}", list(left.iter().map(|(leaf, _)| leaf))),
+    let subject = match left {
+        [_] => format!("{first} was not {verb}"),
+        _ => format!("{} were not {verb}; {first}", list(left.iter().map(|(leaf, _)| leaf))),
     };
-    Some(cause.hint().into_iter().fold(Error::incomplete(message), Error::with_hint))
+    Some(cause.clone().about(subject).with_kind(ErrorKind::Incomplete))
 }
 
 fn san_changes(options: &RenewOptions, selection: &Selection) -> Result<(Vec<San>, Vec<San>)> {
     let parse = |texts: &[String]| texts.iter().map(|text| text.parse()).collect::<Result<Vec<San>>>();
     let (add, remove) = (parse(&options.add_sans)?, parse(&options.remove_sans)?);
     if *selection == Selection::All && !(add.is_empty() && remove.is_empty()) {
-        return Err(Error::usage("SANs are changed only on certificates that are named, not on `all`")
-            .with_hint("for example: daytwo certs renew apiserver --add-san api.example.com"));
+        return Err(Error::usage("--add-san and --remove-san work on named certificates, not on `all`")
+            .with_hint("for example, `daytwo certs renew apiserver --add-san api.example.com`"));
     }
     if let Some(both) = add.iter().find(|san| remove.contains(san)) {
         return Err(Error::usage(format!("{both} is both added and removed")));

@@ -1,32 +1,29 @@
-//! `certs restart`, and the restarts that a renewal owes.
+//! `certs restart`.
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::site::PkiLocation;
+use super::pods::{LockedPki, no_pod};
+use super::target::PkiLocation;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
-use crate::certs::layout::Folders;
-use crate::certs::owed::{Component, Owed, Sighting};
-use crate::certs::tree::Depth;
+use crate::certs::disk::Depth;
+use crate::certs::layout::{Component, Folders};
+use crate::certs::pending::PendingActions;
+use crate::ops::BlockedBy;
 use crate::ops::Cluster;
-use crate::state::history::Outcome;
-use crate::support::clock::Deadline;
-use crate::support::duration;
 use crate::support::text::list;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
-
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct RestartReport {
     pub(crate) dry_run: bool,
     /// Those to restart, in order.
     pub(crate) restart: Vec<Component>,
     pub(crate) restarted: Vec<Component>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub(crate) error: Option<Error>,
 }
 
@@ -39,125 +36,54 @@ impl Cluster {
         timeout: Duration,
         dry_run: bool,
     ) -> Result<RestartReport> {
-        let named = names.iter().map(|name| name.parse()).collect::<Result<Vec<Component>>>()?;
-        let named: Vec<_> = Component::ALL.into_iter().filter(|component| named.contains(component)).collect();
-        let site = self.site(location)?;
-        let folders = &site.observe(Depth::Public)?.folders;
+        let op = self.begin("certs restart", BlockedBy::Nothing, timeout);
+        let named = in_restart_order(names)?;
+        let target = self.pki_target(location)?;
+        let folders = &target.observe(Depth::Public)?.folders;
         for &component in &named {
             let pod = StaticPod::find(folders, component)?.ok_or_else(|| no_pod(folders, component))?;
             pod.restarted_manifest(self.clock.now())?;
         }
-        self.refuse_linked_copy(&site)?;
+        self.refuse_linked_copy(&target)?;
         Workspace::check_access(folders)?;
         if named.contains(&Component::Etcd) {
-            self.operator.warn(
-                "etcd's other members are not asked: unless they are a majority without this one, \
-                 the cluster has no API until it is back",
+            op.warn(
+                "the other etcd members are not checked: unless they form a majority without this one, \
+                 the Kubernetes API is down until it is back",
             );
         }
-        let workspace = (!dry_run).then(|| Workspace::lock(folders)).transpose()?;
-        // Named restarts need nothing from a note that is damaged.
-        let mut owed = Workspace::owed(folders)
-            .or_else(|error| if named.is_empty() { Err(error) } else { Ok(Owed::default()) })?;
-        let waiting = owed.restarts.iter().filter(|(component, then)| match StaticPod::find(folders, **component) {
-            Ok(pod) => pod.is_some_and(|pod| self.is_new_and_well(&pod, then).is_err()),
-            Err(_) => true,
-        });
-        let restart = if named.is_empty() { waiting.map(|(component, _)| *component).collect() } else { named.clone() };
-        let (restarted, error) = match &workspace {
-            None => (Vec::new(), None),
-            Some(workspace) if named.is_empty() => self.pay_restarts(workspace, folders, &mut owed, timeout),
-            Some(workspace) => one_at_a_time(&named, |component| {
-                let pod = StaticPod::find(folders, component)?.ok_or_else(|| no_pod(folders, component))?;
-                self.restart_pod(component, &pod, timeout)?;
-                settle(workspace, &mut owed, component).map(|()| true)
-            }),
-        };
-        if !restarted.is_empty() || error.is_some() {
-            self.record("certs restart", format!("restart {}", list(&restart)), Outcome::of(error.as_ref()));
+        if dry_run {
+            let restart = self.plan_restarts(folders, &named, &read_pending(folders, &named)?);
+            return Ok(RestartReport { dry_run, restart, restarted: Vec::new(), error: None });
         }
-        Ok(RestartReport { dry_run, restart, restarted, error: error.map(|error| site.flags.complete(error)) })
+
+        let mut pki = LockedPki { workspace: Workspace::lock(folders)?, pending: read_pending(folders, &named)? };
+        let restart = self.plan_restarts(folders, &named, &pki.pending);
+        let (restarted, result) = pki.restart(&op, &named);
+        let summary = if restarted.is_empty() { String::new() } else { format!("restarted {}", list(&restarted)) };
+        let error = op.finish(summary, result)?.map(|error| target.flags.add_to_hint(error));
+        Ok(RestartReport { dry_run, restart, restarted, error })
     }
 
-    /// It has a static pod, and nothing shows that it has started since `then`.
-    pub(super) fn awaits_restart(&self, folders: &Folders, component: Component, then: &Sighting) -> bool {
-        match StaticPod::find(folders, component) {
-            Ok(pod) => pod.is_some_and(|pod| !pod.sight(self.clock.now()).shows_restart_since(then)),
-            Err(_) => true,
+    fn plan_restarts(&self, folders: &Folders, named: &[Component], pending: &PendingActions) -> Vec<Component> {
+        if !named.is_empty() {
+            return named.into();
         }
-    }
-
-    /// Gives the components that now run on their new certificates, and why the rest do not.
-    pub(super) fn pay_restarts(
-        &self,
-        workspace: &Workspace,
-        folders: &Folders,
-        owed: &mut Owed,
-        timeout: Duration,
-    ) -> (Vec<Component>, Option<Error>) {
-        let debts = owed.restarts.clone();
-        one_at_a_time(&debts.keys().copied().collect::<Vec<_>>(), |component| {
-            let Some(pod) = StaticPod::find(folders, component)? else {
-                if owed.without_pod.insert(component) {
-                    self.operator.warn(&format!("{}; if it runs here, restart it", no_pod(folders, component)));
-                    workspace.save_owed(owed)?;
-                }
-                return Ok(false);
-            };
-            if debts.get(&component).is_some_and(|then| self.is_new_and_well(&pod, then).is_ok()) {
-                self.operator.step(&format!("{component} has restarted already"));
-            } else {
-                self.restart_pod(component, &pod, timeout)?;
-            }
-            settle(workspace, owed, component).map(|()| true)
-        })
-    }
-
-    fn restart_pod(&self, component: Component, pod: &StaticPod, timeout: Duration) -> Result<()> {
-        let before = pod.sight(self.clock.now());
-        self.operator.step(&format!("Restarting {component}"));
-        pod.ask_to_restart(before.time)?;
-        let deadline = Deadline::after(&*self.clock, timeout);
-        while let Err(cause) = self.is_new_and_well(pod, &before) {
-            if !deadline.pause(POLL_INTERVAL) {
-                let message = format!("it did not come back within {}: {cause}", duration::exact(timeout));
-                return Err(Error::incomplete(message).with_hint(format!(
-                    "see `journalctl -u kubelet` and `crictl ps -a`, then run `daytwo certs restart {component}`"
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    fn is_new_and_well(&self, pod: &StaticPod, before: &Sighting) -> Result<()> {
-        if !pod.sight(self.clock.now()).shows_restart_since(before) {
-            return Err(Error::incomplete("no new process was seen"));
-        }
-        pod.check_health()
+        let waiting =
+            pending.restarts.iter().filter(|(component, before)| match StaticPod::find(folders, **component) {
+                Ok(pod) => pod.is_some_and(|pod| !self.has_restarted(&pod, before)),
+                Err(_) => true,
+            });
+        waiting.map(|(component, _)| *component).collect()
     }
 }
 
-/// Stops at the first failure, so that one broken component is never joined by a second.
-fn one_at_a_time(
-    components: &[Component],
-    mut restart: impl FnMut(Component) -> Result<bool>,
-) -> (Vec<Component>, Option<Error>) {
-    let mut restarted = Vec::new();
-    for &component in components {
-        match restart(component) {
-            Ok(did) => restarted.extend(did.then_some(component)),
-            Err(error) => return (restarted, Some(error.about(component).with_kind(ErrorKind::Incomplete))),
-        }
-    }
-    (restarted, None)
+fn in_restart_order(names: &[String]) -> Result<Vec<Component>> {
+    let named = names.iter().map(|name| name.parse()).collect::<Result<Vec<Component>>>()?;
+    Ok(Component::ALL.into_iter().filter(|component| named.contains(component)).collect())
 }
 
-fn settle(workspace: &Workspace, owed: &mut Owed, component: Component) -> Result<()> {
-    owed.without_pod.remove(&component);
-    if owed.restarts.remove(&component).is_some() { workspace.save_owed(owed) } else { Ok(()) }
-}
-
-fn no_pod(folders: &Folders, component: Component) -> Error {
-    Error::not_found(format!("{component} has no static pod in {}", folders.manifest_folder().display()))
-        .with_hint("restart it the way it is run on this node")
+/// Named restarts need nothing from a file that is damaged.
+fn read_pending(folders: &Folders, named: &[Component]) -> Result<PendingActions> {
+    Workspace::pending(folders).or_else(|error| if named.is_empty() { Err(error) } else { Ok(Default::default()) })
 }

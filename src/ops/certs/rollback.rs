@@ -1,15 +1,18 @@
 //! `certs rollback`.
 
-use std::cell::Cell;
+use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::apply::{Decision, Pass, RenewFollowUp, RenewReport, Run};
-use super::site::PkiLocation;
+use super::follow_up::RenewFollowUp;
+use super::report::RenewReport;
+use super::target::{PkiLocation, PkiTarget};
+use super::update::{PkiUpdate, UpdatePlan};
 use crate::backends::pki::backup::{Backup, Cause};
 use crate::backends::pki::install;
+use crate::certs::disk::{Depth, FileChange};
 use crate::certs::layout::Folders;
-use crate::certs::tree::{Depth, FileChange};
+use crate::certs::tree::Change;
 use crate::ops::Cluster;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -22,18 +25,53 @@ pub(crate) struct RollbackOptions {
     pub(crate) dry_run: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "RollbackDocument", into = "RollbackDocument")]
 pub(crate) struct RollbackReport {
     pub(crate) from: u32,
     pub(crate) change: RenewReport,
 }
 
-#[derive(Serialize)]
+/// A rollback as JSON has it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RollbackDocument {
+    #[serde(serialize_with = "super::lossy")]
+    cert_dir: PathBuf,
+    dry_run: bool,
+    from: u32,
+    restored: Vec<String>,
+    restart: Vec<String>,
+    restarted: Vec<String>,
+    synced: Vec<String>,
+    backup: Option<u32>,
+    #[serde(skip_serializing)]
+    error: Option<Error>,
+}
+
+impl From<RollbackReport> for RollbackDocument {
+    fn from(RollbackReport { from, change }: RollbackReport) -> Self {
+        let RenewReport { cert_dir, dry_run, renewed, needs_restart, restarted, synced, backup, error, .. } = change;
+        Self { cert_dir, dry_run, from, restored: renewed, restart: needs_restart, restarted, synced, backup, error }
+    }
+}
+
+impl From<RollbackDocument> for RollbackReport {
+    fn from(document: RollbackDocument) -> Self {
+        let RollbackDocument { cert_dir, dry_run, from, restored, restart, restarted, synced, backup, error } =
+            document;
+        let change = RenewReport { cert_dir, dry_run, restarted, synced, backup, error, ..RenewReport::empty() };
+        Self { from, change: RenewReport { renewed: restored, needs_restart: restart, ..change } }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub(crate) struct BackupList {
     pub(crate) backups: Vec<BackupSummary>,
 }
 
 /// All but the number and the path are absent from one that is damaged.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct BackupSummary {
     pub(crate) id: u32,
     pub(crate) path: String,
@@ -43,27 +81,38 @@ pub(crate) struct BackupSummary {
 }
 
 impl Cluster {
-    /// Puts a backup's files back. What they displace becomes a backup in its turn, so no key is ever lost.
+    /// Puts a backup's files back. The files that they replace are backed up too, so no key is ever lost.
     pub(crate) fn roll_back_certificates(&self, options: &RollbackOptions) -> Result<RollbackReport> {
-        let site = self.site(&options.location)?;
-        let (follow_up, dry_run, from) = (&options.follow_up, options.dry_run, Cell::new(0));
-        let run = Run { cluster: self, site: &site, cause: Cause::Rollback, follow_up, dry_run, is_named: &|_| false };
-        let change = run.apply(|_, pass| {
-            let backup = choose(&site.folders, options.backup)?;
-            from.set(backup.id);
-            let mut changes = backup.changes(&site.folders)?;
-            if pass == Pass::Real {
-                install::tidy(changes.iter().flat_map(|change| &change.files).map(|file| file.path.as_path()))?;
-            }
-            changes.retain(|change| change.files.iter().any(FileChange::alters));
-            let leaves = changes.iter().map(|change| (change.leaf, None)).collect();
-            Ok(Decision { leaves, changes, spent: Some(backup), ..Decision::default() })
-        })?;
-        Ok(RollbackReport { from: from.get(), change })
+        let target = self.pki_target(&options.location)?;
+        self.roll_back(&target, options).map_err(|error| target.flags.add_to_hint(error))
+    }
+
+    fn roll_back(&self, target: &PkiTarget, options: &RollbackOptions) -> Result<RollbackReport> {
+        let update = PkiUpdate::begin(self, target, Cause::Rollback, &options.follow_up)?;
+        let tree = target.observe(Depth::Full)?;
+        let plan = read_backup(&tree.folders, options.backup);
+        if options.dry_run {
+            let (backup, changes) = plan?;
+            return Ok(RollbackReport { from: backup.id, change: update.dry_run_report(&update_plan(changes))? });
+        }
+
+        let mut pki = update.lock(plan)?;
+        update.clean_up_killed_run(&target.observe(Depth::Full)?, &[])?;
+        let (backup, changes) = read_backup(&target.folders, options.backup)?;
+        tracing::info!("restoring backup {} from {}", backup.id, backup.path.display());
+        install::clean_up(changes.iter().flat_map(|change| &change.files).map(|file| file.path.as_path()))?;
+        let mut report = update.install(&mut pki, &update_plan(changes))?;
+        update.follow_up(&mut pki, &mut report);
+        // An unfinished rollback keeps its backup: running it again must finish it, and not go one further back.
+        if report.error.is_none() {
+            update.warn_if_not_deleted(backup.delete(&pki.workspace));
+            update.prune_backups(&pki);
+        }
+        Ok(RollbackReport { from: backup.id, change: update.finish(report)? })
     }
 
     pub(crate) fn certificate_backups(&self, location: &PkiLocation) -> Result<BackupList> {
-        let tree = self.site(location)?.observe(Depth::Public)?;
+        let tree = self.pki_target(location)?.observe(Depth::Public)?;
         let summarize = |backup: Backup| {
             let index = backup.index().inspect_err(|error| self.operator.warn(error.message())).ok();
             BackupSummary {
@@ -78,6 +127,17 @@ impl Cluster {
     }
 }
 
+/// The backup to restore, and the changes that put its files back.
+fn read_backup(folders: &Folders, id: Option<u32>) -> Result<(Backup, Vec<Change>)> {
+    let backup = choose(folders, id)?;
+    backup.changes(folders).map(|changes| (backup, changes))
+}
+
+fn update_plan(mut changes: Vec<Change>) -> UpdatePlan {
+    changes.retain(|change| change.files.iter().any(FileChange::alters));
+    UpdatePlan { leaves: changes.iter().map(|change| (change.leaf, None)).collect(), changes, ..UpdatePlan::default() }
+}
+
 fn choose(folders: &Folders, id: Option<u32>) -> Result<Backup> {
     for backup in Backup::list(folders)? {
         if id.map_or_else(|| backup.index().map(|index| index.command != Cause::Rollback), |id| Ok(id == backup.id))? {
@@ -86,5 +146,5 @@ fn choose(folders: &Folders, id: Option<u32>) -> Result<Backup> {
     }
     let wanted = id.map_or("of a renewal or an import".into(), |id| id.to_string());
     Err(Error::not_found(format!("there is no backup {wanted} in {}", folders.kubeconfigs.display()))
-        .with_hint("see `daytwo certs rollback --list`"))
+        .with_hint("list the backups with `daytwo certs rollback --list`"))
 }

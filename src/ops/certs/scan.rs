@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::backends::pki::walk;
-use crate::certs::check::Judge;
-use crate::certs::tree::Fault;
+use crate::certs::check::ExpiryPolicy;
+use crate::certs::disk::Fault;
 use crate::ops::Cluster;
 use crate::support::severity::Severity;
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct ScanReport {
     pub(crate) status: Severity,
     /// Soonest first.
@@ -22,7 +22,7 @@ pub(crate) struct ScanReport {
     pub(crate) errors: Vec<ScanError>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ScannedCertificate {
     pub(crate) path: String,
@@ -33,7 +33,7 @@ pub(crate) struct ScannedCertificate {
     pub(crate) status: Severity,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct ScanError {
     pub(crate) path: String,
     pub(crate) message: String,
@@ -48,14 +48,14 @@ impl Cluster {
         warn: Duration,
         critical: Duration,
     ) -> Result<ScanReport> {
-        let judge = Judge { now: self.clock.now(), warn, critical };
+        let policy = ExpiryPolicy { now: self.clock.now(), warn, critical };
         let walk::Findings { mut certificates, faults } = walk::scan(paths, |path, found| ScannedCertificate {
             path: path.to_string_lossy().into_owned(),
             subject: found.subject.to_string(),
             issuer: found.issuer.to_string(),
             expiration_date: found.not_after,
-            residual_time: judge.residual(found.not_after),
-            status: judge.dates(found.not_before, found.not_after).map_or(Severity::Ok, |problem| problem.status),
+            residual_time: policy.residual(found.not_after),
+            status: policy.dates(found.not_before, found.not_after).map_or(Severity::Ok, |problem| problem.status),
         })?;
         if certificates.is_empty() && faults.is_empty() {
             let searched = list(paths.iter().map(|path| path.display()));

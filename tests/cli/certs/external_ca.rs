@@ -39,7 +39,7 @@ fn an_external_cas_leaves_are_skipped_and_matter_only_when_due() {
     assert_eq!((names(&report["renewed"]).len(), &report["skipped"][0]["code"]), (5, &json!("external-ca")));
     pki.run("certs renew apiserver").exits(4).says("daytwo certs csr apiserver");
     pki.ok("certs renew all --if-expires-within 10d");
-    pki.run("certs renew all --if-expires-within 30d").exits(6).says("apiserver was left");
+    pki.run("certs renew all --if-expires-within 30d").exits(6).says("apiserver was not renewed");
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 mod backups;
 mod check;
-mod delivery;
 mod external_ca;
+mod follow_up;
 mod init;
+mod interrupt;
+mod log;
 pub mod pki;
 mod renew;
 mod scan;
-mod site;
 pub mod static_pod;
+mod target;

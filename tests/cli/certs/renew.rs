@@ -100,16 +100,16 @@ fn a_ca_key_that_does_not_match_signs_nothing() {
 #[test]
 fn a_leaf_ends_with_its_ca_and_an_expired_ca_signs_nothing() {
     let pki = Pki::new();
-    let ca_ends_in = |days| {
+    let ca_expires_in = |days| {
         let (mut ca, key) = (authority("kubernetes"), KeyPair::from_pem(&pki.read("k/pki/ca.key")).unwrap());
         ca.not_after = params("", days).not_after;
         pki.write("k/pki/ca.crt", ca.self_signed(&key).unwrap().pem());
     };
-    ca_ends_in(20);
-    pki.ok("certs renew apiserver").says("cut short");
+    ca_expires_in(20);
+    pki.ok("certs renew apiserver").says("valid only until");
     assert_eq!(days_left(&pki.pair("apiserver").0), 20);
     pki.run("certs renew apiserver --if-expires-within 30d").exits(6).says("no later");
-    ca_ends_in(-1);
+    ca_expires_in(-1);
     pki.run("certs renew apiserver").exits(4).says("expired on");
     assert_eq!(names(&pki.run("-o json certs renew all").exits(6).json()["renewed"]).len(), 5);
 }
@@ -213,7 +213,7 @@ fn a_file_reference_is_followed_but_out_of_the_tree_only_when_named() {
         pki.rewrite(&format!("k/{name}"), "client-key-data", &format!("client-key: {file}"));
     }
     let (inside, outside) = (pki.read("k/pki/scheduler.pem"), pki.read("live/admin.pem"));
-    pki.run("certs renew all").exits(6).says("outside the tree");
+    pki.run("certs renew all").exits(6).says("outside the PKI");
     assert!(pki.read("k/pki/scheduler.pem") != inside && pki.read("live/admin.pem") == outside);
 
     pki.ok("certs renew admin.conf");

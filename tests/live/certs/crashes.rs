@@ -52,7 +52,7 @@ fn assert_sound(pki: &Pki, context: &str) {
     }
 }
 
-fn assert_tidy(pki: &Pki, original: &Pki, context: &str) {
+fn assert_cleaned_up(pki: &Pki, original: &Pki, context: &str) {
     assert!(pki.files("k").keys().eq(original.files("k").keys()), "{context}");
     assert!(pki.files("k").keys().all(|path| !pki.path("k").join(path).is_symlink()), "{context}");
     assert!(
@@ -93,7 +93,7 @@ fn renew_all_survives_a_kill_and_a_full_disk_at_every_call() {
         assert!(changed.iter().map(|name| pki.pair(name)).eq(kept), "{context}");
         assert!(LEAVES.into_iter().all(|name| pki.pair(name) != original.pair(name)), "{context}");
         pki.assert_pairs_match(context);
-        assert_tidy(pki, &original, context);
+        assert_cleaned_up(pki, &original, context);
     });
 }
 
@@ -106,7 +106,7 @@ fn a_rollback_survives_them_too() {
         // Not found, when the first had got as far as deleting the backup that it restored.
         assert!(matches!(pki.run("certs rollback").code, Some(0 | 3)), "{context}");
         assert!(pki.files("k") == wanted, "{context}");
-        assert_tidy(pki, &original, context);
+        assert_cleaned_up(pki, &original, context);
     });
 }
 
@@ -129,6 +129,6 @@ fn concurrent_runs_take_turns_or_are_turned_away() {
         let codes = [(); 8].map(start).map(|mut run| run.wait().unwrap().code());
         assert!(codes.contains(&Some(0)) && codes.iter().all(|code| matches!(code, Some(0 | 5))), "{codes:?}");
         assert_sound(&pki, "after a race");
-        assert_tidy(&pki, &original, "after a race");
+        assert_cleaned_up(&pki, &original, "after a race");
     }
 }

@@ -1,4 +1,4 @@
-//! A renewal is not over until its users have it.
+//! A renewal is not over until the components use it.
 
 use std::fs;
 
@@ -11,7 +11,7 @@ const CRON: &str = "certs renew all --if-expires-within 30d";
 const CHECK: &str = "-o json certs check-expiration";
 
 #[test]
-fn an_owed_restart_is_a_warning_until_a_later_run_pays_it() {
+fn a_pending_restart_is_a_warning_until_a_later_run_does_it() {
     let pki = Pki::new();
     let pod = StaticPod::start(&pki, "kube-controller-manager");
     pki.ok("certs renew all");
@@ -21,15 +21,15 @@ fn an_owed_restart_is_a_warning_until_a_later_run_pays_it() {
         (vec!["restart-owed"], vec![])
     );
 
-    let paid = pki.ok(&format!("-o json {CRON} --restart")).says("kube-scheduler has no static pod").json();
-    assert_eq!((&paid["renewed"], &paid["restarted"]), (&json!([]), &json!(["kube-controller-manager"])));
+    let later = pki.ok(&format!("-o json {CRON} --restart")).says("kube-scheduler has no static pod").json();
+    assert_eq!((&later["renewed"], &later["restarted"]), (&json!([]), &json!(["kube-controller-manager"])));
     pki.ok(CHECK);
     pki.ok(&format!("{CRON} --restart")).never_says("static pod");
     assert_eq!((pod.state().restarts, pki.files("k/manifests").len()), (1, 1));
 }
 
 #[test]
-fn a_restart_stays_owed_while_the_manifest_is_away() {
+fn a_restart_stays_pending_while_the_manifest_is_away() {
     let pki = Pki::new();
     let pod = StaticPod::start(&pki, "kube-scheduler");
     pki.ok("certs renew scheduler.conf").says("daytwo certs restart");
@@ -58,7 +58,7 @@ fn restarting_etcd_warns_that_its_quorum_is_not_known() {
 }
 
 #[test]
-fn a_restart_by_any_means_settles_the_debt() {
+fn a_restart_by_any_means_counts() {
     let pki = Pki::new();
     let pod = StaticPod::start(&pki, "kube-scheduler");
     pki.ok("certs renew scheduler.conf");
@@ -69,7 +69,7 @@ fn a_restart_by_any_means_settles_the_debt() {
 }
 
 #[test]
-fn a_pod_that_stays_old_or_comes_back_unhealthy_stops_the_run_and_stays_owed() {
+fn a_pod_that_stays_old_or_comes_back_unhealthy_stops_the_run_and_stays_pending() {
     let pki = Pki::new();
     let [first, second] = ["kube-controller-manager", "kube-scheduler"].map(|name| StaticPod::start(&pki, name));
     first.state().kubelet_runs = false;
@@ -86,7 +86,7 @@ fn a_pod_that_stays_old_or_comes_back_unhealthy_stops_the_run_and_stays_owed() {
 }
 
 #[test]
-fn a_named_component_restarts_though_nothing_is_owed() {
+fn a_named_component_restarts_though_nothing_is_pending() {
     let pki = Pki::new();
     let pod = StaticPod::start(&pki, "kube-scheduler");
     pki.run("certs restart kubelet").exits(2).says("kube-apiserver, kube-controller-manager");
@@ -100,7 +100,7 @@ fn a_named_component_restarts_though_nothing_is_owed() {
 }
 
 #[test]
-fn the_hook_is_owed_until_it_succeeds() {
+fn the_hook_is_pending_until_it_succeeds() {
     let pki = Pki::new();
     let hook = "--post-hook 'echo \"$DAYTWO_RENEWED/$DAYTWO_RESTART\" >>told'";
     pki.ok(&format!("{CRON} {hook}"));
@@ -111,7 +111,7 @@ fn the_hook_is_owed_until_it_succeeds() {
 }
 
 #[test]
-fn a_damaged_note_of_debts_does_not_stop_a_renewal() {
+fn a_damaged_file_of_pending_actions_does_not_stop_a_renewal() {
     let pki = Pki::new();
     pki.write("k/.daytwo/owed.json", "{");
     pki.ok("certs renew apiserver").says("owed.json is damaged");

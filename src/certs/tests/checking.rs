@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::{Memory, now, request};
 use crate::ErrorKind;
-use crate::certs::check::{CertificateEntry, Judge, ProblemCode};
+use crate::certs::check::{CertificateEntry, ExpiryPolicy, ProblemCode};
 use crate::certs::layout::{Ca, Leaf};
 use crate::certs::renewal::SkipCode;
 use crate::support::duration::DAY;
@@ -11,8 +11,8 @@ use crate::support::timestamp::Timestamp;
 
 const SECOND: Duration = Duration::from_secs(1);
 
-fn judge(now: Timestamp) -> Judge {
-    Judge { now, warn: Judge::WARN, critical: Judge::CRITICAL }
+fn policy(now: Timestamp) -> ExpiryPolicy {
+    ExpiryPolicy { now, warn: ExpiryPolicy::WARN, critical: ExpiryPolicy::CRITICAL }
 }
 
 fn verdict(entry: &CertificateEntry) -> (Severity, Vec<ProblemCode>) {
@@ -22,7 +22,7 @@ fn verdict(entry: &CertificateEntry) -> (Severity, Vec<ProblemCode>) {
 #[test]
 fn dates_are_judged_at_their_boundaries() {
     let (start, end) = (now(), now().after(DAY * 365));
-    let at = |moment| judge(moment).dates(start, end).map(|problem| (problem.code, problem.status));
+    let at = |moment| policy(moment).dates(start, end).map(|problem| (problem.code, problem.status));
     assert_eq!(at(start.before(SECOND)), Some((ProblemCode::NotYetValid, Severity::Critical)));
     assert_eq!(at(start), None);
     assert_eq!(at(end.before(DAY * 30 + SECOND * 2)), None);
@@ -36,20 +36,20 @@ fn dates_are_judged_at_their_boundaries() {
 fn a_key_that_may_not_be_read_is_no_failure_and_a_certificate_is_a_warning() {
     let mut disk = Memory::with_pki();
     ["/k/pki/apiserver.key", "/k/pki/ca.key", "/k/admin.conf"].into_iter().for_each(|path| disk.forbid(path));
-    let (tree, judge) = (disk.tree(), judge(now()));
-    assert_eq!(verdict(&judge.leaf(&tree, Leaf::ApiServer)), (Severity::Ok, vec![ProblemCode::KeyNotChecked]));
-    assert_eq!(verdict(&judge.leaf(&tree, Leaf::Admin)), (Severity::Warning, vec![ProblemCode::Unreadable]));
-    assert!(!judge.ca(&tree, Ca::Kubernetes).externally_managed);
+    let (tree, policy) = (disk.tree(), policy(now()));
+    assert_eq!(verdict(&policy.leaf(&tree, Leaf::ApiServer)), (Severity::Ok, vec![ProblemCode::KeyNotChecked]));
+    assert_eq!(verdict(&policy.leaf(&tree, Leaf::Admin)), (Severity::Warning, vec![ProblemCode::Unreadable]));
+    assert!(!policy.ca(&tree, Ca::Kubernetes).externally_managed);
 }
 
 #[test]
 fn a_leaf_is_no_better_than_its_ca() {
     let mut disk = Memory::with_pki();
     disk.put("/k/pki/etcd/ca.key", disk.bytes("/k/pki/ca.key"));
-    let (tree, judge) = (disk.tree(), judge(now()));
-    assert_eq!(verdict(&judge.ca(&tree, Ca::Etcd)), (Severity::Critical, vec![ProblemCode::KeyMismatch]));
-    assert_eq!(verdict(&judge.leaf(&tree, Leaf::EtcdPeer)), (Severity::Critical, vec![ProblemCode::CaProblem]));
-    assert_eq!(judge.leaf(&tree, Leaf::ApiServer).status, Severity::Ok);
+    let (tree, policy) = (disk.tree(), policy(now()));
+    assert_eq!(verdict(&policy.ca(&tree, Ca::Etcd)), (Severity::Critical, vec![ProblemCode::KeyMismatch]));
+    assert_eq!(verdict(&policy.leaf(&tree, Leaf::EtcdPeer)), (Severity::Critical, vec![ProblemCode::CaProblem]));
+    assert_eq!(policy.leaf(&tree, Leaf::ApiServer).status, Severity::Ok);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn a_certificate_never_outlives_its_ca_and_a_due_one_must_gain_time() {
     let mut due = request("apiserver");
     due.if_expires_within = Some(DAY * 30);
     let warnings = due.plan(&disk.tree(), &disk, late).unwrap().warnings;
-    assert!(warnings[0].contains("cut short"), "{warnings:?}");
+    assert!(warnings[0].contains("valid only until"), "{warnings:?}");
     disk.renew(&due, late);
     let tree = disk.tree();
     assert_eq!(tree.credential(Leaf::ApiServer).ok().unwrap().certificate().not_after, ca_end);

@@ -102,7 +102,23 @@ fn a_suggested_command_acts_on_the_tree_that_was_named() {
     pki.apiserver_ends_in(20);
     let run = |command: &str| pki.run(&format!("certs {command} {flags}"));
     run("rollback").says(&format!("`daytwo certs rollback --list {flags}`"));
-    run("renew scheduler.conf").says(&format!("certs restart {flags}\n"));
-    run("check-expiration").says(&format!("all --restart {flags}\n")).says(&format!("certs restart {flags}`"));
-    run("csr apiserver --out-dir out").says(&format!("--from-dir out --restart {flags}\n"));
+    run("renew scheduler.conf").says(&format!("certs restart {flags}`"));
+    run("check-expiration").says(&format!("all --restart {flags}`")).says(&format!("certs restart {flags}`"));
+    run("csr apiserver --out-dir out").says(&format!("--from-dir out --restart {flags}`"));
+}
+
+#[test]
+fn every_change_joins_the_history_though_changes_are_blocked() {
+    let pki = Pki::empty();
+    state(&pki, json!({}));
+    pki.ok("block set all -m freeze");
+    pki.ok("certs init --node-name cp1 --key-algorithm ECDSA-P256");
+    let _pod = StaticPod::start(&pki, "kube-scheduler");
+    for line in ["csr apiserver --out-dir out", "renew scheduler.conf", "restart", "restart", "rollback"] {
+        pki.ok(&format!("certs {line} --dry-run"));
+        pki.ok(&format!("certs {line}"));
+    }
+    let history = pki.json("history");
+    let commands: Vec<_> = history["history"].as_array().unwrap().iter().map(|entry| &entry["command"]).collect();
+    assert_eq!(commands, ["block set", "certs init", "certs csr", "certs renew", "certs restart", "certs rollback"]);
 }

@@ -1,12 +1,13 @@
-//! Which tree a command works on.
+//! Which PKI a command works on.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::backends::pki::disk::LocalDisk;
 use crate::certs::config::KubeadmConfig;
+use crate::certs::disk::{Depth, Disk};
 use crate::certs::layout::Folders;
-use crate::certs::tree::{Depth, Disk, Tree};
+use crate::certs::tree::Tree;
 use crate::ops::Cluster;
 use crate::state::State;
 use crate::support::files::parent;
@@ -19,18 +20,18 @@ const DEFAULT_CERT_DIR: &str = "/etc/kubernetes/pki";
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PkiLocation {
-    /// The folder that holds `ca.crt`.
+    /// The directory that holds `ca.crt`.
     pub cert_dir: Option<PathBuf>,
-    /// The folder that holds `admin.conf`, if it is not the parent of `cert_dir`.
+    /// The directory that holds `admin.conf`, if it is not the parent of `cert_dir`.
     pub kubeconfig_dir: Option<PathBuf>,
-    /// A kubeadm configuration file. Only what is written in it counts, not kubeadm's defaults.
+    /// A kubeadm configuration file. kubeadm's defaults are not applied to it.
     pub config: Option<PathBuf>,
     /// This node does not run etcd.
     pub external_etcd: bool,
 }
 
 /// The flags that chose a tree, each after a space. A suggested command that lacked them would act on another.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct TreeFlags(String);
 
 impl TreeFlags {
@@ -42,8 +43,8 @@ impl TreeFlags {
         Self(flags.chain(external_etcd.then(|| " --external-etcd".into())).collect())
     }
 
-    /// Completes each command that the error's hint suggests.
-    pub(super) fn complete(&self, error: Error) -> Error {
+    /// Adds them to each command that the error's hint suggests.
+    pub(super) fn add_to_hint(&self, error: Error) -> Error {
         let complete = |piece: &str| match piece.strip_prefix("daytwo certs ") {
             // These two are mentioned, and not suggested.
             None | Some("csr" | "scan") => piece.into(),
@@ -60,7 +61,7 @@ impl fmt::Display for TreeFlags {
     }
 }
 
-pub(super) struct Site {
+pub(super) struct PkiTarget {
     pub(super) flags: TreeFlags,
     pub(super) folders: Folders,
     pub(super) config: KubeadmConfig,
@@ -68,44 +69,55 @@ pub(super) struct Site {
     pub(super) is_default: bool,
 }
 
-impl Site {
+impl PkiTarget {
     pub(super) fn observe(&self, depth: Depth) -> Result<Tree> {
         Tree::observe(&LocalDisk, &self.folders, self.config.external_etcd, depth)
     }
 }
 
 impl Cluster {
-    pub(super) fn site(&self, location: &PkiLocation) -> Result<Site> {
-        self.site_if_any(location)?.ok_or_else(|| {
+    pub(super) fn pki_target(&self, location: &PkiLocation) -> Result<PkiTarget> {
+        self.pki_target_if_any(location)?.ok_or_else(|| {
             Error::not_found(format!("cluster {} is a snapshot, and has no PKI directory", self.state.cluster_name()))
-                .with_hint("to rehearse on a copy of a tree, name it with --cert-dir")
+                .with_hint("to rehearse on a copy of a PKI, give its directory with --cert-dir")
         })
     }
 
     /// `None` on a snapshot that names no directory: a rehearsal must never reach the live one.
-    pub(super) fn site_if_any(&self, location: &PkiLocation) -> Result<Option<Site>> {
+    pub(super) fn pki_target_if_any(&self, location: &PkiLocation) -> Result<Option<PkiTarget>> {
         let mut config = location.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
         config.external_etcd |= location.external_etcd;
-        let given = location.cert_dir.clone().or_else(|| config.certificates_dir.clone());
-        let mut named = given.or_else(|| self.environment.path("DAYTWO_CERT_DIR"));
+        let sources = [
+            (location.cert_dir.clone(), "from --cert-dir"),
+            (config.certificates_dir.clone(), "from certificatesDir in --config"),
+            (self.environment.path("DAYTWO_CERT_DIR"), "from DAYTWO_CERT_DIR"),
+        ];
+        let mut named = sources.into_iter().find_map(|(path, source)| Some((path?, source)));
         if named.is_none() {
             let state = if self.state_was_named { Some(self.state.read()?) } else { self.state.read_if_present()? };
             let state = state.unwrap_or_default();
-            named = state.settings.cert_dir;
+            named = state.settings.cert_dir.map(|path| (path, "from the cert-dir setting"));
             if named.is_none() && state.snapshot.is_some() {
                 return Ok(None);
             }
         }
-        let certificates = absolute(named.as_deref().unwrap_or(Path::new(DEFAULT_CERT_DIR)))?;
+        let is_default = named.is_none();
+        let (certificates, chosen_by) = named.unwrap_or((DEFAULT_CERT_DIR.into(), "the default"));
+        let certificates = absolute(&certificates)?;
         let kubeconfigs = match &location.kubeconfig_dir {
             Some(folder) => absolute(folder)?,
             None => certificates.parent().unwrap_or(&certificates).to_owned(),
         };
-        Ok(Some(Site {
+        tracing::info!(
+            "using the PKI in {} ({chosen_by}), and the kubeconfigs and manifests in {}",
+            certificates.display(),
+            kubeconfigs.display()
+        );
+        Ok(Some(PkiTarget {
             flags: TreeFlags::of(location),
             folders: Folders { certificates, kubeconfigs },
             config,
-            is_default: named.is_none(),
+            is_default,
         }))
     }
 
@@ -116,13 +128,14 @@ impl Cluster {
     }
 
     /// `cp -a` keeps links, so a rehearsal on such a copy would write through them to the node's own tree.
-    pub(super) fn refuse_linked_copy(&self, site: &Site) -> Result<()> {
+    pub(super) fn refuse_linked_copy(&self, target: &PkiTarget) -> Result<()> {
         let certificates = self.pki_dir(None, &self.state.read_if_present().ok().flatten().unwrap_or_default())?;
         let live = Folders { kubeconfigs: parent(&certificates).to_owned(), certificates };
-        let Some((link, real)) = site.folders.link_into(&live, &LocalDisk) else { return Ok(()) };
+        let Some((link, real)) = target.folders.link_into(&live, &LocalDisk) else { return Ok(()) };
         let (link, real, live) = (link.display(), real.display(), live.certificates.display());
-        Err(Error::refused(format!("{link} leads to {real}, which the tree at {live} uses"))
-            .with_hint("to rehearse, copy the tree with `cp -rL`; to change that file, work on the tree that uses it"))
+        Err(Error::refused(format!("{link} is a link to {real}, which the PKI in {live} uses")).with_hint(
+            "to rehearse, make the copy with `cp -rL`; to change that file, run the command on the PKI that uses it",
+        ))
     }
 
     /// A state file that cannot be read never stops work on a directory that was given.
@@ -132,6 +145,7 @@ impl Cluster {
 }
 
 fn read_config(path: &Path) -> Result<KubeadmConfig> {
+    tracing::info!("reading the kubeadm configuration {}", path.display());
     KubeadmConfig::parse(&read_input(path)?).map_err(|error| error.about(path.display()))
 }
 

@@ -1,0 +1,80 @@
+//! What is still to do after a renewal: restarts, and the post-hook.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::{Component, Leaf};
+use crate::support::timestamp::Timestamp;
+
+/// Stored as `owed.json` beside the backups. Later releases must read it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct PendingActions {
+    /// For each component, the process that had the old certificate.
+    pub(crate) restarts: BTreeMap<Component, ProcessIdentity>,
+    /// Those found to have no static pod, which is said once. They stay pending: a manifest may come back.
+    #[serde(rename = "withoutPod", skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) without_pod: BTreeSet<Component>,
+    /// The leaves that changed since a hook last succeeded.
+    pub(crate) hook: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) interrupted: Option<InterruptedRestarts>,
+}
+
+impl PendingActions {
+    /// The components that read the leaves in `hook` only when they start.
+    pub(crate) fn hook_components(&self) -> Vec<Component> {
+        Leaf::ALL.into_iter().filter(|leaf| self.hook.contains(leaf.name())).filter_map(Leaf::read_once_by).collect()
+    }
+}
+
+/// The restarts that a run had requested when Ctrl-C stopped it, so that the same command does not repeat them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct InterruptedRestarts {
+    pub(crate) time: Timestamp,
+    /// The components on its command line. Empty for a run of the pending restarts.
+    pub(crate) named: Vec<Component>,
+    /// For each manifest that it changed, the process that ran before.
+    pub(crate) requested: BTreeMap<Component, ProcessIdentity>,
+}
+
+impl InterruptedRestarts {
+    /// Later than this, the same command is more likely a new request than a second try.
+    const RESUME_WITHIN: Duration = Duration::from_secs(15 * 60);
+
+    pub(crate) fn is_resumed_by(&self, named: &[Component], now: Timestamp) -> bool {
+        self.named == named && (self.time..=self.time.after(Self::RESUME_WITHIN)).contains(&now)
+    }
+}
+
+/// What tells one process of a component from the next, as seen at one moment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ProcessIdentity {
+    pub(crate) time: Timestamp,
+    /// Its process, where that can be seen from here.
+    pub(crate) process: Option<Instance>,
+    /// The self-signed serving certificate that it made when it started.
+    pub(crate) certificate: Option<Instance>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Instance {
+    pub(crate) id: String,
+    /// When the component started, to within a second or two.
+    pub(crate) started: Timestamp,
+}
+
+impl ProcessIdentity {
+    /// True only on evidence that the component has started since `earlier`.
+    pub(crate) fn shows_restart_since(&self, earlier: &Self) -> bool {
+        let is_new = |now: &Option<Instance>, then: &Option<Instance>| match (now, then) {
+            (Some(now), Some(then)) => now.id != then.id,
+            // It may have been running then, and only not visible.
+            (Some(now), None) => now.started.seconds_since(earlier.time) >= -1,
+            (None, _) => false,
+        };
+        is_new(&self.process, &earlier.process) || is_new(&self.certificate, &earlier.certificate)
+    }
+}

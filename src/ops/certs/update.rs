@@ -1,0 +1,224 @@
+//! The steps that renew, import and rollback share, except for the follow-up: lock, back up, install and record.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::follow_up::{FollowUp, RenewFollowUp};
+use super::pods::LockedPki;
+use super::report::RenewReport;
+use super::target::PkiTarget;
+use crate::backends::pki::backup::{Backup, Cause};
+use crate::backends::pki::disk::LocalDisk;
+use crate::backends::pki::install;
+use crate::backends::pki::pod::StaticPod;
+use crate::backends::pki::workspace::Workspace;
+use crate::certs::layout::Leaf;
+use crate::certs::pending::{PendingActions, ProcessIdentity};
+use crate::certs::renewal::SkippedCertificate;
+use crate::certs::tree::{Change, Tree};
+use crate::ops::Cluster;
+use crate::ops::{BlockedBy, Operation};
+use crate::support::text::{count, list, shell_word};
+use crate::support::timestamp::Timestamp;
+use crate::{Error, Result};
+
+/// What a command will change, and what it will not.
+#[derive(Default)]
+pub(super) struct UpdatePlan {
+    /// The leaves that change, and their new expiry dates where those are known.
+    pub(super) leaves: BTreeMap<Leaf, Option<Timestamp>>,
+    /// A renewal has none until it has made its keys.
+    pub(super) changes: Vec<Change>,
+    pub(super) skipped: Vec<SkippedCertificate>,
+    pub(super) warnings: Vec<String>,
+    pub(super) incomplete: Option<Error>,
+}
+
+/// One run that replaces certificates.
+pub(super) struct PkiUpdate<'a> {
+    op: Operation<'a>,
+    target: &'a PkiTarget,
+    cause: Cause,
+    follow_up: &'a RenewFollowUp,
+}
+
+impl<'a> PkiUpdate<'a> {
+    pub(super) fn begin(
+        cluster: &'a Cluster,
+        target: &'a PkiTarget,
+        cause: Cause,
+        follow_up: &'a RenewFollowUp,
+    ) -> Result<Self> {
+        let command = match cause {
+            Cause::Renew => "certs renew",
+            Cause::Import => "certs import",
+            Cause::Rollback => "certs rollback",
+        };
+        let op = cluster.begin(command, BlockedBy::Nothing, follow_up.timeout);
+        follow_up.check_kubeconfigs()?;
+        cluster.refuse_linked_copy(target)?;
+        Ok(Self { op, target, cause, follow_up })
+    }
+
+    pub(super) fn dry_run_report(&self, plan: &UpdatePlan) -> Result<RenewReport> {
+        Workspace::check_access(&self.target.folders)?;
+        let report = self.report(plan);
+        let needs_restart = self.restarts_needed(&self.read_pending(), &report.renewed);
+        Ok(self.with_full_hint(RenewReport { dry_run: true, needs_restart, ..report }))
+    }
+
+    /// A run whose `first_plan` was refused leaves nothing behind, not even the lock's folder. Where that folder
+    /// exists, the plan may have seen another run's work half done, so only the one made under the lock counts.
+    pub(super) fn lock<T>(&self, first_plan: Result<T>) -> Result<LockedPki> {
+        if !Workspace::exists(&self.target.folders) {
+            first_plan?;
+        }
+        let workspace = Workspace::lock(&self.target.folders)?;
+        Ok(LockedPki { workspace, pending: self.read_pending() })
+    }
+
+    /// Turns the links that a killed install left back into files. Files outside the tree are touched only if one
+    /// of the `named` leaves refers to them.
+    pub(super) fn clean_up_killed_run(&self, tree: &Tree, named: &[Leaf]) -> Result<()> {
+        let folders = &self.target.folders;
+        let real_folders = folders.resolved(&LocalDisk);
+        let mut paths = Vec::new();
+        for leaf in Leaf::ALL {
+            paths.extend(leaf.location(folders).files());
+            let references = tree.credential(leaf).into_iter().flat_map(|credential| credential.references());
+            // A file elsewhere may be one of our links, and lead back into the tree.
+            let ours = references.filter(|path| named.contains(&leaf) || LocalDisk.leads_into(path, &real_folders));
+            paths.extend(ours.map(Path::to_owned));
+        }
+        install::clean_up(paths.iter().map(PathBuf::as_path))
+    }
+
+    /// Backs up and replaces the files as one step, which Ctrl-C does not cut short.
+    ///
+    /// An error means that no certificate changed. A failure after that goes in the report.
+    pub(super) fn install(&self, pki: &mut LockedPki, plan: &UpdatePlan) -> Result<RenewReport> {
+        let mut report = self.report(plan);
+        if !plan.changes.is_empty() {
+            let what = format!("installing {}", count(plan.changes.len(), "certificate"));
+            self.op.step(&what, || self.replace_files(pki, plan, &mut report))?;
+        }
+        Ok(RenewReport { needs_restart: self.restarts_needed(&pki.pending, &report.renewed), ..report })
+    }
+
+    pub(super) fn follow_up(&self, pki: &mut LockedPki, report: &mut RenewReport) {
+        FollowUp { op: &self.op, target: self.target, options: self.follow_up }.run(pki, report);
+    }
+
+    pub(super) fn prune_backups(&self, pki: &LockedPki) {
+        self.warn_if_not_deleted(Backup::prune(&pki.workspace));
+    }
+
+    /// Adds the run to the history.
+    pub(super) fn finish(self, report: RenewReport) -> Result<RenewReport> {
+        let (summary, report) = (self.summary(&report), self.with_full_hint(report));
+        // A daily run that can do nothing must not crowd out the history.
+        let error = report.error.clone().filter(|_| !summary.is_empty());
+        self.op.finish(summary, error.map_or(Ok(()), Err)).map(|_| report)
+    }
+
+    pub(super) fn warn_if_not_deleted(&self, deletion: Result<()>) {
+        if let Err(error) = deletion {
+            self.op.warn(&format!("an old backup was not deleted: {error}"));
+        }
+    }
+
+    fn replace_files(&self, pki: &mut LockedPki, plan: &UpdatePlan, report: &mut RenewReport) -> Result<()> {
+        let LockedPki { workspace, pending } = pki;
+        let (now, pending_before) = (self.op.cluster.clock.now(), pending.clone());
+        self.add_pending(pending, plan, now);
+        let backup = Backup::save(workspace, &plan.changes, pending, self.cause, now)
+            .inspect_err(|_| drop(workspace.save_pending(&pending_before)))?;
+        report.backup = Some(backup.id);
+        let Err(error) = install::install(&plan.changes) else { return Ok(()) };
+        let failed: Vec<_> = plan.changes.iter().filter(|change| !install::is_installed(change)).collect();
+        if failed.len() == plan.changes.len() {
+            // Neither does harm if it stays, and the first error is the one to tell.
+            let _ = (backup.delete(workspace), workspace.save_pending(&pending_before));
+            return Err(error.about("no certificate was changed"));
+        }
+        for change in failed {
+            report.renewed.retain(|name| name != change.leaf.name());
+            report.expiration_dates.remove(change.leaf.name());
+        }
+        report.add_error(error.about("the run did not finish, but every certificate matches its key"));
+        Ok(())
+    }
+
+    fn add_pending(&self, pending: &mut PendingActions, plan: &UpdatePlan, now: Timestamp) {
+        // A restart from before these certificates does not count for them.
+        pending.interrupted = None;
+        for &leaf in plan.leaves.keys() {
+            pending.hook.insert(leaf.to_string());
+            if let Some(component) = leaf.read_once_by() {
+                let pod = StaticPod::find(&self.target.folders, component).ok().flatten();
+                let unknown = ProcessIdentity { time: now, process: None, certificate: None };
+                pending.without_pod.remove(&component);
+                pending.restarts.insert(component, pod.map_or(unknown, |pod| pod.identify(now)));
+            }
+        }
+    }
+
+    /// A damaged file must not let certificates expire.
+    fn read_pending(&self) -> PendingActions {
+        Workspace::pending(&self.target.folders).unwrap_or_else(|error| {
+            self.op.warn(&format!("cannot tell which restarts earlier runs left pending: {error}"));
+            PendingActions::default()
+        })
+    }
+
+    /// A component with no static pod is named once, by the run that changes its certificate.
+    fn restarts_needed(&self, pending: &PendingActions, changed: &[String]) -> Vec<String> {
+        let needed = |leaf: Leaf| {
+            let component = leaf.read_once_by()?;
+            let is_needed = changed.iter().any(|name| name == leaf.name())
+                || self.op.cluster.is_restart_pending(&self.target.folders, pending, component);
+            is_needed.then(|| component.to_string())
+        };
+        Leaf::ALL.into_iter().filter_map(needed).collect()
+    }
+
+    /// Gives the plan's warnings, and its report as if all of it were installed.
+    fn report(&self, plan: &UpdatePlan) -> RenewReport {
+        plan.warnings.iter().for_each(|warning| self.op.warn(warning));
+        for file in plan.changes.iter().flat_map(|change| &change.files).filter(|file| file.exposes_key()) {
+            let path = shell_word(&file.path.to_string_lossy());
+            self.op.warn(&format!("every user may read the key in {path}; run `chmod o-r {path}`"));
+        }
+        let dates = plan.leaves.iter().filter_map(|(leaf, expiry)| Some((leaf.to_string(), (*expiry)?)));
+        let has_no_pod = |component: &_| matches!(StaticPod::find(&self.target.folders, *component), Ok(None));
+        let without_pod = plan.leaves.keys().filter_map(|leaf| leaf.read_once_by()).filter(has_no_pod);
+        RenewReport {
+            flags: self.target.flags.clone(),
+            without_pod: without_pod.map(|component| component.to_string()).collect(),
+            cert_dir: self.target.folders.certificates.clone(),
+            renewed: plan.leaves.keys().map(Leaf::to_string).collect(),
+            expiration_dates: dates.collect(),
+            skipped: plan.skipped.clone(),
+            error: plan.incomplete.clone(),
+            ..RenewReport::empty()
+        }
+    }
+
+    fn with_full_hint(&self, report: RenewReport) -> RenewReport {
+        RenewReport { error: report.error.map(|error| self.target.flags.add_to_hint(error)), ..report }
+    }
+
+    fn summary(&self, report: &RenewReport) -> String {
+        let verb = match self.cause {
+            Cause::Renew => "renewed",
+            Cause::Import => "imported",
+            Cause::Rollback => "restored",
+        };
+        let done = [(verb, &report.renewed), ("restarted", &report.restarted)].into_iter();
+        let done: Vec<_> = done
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(verb, names)| format!("{verb} {}", list(names)))
+            .collect();
+        if done.is_empty() { String::new() } else { format!("{} in {}", done.join("; "), report.cert_dir.display()) }
+    }
+}
