@@ -39,6 +39,7 @@ mod backends;
 mod certs;
 mod cli;
 mod error;
+mod etcd;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
 mod ha;

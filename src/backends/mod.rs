@@ -2,8 +2,11 @@
 
 pub(crate) mod ceph;
 pub(crate) mod demo;
+pub(crate) mod etcd;
+mod http;
 pub(crate) mod kubernetes;
 pub(crate) mod local;
 pub(crate) mod pki;
 pub(crate) mod runtime;
 pub(crate) mod swarm;
+mod tls;

@@ -2,21 +2,24 @@
 
 use std::time::Duration;
 
+use crate::support::wait::slow_call;
 use crate::{Error, Result};
 
 pub(crate) struct Runtime(Option<tokio::runtime::Runtime>);
 
 impl Runtime {
     pub(crate) fn start() -> Result<Self> {
-        // This fails only when a provider is installed already, which serves as well.
-        let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        runtime.map(Some).map(Self).map_err(|cause| Error::failed(format!("cannot start networking: {cause}")))
+        runtime
+            .map(Some)
+            .map(Self)
+            .map_err(|cause| Error::failed(format!("cannot start networking: {cause}")).caused_by(cause))
     }
 
-    /// Runs `call` to its end, or gives `None` at the deadline.
-    pub(crate) fn within<T>(&self, deadline: Duration, call: impl Future<Output = T>) -> Option<T> {
-        self.0.as_ref()?.block_on(async { tokio::time::timeout(deadline, call).await.ok() })
+    /// Runs `call` to its end, or gives `None` at the deadline. If it is slow, says that it waits for `what`.
+    pub(crate) fn within<T>(&self, what: &str, deadline: Duration, call: impl Future<Output = T>) -> Option<T> {
+        let runtime = self.0.as_ref()?;
+        slow_call(what, || runtime.block_on(async { tokio::time::timeout(deadline, call).await.ok() }))
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::output::{Console, Format, Output};
 use super::signals;
-use crate::ops::{Cluster, Environment, Origin};
+use crate::ops::{Cluster, Origin};
+use crate::support::environment::Environment;
 use crate::support::interrupt::Interrupt;
 use crate::support::text::shell_word;
 use crate::{Error, Result};

@@ -1,7 +1,5 @@
 //! The handle that every operation starts from.
 
-use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::PathBuf;
 
@@ -10,6 +8,7 @@ use crate::state::State;
 use crate::state::file::StateFile;
 use crate::state::history::{Entry, Outcome};
 use crate::support::clock::{Clock, SystemClock};
+use crate::support::environment::Environment;
 use crate::support::interrupt::Interrupt;
 use crate::support::operator::{Operator, Unattended};
 use crate::support::wait::Waiter;
@@ -101,34 +100,5 @@ impl Cluster {
 impl fmt::Debug for Cluster {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Cluster").field(&self.state.path()).finish()
-    }
-}
-
-/// The variables that the program started with. Empty for a caller of the library.
-#[derive(Clone, Default)]
-pub(crate) struct Environment(BTreeMap<OsString, OsString>);
-
-impl Environment {
-    /// An empty variable counts as unset.
-    pub(crate) fn path(&self, name: &str) -> Option<PathBuf> {
-        self.0.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
-    }
-
-    pub(crate) fn text(&self, name: &str) -> Option<String> {
-        self.path(name).map(|value| value.to_string_lossy().into_owned())
-    }
-
-    /// The person behind `sudo`, where there is one.
-    pub(super) fn user(&self) -> String {
-        ["SUDO_USER", "USER", "LOGNAME"].into_iter().find_map(|name| self.text(name)).unwrap_or_else(|| {
-            let user = rustix::process::getuid();
-            if user.is_root() { "root".into() } else { format!("uid {}", user.as_raw()) }
-        })
-    }
-}
-
-impl FromIterator<(OsString, OsString)> for Environment {
-    fn from_iter<I: IntoIterator<Item = (OsString, OsString)>>(variables: I) -> Self {
-        Self(variables.into_iter().collect())
     }
 }

@@ -3,12 +3,11 @@
 pub(crate) mod certs;
 mod cluster;
 pub(crate) mod clusters;
+pub(crate) mod connect;
 pub(crate) mod demo;
-pub(crate) mod docker;
 pub(crate) mod ha;
 mod heal;
 pub(crate) mod import;
-pub(crate) mod kubernetes;
 pub(crate) mod nodes;
 mod operation;
 mod origin;
@@ -16,7 +15,7 @@ pub(crate) mod state_file;
 pub(crate) mod status;
 pub(crate) mod storage;
 
-pub(crate) use self::cluster::{Cluster, Environment};
+pub(crate) use self::cluster::Cluster;
 pub(crate) use self::operation::{BlockedBy, Operation};
 pub(crate) use self::origin::{Origin, Source};
 

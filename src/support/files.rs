@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 
+use crate::{Error, Result};
+
 pub(crate) const MIB: u64 = 1 << 20;
 
 /// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting on it.
@@ -129,6 +131,11 @@ pub(crate) fn hidden_sibling(path: &Path, suffix: &str) -> PathBuf {
     name.push(path.file_name().unwrap_or_default());
     name.push(format!(".{suffix}"));
     parent(path).join(name)
+}
+
+/// For a path that is stored: later runs start in other directories.
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|cause| Error::io("resolve", path, cause))
 }
 
 #[cfg(test)]

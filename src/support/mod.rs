@@ -3,6 +3,7 @@
 pub(crate) mod clock;
 pub(crate) mod document;
 pub(crate) mod duration;
+pub(crate) mod environment;
 pub(crate) mod files;
 pub(crate) mod hook;
 pub(crate) mod interrupt;
@@ -13,6 +14,7 @@ pub(crate) mod retry;
 pub(crate) mod severity;
 pub(crate) mod text;
 pub(crate) mod timestamp;
+pub(crate) mod url;
 pub(crate) mod wait;
 
 /// Settings for a property test that tries the same cases on every run.

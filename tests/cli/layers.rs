@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const DOMAINS: [&str; 5] = ["certs", "nodes", "ha", "storage", "health"];
+const DOMAINS: [&str; 6] = ["certs", "nodes", "etcd", "ha", "storage", "health"];
 
 /// The lines outside tests, in the files of `folder`, that hold one of `words`.
 fn uses(folder: &str, words: &[&str]) -> Vec<String> {

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::client::Change;
-use super::etcd::{Group, Member, Proposal, Verdict};
 use super::objects::Object;
 use super::objects::node::{NodeObject, patch_to_cancel_demotion, path_of};
 use super::source::Kubernetes;
+use crate::backends::etcd::{Proposal, Verdict};
+use crate::etcd::{Group, Member};
 use crate::nodes::{Fleet, Node, NodeStatus, Raft, Role, guard};
 use crate::support::clock::{Deadline, SystemClock};
 use crate::support::text::shell_word;

@@ -2,7 +2,7 @@
 
 mod client;
 mod drain;
-mod etcd;
+mod etcd_location;
 mod membership;
 mod objects;
 mod observe;
@@ -12,7 +12,7 @@ mod source;
 use std::path::PathBuf;
 
 use self::client::Api;
-pub(crate) use self::etcd::parse_endpoint;
+pub(crate) use self::client::find_kubeconfigs;
 pub(crate) use self::objects::node::parse_nodes;
 use self::source::Kubernetes;
 use crate::Result;
@@ -23,7 +23,7 @@ pub(crate) fn open(connection: &KubernetesConnection) -> Result<Box<dyn NodeSour
     Ok(Box::new(Kubernetes::open(connection)?))
 }
 
-/// Settles which context is meant, and which cluster answers there.
+/// Finds which context is meant, and which cluster answers there.
 pub(crate) fn identify_api(kubeconfigs: Vec<PathBuf>, context: Option<&str>) -> Result<ApiConnection> {
     Api::identify(kubeconfigs, context)
 }

@@ -2,25 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::pin::pin;
-use std::time::Duration;
 
 use futures_util::future::{Either, select};
 
 use super::client::Query;
-use super::client::http::host_of;
-use super::etcd::{Group, Whereabouts};
+use super::etcd_location::{self, EtcdLocation};
 use super::objects::node::{NODES, NodeObject, Taint};
 use super::source::Kubernetes;
+use crate::etcd::Group;
 use crate::nodes::{Address, Fleet, Node, Raft, Role, System};
+use crate::support::url::host_of;
 use crate::{Error, Result};
-
-/// A handshake that is nearly done is worth waiting for. One with a silent member is not.
-const WARM_UP_GRACE: Duration = Duration::from_millis(25);
 
 /// The cluster at one moment.
 pub(super) struct View {
     pub(super) fleet: Fleet,
-    /// Empty unless the fleet's raft group is known.
+    /// Empty unless etcd's members could be read.
     pub(super) group: Group,
     /// By node ID.
     pub(super) taints: HashMap<String, Vec<Taint>>,
@@ -29,7 +26,7 @@ pub(super) struct View {
 enum Survey {
     Members(Group),
     External,
-    Hidden,
+    NotFound,
     Failed(Error),
 }
 
@@ -44,13 +41,13 @@ impl Kubernetes {
         let (raft, group) = match survey {
             Survey::Members(group) => (Raft::Known, group),
             Survey::Failed(error) => (Raft::Unreadable(error.to_string()), Group::default()),
-            Survey::Hidden if nodes.iter().any(Node::is_controller) => {
-                (Raft::Unreadable(hidden().to_string()), Group::default())
+            Survey::NotFound if nodes.iter().any(Node::is_controller) => {
+                (Raft::Unreadable(etcd_not_found().to_string()), Group::default())
             }
             // A hosted cluster shows neither its control plane nor its etcd.
-            Survey::Hidden | Survey::External => (Raft::External, Group::default()),
+            Survey::NotFound | Survey::External => (Raft::External, Group::default()),
         };
-        group.seat(&mut nodes);
+        group.assign_to(&mut nodes);
         // A join adds the member before the label.
         for node in nodes.iter_mut().filter(|node| node.manager.is_some() && !leaving.contains(&node.id)) {
             node.desired_role = Role::Manager;
@@ -67,32 +64,22 @@ impl Kubernetes {
             if let Ok(group) = self.etcd.survey(BTreeSet::new(), self.api.cluster_id()).await {
                 return Ok(group);
             }
-            match self.survey(self.etcd.locate(&self.api).await).await {
+            match self.survey(self.locate_etcd().await).await {
                 Survey::Members(group) => Ok(group),
                 Survey::Failed(error) => Err(error),
-                Survey::External | Survey::Hidden => Err(hidden()),
+                Survey::External | Survey::NotFound => Err(etcd_not_found()),
             }
         })
     }
 
     /// Reads the nodes and etcd side by side.
     async fn read(&self) -> Result<(Vec<NodeObject>, Survey)> {
-        // TLS handshakes are most of a short run, so etcd's begin before the API server has said where etcd is.
-        let (whereabouts, warm_up) =
-            match select(Box::pin(self.etcd.locate(&self.api)), Box::pin(self.etcd.warm_up())).await {
-                Either::Left((whereabouts, warm_up)) => (whereabouts, Some(warm_up)),
-                Either::Right(((), whereabouts)) => (whereabouts.await, None),
-            };
-        let whereabouts = match whereabouts {
-            Err(error) if self.api.is_silent() => return Err(error),
-            whereabouts => whereabouts,
+        let location = match self.locate_etcd().await {
+            Err(error) if self.api.is_unreachable() => return Err(error),
+            location => location,
         };
-        let survey = async {
-            if let Some(warm_up) = warm_up {
-                let _ = tokio::time::timeout(WARM_UP_GRACE, warm_up).await;
-            }
-            self.survey(whereabouts).await
-        };
+        let survey = self.survey(location);
+        // Without a majority in etcd, the API server would hold the listing until its deadline.
         let (listing, survey) = match select(pin!(self.nodes(Query::all(NODES))), pin!(survey)).await {
             Either::Left((listing, survey)) => (Some(listing), survey.await),
             Either::Right((survey, _)) if survey.lacks_majority() => (None, survey),
@@ -110,13 +97,17 @@ impl Kubernetes {
         self.api.list(&query).await
     }
 
-    async fn survey(&self, whereabouts: Result<Whereabouts>) -> Survey {
-        match whereabouts {
-            Ok(Whereabouts::At(endpoints)) => {
+    async fn locate_etcd(&self) -> Result<EtcdLocation> {
+        etcd_location::locate(&self.api, self.etcd.configured_endpoints()).await
+    }
+
+    async fn survey(&self, location: Result<EtcdLocation>) -> Survey {
+        match location {
+            Ok(EtcdLocation::At(endpoints)) => {
                 self.etcd.survey(endpoints, self.api.cluster_id()).await.map_or_else(Survey::Failed, Survey::Members)
             }
-            Ok(Whereabouts::External) => Survey::External,
-            Ok(Whereabouts::Hidden) => Survey::Hidden,
+            Ok(EtcdLocation::External) => Survey::External,
+            Ok(EtcdLocation::Unknown) => Survey::NotFound,
             Err(error) => Survey::Failed(error),
         }
     }
@@ -138,6 +129,6 @@ impl Survey {
     }
 }
 
-fn hidden() -> Error {
-    Error::failed("no etcd pod says where etcd is; connect again with --etcd-endpoints")
+fn etcd_not_found() -> Error {
+    Error::failed("no etcd pod was found; run `daytwo connect kubernetes --replace --etcd-endpoints URLS`")
 }

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::client::{Api, Change, absent_if_not_found};
 use super::drain;
-use super::etcd::Etcd;
 use super::objects::Object;
 use super::objects::node::{Taint, patch_to_spec, path_of};
+use crate::backends::etcd::Etcd;
 use crate::nodes::connection::kubernetes::KubernetesConnection;
 use crate::nodes::{Fleet, Node, NodeSource, Role, Spec, Task, Workload};
 use crate::support::timestamp::Timestamp;

@@ -1,143 +1,63 @@
-//! Asks a local server what certificate it presents, and whether it is well.
+//! Asks a local server which certificate it presents, and whether it is healthy.
 //!
-//! Nothing secret is sent and the server is not trusted: its certificate is the very thing being looked at.
+//! Nothing secret is sent and the server is not trusted: its certificate is the very thing being checked.
 
-use std::io::{self, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
-use std::sync::{Arc, OnceLock};
+use std::io;
+use std::net::{IpAddr, Ipv4Addr};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::aws_lc_rs::default_provider;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{ClientConfig, ClientConnection, DigitallySignedStruct, SignatureScheme, StreamOwned};
+use http::{Method, StatusCode};
+use rustls::ClientConfig;
+use rustls::pki_types::ServerName;
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
 
+use crate::backends::http::{Call, Http, TransportError, log_request};
+use crate::backends::runtime::Runtime;
+use crate::backends::tls::{self, CapturingVerifier, Trust};
 use crate::certs::certificate::Certificate;
 use crate::certs::manifest::{Address, HealthCheck};
 use crate::{Error, Result};
 
 /// For one whole exchange.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) fn served_certificate(address: &Address) -> Result<Certificate> {
-    let witness = Arc::new(Witness::default());
-    let shaken = secure(address, witness.clone()).and_then(|mut tls| tls.conn.complete_io(&mut tls.sock));
-    // etcd ends the handshake when we have no certificate to show, but it has shown its own by then.
-    match witness.0.get() {
-        Some(der) => Certificate::from_der(der.clone()),
-        None => Err(Error::failed(shaken.err().map_or("it showed no certificate".into(), |cause| cause.to_string()))),
-    }
-}
-
-pub(super) fn check_health(check: &HealthCheck) -> Result<()> {
-    let request = format!("GET {} HTTP/1.0\r\nHost: {}\r\n\r\n", check.path, check.address);
-    let status = if check.tls {
-        secure(&check.address, Arc::default()).and_then(|stream| status_of(stream, &request))
-    } else {
-        Socket::connect(&check.address).and_then(|stream| status_of(stream, &request))
+    let verifier = Arc::new(CapturingVerifier::default());
+    let config = tls::client_config(Trust::Any(verifier.clone()), None)?;
+    let started = Instant::now();
+    let handshake = Runtime::start()?.within(&address.to_string(), TIMEOUT, handshake(address, config));
+    // etcd ends the handshake when we present no certificate, but it has presented its own by then.
+    let served = match (verifier.certificate(), handshake) {
+        (Some(der), _) => Certificate::from_der(der.to_vec()),
+        (None, Some(Ok(()))) => Err(Error::failed("it presented no certificate")),
+        (None, Some(Err(cause))) => Err(Error::failed(cause.to_string()).caused_by(cause)),
+        (None, None) => Err(Error::failed(TransportError::TimedOut(TIMEOUT).to_string())),
     };
-    match status.as_deref() {
-        // An API server that bars anonymous requests can say no more than that it is serving.
-        Ok("200" | "401") => Ok(()),
-        Ok(status) => Err(Error::failed(format!("{}{} answers {status}", check.address, check.path))),
-        Err(cause) => Err(Error::failed(format!("{}: {cause}", check.address))),
+    log_request(format_args!("TLS handshake with {address}"), served.as_ref().map(|_| "got its certificate"), started);
+    served
+}
+
+pub(super) fn check_health(HealthCheck { address, tls, path }: &HealthCheck) -> Result<()> {
+    let url = format!("{}://{address}{path}", if *tls { "https" } else { "http" });
+    let call = Call { accept: "*/*", ..Call::new(Method::GET, url, TIMEOUT) };
+    let http = Http::new(tls::client_config(Trust::any(), None)?, Some(no_server_name()));
+    let status = Runtime::start()?.within(&address.to_string(), TIMEOUT * 2, http.status(&call));
+    let status = status.unwrap_or(Err(TransportError::TimedOut(TIMEOUT))).map_err(|cause| cause.about(address))?;
+    match status {
+        // An API server that refuses anonymous requests can say no more than that it is serving.
+        StatusCode::OK | StatusCode::UNAUTHORIZED => Ok(()),
+        _ => Err(Error::failed(format!("{address}{path} answers {}", status.as_u16()))),
     }
 }
 
-fn status_of(mut stream: impl Read + Write, request: &str) -> io::Result<String> {
-    stream.write_all(request.as_bytes())?;
-    let mut opening = [0; "HTTP/1.0 200".len()];
-    stream.read_exact(&mut opening)?;
-    Ok(String::from_utf8_lossy(&opening).split(' ').nth(1).unwrap_or("no HTTP").into())
+async fn handshake(address: &Address, config: ClientConfig) -> io::Result<()> {
+    let stream = TcpStream::connect((address.host.as_str(), address.port)).await?;
+    TlsConnector::from(Arc::new(config)).connect(no_server_name(), stream).await.map(drop)
 }
 
-fn secure(address: &Address, witness: Arc<Witness>) -> io::Result<StreamOwned<ClientConnection, Socket>> {
-    let socket = Socket::connect(address)?;
-    let config = ClientConfig::builder_with_provider(default_provider().into())
-        .with_safe_default_protocol_versions()
-        .map_err(io::Error::other)?
-        .dangerous()
-        .with_custom_certificate_verifier(witness)
-        .with_no_client_auth();
-    // An address sends no server name, so the answer is the server's default certificate.
-    let name = ServerName::from(socket.stream.peer_addr()?.ip());
-    Ok(StreamOwned::new(ClientConnection::new(config.into(), name).map_err(io::Error::other)?, socket))
-}
-
-/// A connection with one deadline for all of its reads.
-struct Socket {
-    stream: TcpStream,
-    deadline: Instant,
-}
-
-impl Socket {
-    fn connect(address: &Address) -> io::Result<Self> {
-        let deadline = Instant::now() + PATIENCE;
-        let mut stream = Err(io::Error::other("the name has no address"));
-        for candidate in (address.host.as_str(), address.port).to_socket_addrs()? {
-            stream = stream.or_else(|_| TcpStream::connect_timeout(&candidate, PATIENCE));
-        }
-        Ok(Self { stream: stream?, deadline })
-    }
-}
-
-impl Read for Socket {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let silent = || io::Error::new(io::ErrorKind::TimedOut, "it did not answer in time");
-        let left = self.deadline.checked_duration_since(Instant::now()).ok_or_else(silent)?;
-        self.stream.set_read_timeout(Some(left))?;
-        self.stream
-            .read(buffer)
-            .map_err(|cause| if cause.kind() == io::ErrorKind::WouldBlock { silent() } else { cause })
-    }
-}
-
-impl Write for Socket {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush()
-    }
-}
-
-/// Notes the server's certificate, and accepts it.
-#[derive(Debug, Default)]
-struct Witness(OnceLock<Vec<u8>>);
-
-impl ServerCertVerifier for Witness {
-    fn verify_server_cert(
-        &self,
-        leaf: &CertificateDer<'_>,
-        _intermediates: &[CertificateDer<'_>],
-        _name: &ServerName<'_>,
-        _ocsp: &[u8],
-        _now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        self.0.get_or_init(|| leaf.to_vec());
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        _message: &[u8],
-        _leaf: &CertificateDer<'_>,
-        _signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        Ok(HandshakeSignatureValid::assertion())
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        _message: &[u8],
-        _leaf: &CertificateDer<'_>,
-        _signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        Ok(HandshakeSignatureValid::assertion())
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        default_provider().signature_verification_algorithms.supported_schemes()
-    }
+/// An IP address is never sent as a server name, so the server presents its default certificate.
+fn no_server_name() -> ServerName<'static> {
+    IpAddr::from(Ipv4Addr::UNSPECIFIED).into()
 }

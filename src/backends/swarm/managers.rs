@@ -5,7 +5,7 @@ use std::time::Duration;
 use bollard::Docker;
 use bollard::models::SwarmInfo;
 
-use super::fault::Fault;
+use super::error::CallError;
 use super::link::Link;
 use super::model::present;
 use crate::backends::runtime::Runtime;
@@ -49,12 +49,12 @@ impl Managers {
                     return Ok(answer);
                 }
                 // A connection may have lapsed while it was idle.
-                Err(Fault::Broken(_)) if was_open => {}
-                Err(fault) if fault.is_local() => {
-                    errors.push(fault.in_read(&endpoint.host));
+                Err(CallError::Broken(_)) if was_open => {}
+                Err(failure) if failure.is_about_this_host() => {
+                    errors.push(failure.into_read_error(&endpoint.host));
                     self.current = (self.current + 1) % self.connection.endpoints.len();
                 }
-                Err(fault) => return Err(fault.in_read(&endpoint.host)),
+                Err(failure) => return Err(failure.into_read_error(&endpoint.host)),
             }
         }
         Err(none_answered(errors))
@@ -62,20 +62,21 @@ impl Managers {
 
     /// Sends a write once, down the connection that has just answered a read.
     pub(super) fn write(&mut self, what: &str, call: impl AsyncFnOnce(&Docker) -> Call<()>) -> Result<()> {
-        self.try_write(call)?.map_err(|(fault, host)| fault.in_write(&host, what))
+        tracing::info!("Docker: {what}");
+        self.try_write(call)?.map_err(|(failure, host)| failure.into_write_error(&host, what))
     }
 
     pub(super) fn try_write(
         &mut self,
         call: impl AsyncFnOnce(&Docker) -> Call<()>,
-    ) -> Result<Result<(), (Fault, Host)>> {
+    ) -> Result<Result<(), (CallError, Host)>> {
         let host = self.endpoint().map(|endpoint| endpoint.host.clone());
         let (link, host) = self.link.take().zip(host).ok_or_else(|| Error::failed("no manager is connected"))?;
         let written = link.call(&self.runtime, WRITE, call);
-        if matches!(written, Ok(()) | Err(Fault::Answered { .. })) {
+        if matches!(written, Ok(()) | Err(CallError::Answered { .. })) {
             self.link = Some(link);
         }
-        Ok(written.map_err(|fault| (fault, host)))
+        Ok(written.map_err(|failure| (failure, host)))
     }
 
     /// The ID of the node that answers, from the daemon itself.
@@ -91,16 +92,16 @@ impl Managers {
         Link::open(&self.runtime, endpoint).and_then(|link| link.call(&self.runtime, READ, swarm_info)).ok()
     }
 
-    fn open(&mut self, endpoint: &Endpoint) -> Result<Link, Fault> {
+    fn open(&mut self, endpoint: &Endpoint) -> Result<Link, CallError> {
         self.node_id = None;
         let link = Link::open(&self.runtime, endpoint)?;
         let (found, expected) = (cluster_id(&self.runtime, &link)?, self.connection.cluster_id.clone());
-        if found == expected { Ok(link) } else { Err(Fault::OtherCluster { expected, found }) }
+        if found == expected { Ok(link) } else { Err(CallError::OtherCluster { expected, found }) }
     }
 }
 
 /// Finds which swarm the endpoints belong to. It also gives the failures of those that did not answer,
-/// which stay in the list, since a manager that is down today is no less a manager.
+/// which stay in the list, since they may be up again later.
 pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection, Vec<Error>)> {
     let runtime = Runtime::start()?;
     let (mut cluster, mut failures) = (None, Vec::new());
@@ -108,7 +109,7 @@ pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection,
         let answer = Link::open(&runtime, endpoint)
             .and_then(|link| Ok((cluster_id(&runtime, &link)?, link.call(&runtime, READ, swarm_info)?)));
         match answer {
-            Err(fault) => failures.push(fault.in_read(&endpoint.host)),
+            Err(failure) => failures.push(failure.into_read_error(&endpoint.host)),
             Ok((found, info)) => {
                 let (expected, first) = cluster.get_or_insert_with(|| (found.clone(), endpoint.host.clone()));
                 if *expected != found {
@@ -127,9 +128,9 @@ pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection,
 }
 
 /// The answer also holds the join tokens, which go no further than this.
-fn cluster_id(runtime: &Runtime, link: &Link) -> Result<String, Fault> {
+fn cluster_id(runtime: &Runtime, link: &Link) -> Result<String, CallError> {
     let id = link.call(runtime, READ, async |docker| Ok(docker.inspect_swarm().await?.id))?;
-    present(&id).ok_or_else(|| Fault::Garbled("it names no cluster".into()))
+    present(&id).ok_or_else(|| CallError::InvalidReply("it has no cluster ID".into()))
 }
 
 async fn swarm_info(docker: &Docker) -> Call<SwarmInfo> {
@@ -138,10 +139,10 @@ async fn swarm_info(docker: &Docker) -> Call<SwarmInfo> {
 
 /// One error for all the endpoints. A daemon that gave a reason says more than one that was not reached.
 fn none_answered(errors: Vec<Error>) -> Error {
-    let Some(chief) = errors.iter().min_by_key(|error| error.kind() == ErrorKind::Failed) else {
+    let Some(main) = errors.iter().min_by_key(|error| error.kind() == ErrorKind::Failed) else {
         return Error::failed("the connection has no host").with_hint("run `daytwo connect swarm --replace`");
     };
     let causes: Vec<_> = errors.iter().map(Error::message).collect();
-    let error = Error::new(chief.kind(), causes.join("; ")).about("cannot read the swarm");
-    chief.hint().into_iter().fold(error, Error::with_hint)
+    let error = Error::new(main.kind(), causes.join("; ")).about("cannot read the swarm").caused_by(main.clone());
+    main.hint().into_iter().fold(error, Error::with_hint)
 }

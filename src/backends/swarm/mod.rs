@@ -1,15 +1,16 @@
 //! A Swarm cluster as the source of nodes.
 
-mod fault;
+mod context;
+mod error;
 mod link;
 mod managers;
 mod model;
 mod placement;
 mod saved;
 mod source;
-mod tls;
 mod transport;
 
+pub(crate) use self::context::DockerFlags;
 pub(crate) use self::managers::identify;
 pub(crate) use self::saved::{nodes_from_json, tasks_from_json};
 use crate::Result;

@@ -163,8 +163,8 @@ impl NodeSource for Swarm {
         let Some(node) = fleet.nodes.first() else { return Ok(()) };
         let (spec, options) = (engine::NodeSpec::default(), UpdateNodeOptions { version: 0 });
         match self.managers.try_write(async |docker| docker.update_node(&node.id, spec, options).await)? {
-            Err((fault, host)) if fault.is_denial() => {
-                Err(fault.in_read(&host).about("there is no right to change the swarm"))
+            Err((failure, host)) if failure.is_denial() => {
+                Err(failure.into_read_error(&host).about("these credentials may not change the swarm"))
             }
             _ => Ok(()),
         }

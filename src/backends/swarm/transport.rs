@@ -1,16 +1,20 @@
 //! A byte stream to a daemon: a unix socket, TCP with or without TLS, or the `ssh` program.
 
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, anyhow};
+use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::process::{Child, Command};
 use tokio_rustls::TlsConnector;
 
-use super::fault::Fault;
-use super::tls;
+use super::error::CallError;
+use crate::Result;
+use crate::backends::tls::{self, Identity, Trust};
 use crate::nodes::connection::swarm::{Endpoint, Host, Server, Tls};
 use crate::support::text::shell_word;
 
@@ -25,8 +29,8 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 pub(super) struct Tunnel(Child);
 
 impl Tunnel {
-    /// The last thing that ssh, or `docker` at its far end, complained of.
-    pub(super) async fn complaint(&mut self) -> Option<String> {
+    /// The last line on stderr from ssh, or from `docker` at its far end.
+    pub(super) async fn last_error(&mut self) -> Option<String> {
         let (mut stderr, mut said) = (self.0.stderr.take()?, Vec::new());
         // What was read in time is kept.
         let _ = tokio::time::timeout(Duration::from_secs(1), stderr.read_to_end(&mut said)).await;
@@ -34,7 +38,7 @@ impl Tunnel {
     }
 }
 
-pub(super) async fn dial(endpoint: &Endpoint) -> Result<(Box<dyn Stream>, Option<Tunnel>), Fault> {
+pub(super) async fn dial(endpoint: &Endpoint) -> Result<(Box<dyn Stream>, Option<Tunnel>), CallError> {
     match &endpoint.host {
         Host::Unix(path) => Ok((Box::new(UnixStream::connect(path).await?), None)),
         Host::Tcp(server) => Ok((tcp(server, endpoint.tls.as_ref()).await?, None)),
@@ -42,18 +46,29 @@ pub(super) async fn dial(endpoint: &Endpoint) -> Result<(Box<dyn Stream>, Option
     }
 }
 
-async fn tcp(server: &Server, tls: Option<&Tls>) -> Result<Box<dyn Stream>, Fault> {
-    let config = tls.map(tls::client_config).transpose().map_err(|error| Fault::Tls(error.to_string()))?;
+async fn tcp(server: &Server, tls: Option<&Tls>) -> Result<Box<dyn Stream>, CallError> {
+    let config = tls.map(tls_config).transpose().map_err(|error| CallError::Tls(anyhow!("{error}")))?;
     let port = server.port.unwrap_or(if config.is_some() { TLS_PORT } else { PLAIN_PORT });
     let stream = TcpStream::connect((server.name.as_str(), port)).await?;
     stream.set_nodelay(true)?;
     let Some(config) = config else { return Ok(Box::new(stream)) };
-    let name = ServerName::try_from(server.name.clone()).map_err(|cause| Fault::Broken(cause.to_string()))?;
-    let secured = TlsConnector::from(config).connect(name, stream).await;
-    Ok(Box::new(secured.map_err(|cause| Fault::Tls(format!("TLS failed: {cause}")))?))
+    let name = ServerName::try_from(server.name.clone()).map_err(|cause| CallError::Broken(cause.into()))?;
+    let secured = TlsConnector::from(Arc::new(config)).connect(name, stream).await;
+    Ok(Box::new(secured.context("TLS failed").map_err(CallError::Tls)?))
 }
 
-fn ssh(user: Option<&str>, server: &Server, socket: Option<&str>) -> Result<(Box<dyn Stream>, Option<Tunnel>), Fault> {
+/// As in Docker's client, only the given CA is trusted. With none, any certificate is.
+fn tls_config(Tls { ca, client }: &Tls) -> Result<ClientConfig> {
+    let trust = ca.as_deref().map_or_else(|| Ok(Trust::any()), Trust::ca_file)?;
+    let identity = client.as_ref().map(|client| Identity::from_files(&client.certificate, &client.key));
+    tls::client_config(trust, identity.transpose()?)
+}
+
+fn ssh(
+    user: Option<&str>,
+    server: &Server,
+    socket: Option<&str>,
+) -> Result<(Box<dyn Stream>, Option<Tunnel>), CallError> {
     let mut command = Command::new("ssh");
     // A question about a password or a host key would only run into the deadline.
     command.args(["-T", "-o", "BatchMode=yes"]);
@@ -67,8 +82,8 @@ fn ssh(user: Option<&str>, server: &Server, socket: Option<&str>) -> Result<(Box
     // The remote shell reads these words again.
     command.args(socket.map(|socket| shell_word(&format!("--host=unix://{socket}")))).args(["system", "dial-stdio"]);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
-    let mut child = command.spawn().map_err(|cause| Fault::Broken(format!("cannot run ssh: {cause}")))?;
+    let mut child = command.spawn().context("cannot run ssh").map_err(CallError::Broken)?;
     let (output, input) =
-        child.stdout.take().zip(child.stdin.take()).ok_or_else(|| Fault::Broken("ssh has no pipes".into()))?;
+        child.stdout.take().zip(child.stdin.take()).ok_or_else(|| CallError::Broken(anyhow!("ssh has no pipes")))?;
     Ok((Box::new(tokio::io::join(output, input)), Some(Tunnel(child))))
 }

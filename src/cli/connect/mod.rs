@@ -10,7 +10,7 @@ use crate::Result;
 use crate::ops::nodes::Connected;
 use crate::support::text::count;
 
-/// Make a real cluster the source of nodes or of storage
+/// Connect to Kubernetes, Docker Swarm or Ceph
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo connect kubernetes\n  daytwo --cluster prod connect ceph")]
 pub(super) struct ConnectArgs {

@@ -6,12 +6,12 @@ use crate::Result;
 use crate::cli::args::{DryRunArg, ReplaceArg};
 use crate::cli::output::Exit;
 use crate::cli::session::Session;
-use crate::ops::docker::DockerFlags;
+use crate::ops::connect::DockerFlags;
 
-/// Make a Docker Swarm the source of nodes
+/// Connect to a Docker Swarm, to list and change its nodes
 ///
 /// The daemon is found as `docker` finds it: --context, --host, DOCKER_HOST, DOCKER_CONTEXT, the current
-/// context, then the default socket. What is found is stored, so later commands ignore those variables.
+/// context, then the default socket. The result is stored, so later commands ignore those variables.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo connect swarm
@@ -33,10 +33,10 @@ pub(in crate::cli) struct SwarmArgs {
     /// The CA to trust [default: ca.pem in DOCKER_CERT_PATH or ~/.docker]
     #[arg(long, value_name = "FILE")]
     tlscacert: Option<PathBuf>,
-    /// The client certificate [default: cert.pem in that folder]
+    /// The client certificate [default: cert.pem in the same directory]
     #[arg(long, value_name = "FILE")]
     tlscert: Option<PathBuf>,
-    /// Its key [default: key.pem in that folder]
+    /// The client key [default: key.pem in the same directory]
     #[arg(long, value_name = "FILE")]
     tlskey: Option<PathBuf>,
     #[command(flatten)]

@@ -12,7 +12,7 @@ pub(crate) struct KubernetesConnection {
     pub(crate) etcd: EtcdConnection,
 }
 
-/// Settled at `connect`, so that neither the environment nor `kubectl config use-context` can redirect a command.
+/// Fixed at `connect`, so that neither the environment nor `kubectl config use-context` can redirect a command.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct ApiConnection {
@@ -32,7 +32,7 @@ pub(crate) struct EtcdConnection {
     pub(crate) endpoints: Vec<String>,
     /// In hexadecimal. `None` when etcd did not answer at `connect`.
     pub(crate) cluster_id: Option<String>,
-    /// Where the members listened at `connect`. It only saves time: nothing is decided by it.
+    /// Where the members listened at `connect`. Kept for finding etcd while the API server is down.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) member_urls: BTreeSet<String>,
 }

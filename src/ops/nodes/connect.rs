@@ -25,16 +25,18 @@ pub(crate) struct Connected {
 impl Cluster {
     /// Reads the cluster through `connection`, and stores that only if it works.
     pub(crate) fn connect_nodes(&self, connection: NodeConnection, replace: bool, dry_run: bool) -> Result<Connected> {
-        let may_displace = |state: &State| if replace { Ok(()) } else { self.displaces_nothing(state, &connection) };
-        self.state.read_if_present()?.as_ref().map_or(Ok(()), may_displace)?;
+        let may_replace =
+            |state: &State| if replace { Ok(()) } else { self.check_nothing_is_replaced(state, &connection) };
+        self.state.read_if_present()?.as_ref().map_or(Ok(()), may_replace)?;
         let fleet = session::open(&connection)?.observe()?;
         if let Raft::Unreadable(cause) = &fleet.raft {
-            self.operator.warn(&format!("managers cannot be changed until the raft group can be read: {cause}"));
+            self.operator
+                .warn(&format!("control-plane nodes cannot be added or removed until etcd can be read: {cause}"));
         }
         let origin = self.origin(Source::of_nodes(&connection));
         if !dry_run {
             let mut edit = self.state.edit_or_create()?;
-            may_displace(&edit.state)?;
+            may_replace(&edit.state)?;
             edit.state.fleet = NodeRecord::default();
             edit.state.connections.nodes = Some(connection);
             edit.state.snapshot = None;
@@ -45,7 +47,7 @@ impl Cluster {
         Ok(Connected { origin, dry_run, nodes: fleet.nodes.len(), quorum: fleet.quorum() })
     }
 
-    fn displaces_nothing(&self, state: &State, connection: &NodeConnection) -> Result<()> {
+    fn check_nothing_is_replaced(&self, state: &State, connection: &NodeConnection) -> Result<()> {
         let holds = match &state.connections.nodes {
             Some(present) if present.is_like(connection) => return Ok(()),
             Some(present) => format!("is connected to {} already", Source::of_nodes(present)),
@@ -55,6 +57,6 @@ impl Cluster {
             None => return Ok(()),
         };
         Err(Error::refused(format!("cluster {} {holds}", self.state.cluster_name()))
-            .with_hint("add --replace to displace that, or choose another name with --cluster"))
+            .with_hint("add --replace to overwrite that, or use another name with --cluster"))
     }
 }

@@ -60,6 +60,7 @@ fn a_bad_kubeconfig_is_refused_without_quoting_it() {
     ] {
         sandbox.write("config", text);
         sandbox.run("connect kubernetes --kubeconfig config").exits(1).says(complaint).never_says(SECRET);
+        sandbox.run("-vv connect kubernetes --kubeconfig config").exits(1).never_says(SECRET);
     }
     sandbox.run("connect kubernetes --kubeconfig /dev/zero").exits(1).says("not a regular file");
     sandbox.run(&format!("connect kubernetes --etcd-endpoints https://a:{SECRET}@b")).exits(2).never_says(SECRET);
@@ -83,6 +84,32 @@ fn a_plugin_runs_once_and_again_when_its_token_is_rejected() {
 
     fake.inject(|_, _| Some(Some((401, json!({})))));
     sandbox.run("node ls").exits(1).says("rejects the credentials of context prod");
+}
+
+#[test]
+fn verbose_runs_show_each_request_and_no_token_or_key() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    let (certificate, key) =
+        (sandbox.read("pki/etcd/healthcheck-client.crt"), sandbox.read("pki/etcd/healthcheck-client.key"));
+    let credential = json!({"status": {"token": SECRET, "clientCertificateData": certificate, "clientKeyData": key}});
+    sandbox.write("credential", credential.to_string());
+    let plugin = json!({"command": "sh", "args": ["-c", "cat credential; cat credential >&2", SECRET]});
+    sandbox.write("config", fake.kubeconfig(&json!({"exec": plugin})));
+
+    let brief = sandbox.ok("-v node demote cp3").says("PATCH http://").says("/v3/cluster/member/remove");
+    let full = sandbox.ok("-vv node ls").says("/api/v1/nodes: 200 OK in ").says("/v3/maintenance/status: 200 OK in ");
+    assert!(fake.world().requests.iter().any(|request| request.authorization.contains(SECRET)));
+    sandbox.write(
+        "config",
+        fake.kubeconfig(&json!({"client-certificate": "pki/ca.crt", "client-key-data": STANDARD.encode(&key)})),
+    );
+    let mismatched = sandbox.run("-vv node ls").exits(1).says("does not match");
+    sandbox.write("config", format!("users: {SECRET}"));
+    let damaged = sandbox.run("-vv node ls").exits(1);
+    for run in [brief.never_says("GET http"), full, mismatched, damaged] {
+        run.never_says(SECRET).never_says(key.lines().nth(1).unwrap()).never_says(&STANDARD.encode(&key)[..60]);
+    }
 }
 
 #[test]

@@ -38,9 +38,7 @@ fn a_server_that_gives_no_answer_is_not_asked_on_and_on() {
     fake.inject(|_, _| Some(None));
     sandbox.run("node ls").exits(1).says("cannot reach the API server");
     let asked = [0, 1, 2, 3].map(|member| fake.world().requests.iter().filter(|it| it.member == member).count());
-    assert_eq!(asked[0], 2);
-    // The calls that open etcd's connections are dropped when the API server fails, so some may not arrive.
-    assert!(asked.iter().all(|times| *times <= 2), "{asked:?}");
+    assert_eq!(asked, [2, 0, 0, 0]);
 }
 
 #[test]

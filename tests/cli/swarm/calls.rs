@@ -77,7 +77,7 @@ fn self_is_not_changed_once_the_socket_leads_to_another_manager() {
 fn ha_enable_needs_the_right_to_write_before_it_makes_a_machine() {
     let (sandbox, daemon) = connected();
     daemon.with(|daemon| daemon.writes = vec![Reply::error(403, "read only")]);
-    sandbox.run("ha enable -n 5 --provision-with 'touch ran' --yes").exits(1).says("no right to change");
+    sandbox.run("ha enable -n 5 --provision-with 'touch ran' --yes").exits(1).says("may not change the swarm");
     assert!(!sandbox.path("ran").exists());
 }
 
@@ -106,11 +106,11 @@ fn a_worker_or_a_leaderless_manager_is_refused_and_a_read_has_a_deadline() {
 fn connecting_has_a_deadline() {
     let (sandbox, daemon) = connected();
     daemon.with(|daemon| daemon.fault = Some(("/_ping", Reply::Silence)));
-    sandbox.run("node ls").exits(1).says("cannot connect: no answer within 10s");
+    sandbox.run("node ls").exits(1).says("cannot connect: no answer within 10s").says("for Docker at unix://");
 }
 
 #[test]
-fn ha_enable_says_what_it_passes_over_and_needs_consent_to_make_machines() {
+fn ha_enable_says_what_it_skips_and_needs_consent_to_make_machines() {
     let (sandbox, daemon) = connected();
     daemon.with(|daemon| daemon.node("node4")["Description"]["Hostname"] = "manager-4".into());
     let line = "ha enable -n 5 --constraints arch=s390x --provision-with 'touch ran'";
@@ -118,4 +118,12 @@ fn ha_enable_says_what_it_passes_over_and_needs_consent_to_make_machines() {
     assert!(!sandbox.path("ran").exists());
     let failing = "ha enable -n 5 --new --provision-with false --yes";
     sandbox.run(failing).exits(6).says("which is dead and counts toward the number");
+}
+
+#[test]
+fn verbose_runs_show_each_request_and_no_join_token() {
+    let (sandbox, _daemon) = connected();
+    sandbox.ok("-v node update node4 --label-add a=b").says("Docker: update node4").never_says("GET /");
+    let run = sandbox.ok("-vv node update node4 --label-add a=b").says("GET /v1.41/swarm: 200 OK in ");
+    run.says("/update: 200 OK in ").never_says("SWMTKN");
 }

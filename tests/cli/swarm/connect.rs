@@ -69,5 +69,5 @@ fn ssh_gets_dockers_arguments_and_its_complaint_is_shown() {
 fn a_missing_tls_file_is_not_blamed_on_the_daemon() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let line = format!("connect swarm --host {} --tlscacert absent.pem", listener.local_addr().unwrap());
-    Sandbox::new().run(&line).exits(1).says("absent.pem").says("--tlscacert").never_says("Docker runs");
+    Sandbox::new().run(&line).exits(1).says("absent.pem").says("--tlscacert").never_says("Docker is running");
 }

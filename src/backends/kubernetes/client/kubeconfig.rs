@@ -5,17 +5,35 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use http::header::{AUTHORIZATION, HeaderValue};
-use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
+use kube::config::{Kubeconfig, KubeconfigError};
 
 use super::plugin;
-use super::tls::secret;
 use crate::support::document;
+use crate::support::environment::Environment;
 use crate::support::files::{self, MIB};
 use crate::support::text::list;
 use crate::{Error, Result};
 
 const MAX_FILE: u64 = 4 * MIB;
+
+/// The files that kubectl would read, or failing those kubeadm's `admin.conf` beside `cert_dir`.
+pub(crate) fn find(environment: &Environment, cert_dir: &Path) -> Result<Vec<PathBuf>> {
+    let (candidates, wanted): (Vec<_>, _) = match environment.path("KUBECONFIG") {
+        Some(paths) => (std::env::split_paths(&paths).collect(), usize::MAX),
+        None => {
+            let own = environment.path("HOME").map(|home| home.join(".kube/config"));
+            (own.into_iter().chain([files::parent(cert_dir).join("admin.conf")]).collect(), 1)
+        }
+    };
+    let present = candidates.iter().filter(|path| path.exists()).take(wanted);
+    let present: Vec<_> = present.map(|path| files::absolute(path)).collect::<Result<_>>()?;
+    if present.is_empty() {
+        let tried = list(candidates.iter().map(|path| path.display()));
+        return Err(Error::failed(format!("there is no kubeconfig at {tried}"))
+            .with_hint("name one with `daytwo connect kubernetes --kubeconfig FILE`"));
+    }
+    Ok(present)
+}
 
 /// The context's name, and its settings with every file read and any plugin run.
 pub(super) fn load(paths: &[PathBuf], context: Option<&str>) -> Result<(String, kube::Config)> {
@@ -30,18 +48,7 @@ pub(super) fn load(paths: &[PathBuf], context: Option<&str>) -> Result<(String, 
     embed_files(&mut merged, &name).map_err(|error| error.about(format_args!("context {name} in {files}")))?;
     let mut config = kube::Config::try_from(merged).map_err(|cause| unusable(&files, cause))?;
     plugin::sign_in(&mut config.auth_info)?;
-    config.headers.extend(authorization(&config.auth_info)?.map(|value| (AUTHORIZATION, value)));
     Ok((name, config))
-}
-
-fn authorization(user: &AuthInfo) -> Result<Option<HeaderValue>> {
-    let field = |pointer| secret(user, pointer);
-    let bearer = field("/token").or(field("/auth-provider/config/id-token")).map(|it| format!("Bearer {}", it.trim()));
-    let basic =
-        || Some(format!("Basic {}", STANDARD.encode(format!("{}:{}", field("/username")?, field("/password")?))));
-    let Some(text) = bearer.or_else(basic) else { return Ok(None) };
-    let value = text.parse().map_err(|_| Error::failed("the kubeconfig's token holds characters that no token has"))?;
-    Ok(Some(value))
 }
 
 fn read(path: &Path) -> Result<Vec<Kubeconfig>> {
@@ -89,7 +96,7 @@ fn embed_files(merged: &mut Kubeconfig, context: &str) -> Result<()> {
     let named = merged.clusters.iter_mut().find(|named| named.name == context.cluster);
     if let Some(cluster) = named.and_then(|named| named.cluster.as_mut()) {
         if cluster.proxy_url.as_ref().is_some_and(|url| !url.is_empty()) {
-            return Err(Error::failed("it has a proxy-url, and daytwo connects only directly")
+            return Err(Error::failed("its cluster has a proxy-url, and daytwo does not support proxies")
                 .with_hint("run daytwo where the API server can be reached, such as on a control-plane node"));
         }
         // Messages show the server.
@@ -104,7 +111,7 @@ fn embed_files(merged: &mut Kubeconfig, context: &str) -> Result<()> {
     let named = merged.auth_infos.iter_mut().find(|named| Some(&named.name) == context.user.as_ref());
     if let Some(user) = named.and_then(|named| named.auth_info.as_mut()) {
         if user.auth_provider.as_ref().is_some_and(|provider| provider.name != "oidc") {
-            return Err(Error::failed("its auth-provider is one that Kubernetes has dropped")
+            return Err(Error::failed("its auth-provider is no longer supported by Kubernetes")
                 .with_hint("use the provider's exec plugin"));
         }
         user.client_certificate_data = embedded(user.client_certificate_data.take(), user.client_certificate.take())?;
@@ -125,10 +132,11 @@ fn embedded(data: Option<String>, path: Option<String>) -> Result<Option<String>
     }
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
+fn read_file(path: &Path) -> Result<Vec<u8>> {
     files::read(path, MAX_FILE).map_err(|cause| Error::io("read", path, cause))
 }
 
+/// The cause is not kept: the errors beneath it may quote the file.
 fn unusable(files: &str, cause: KubeconfigError) -> Error {
     Error::failed(format!("cannot use {files}: {cause}"))
 }

@@ -1,28 +1,31 @@
 //! The API server: calls, paged lists, and what its refusals mean.
 
-pub(super) mod http;
+mod credentials;
 mod kubeconfig;
 mod plugin;
-mod tls;
 
 use std::cell::{Cell, RefCell};
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ::http::{Method, StatusCode};
+use http::{Method, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use self::http::{Call, Http, JSON, Reply, Silence, escape};
-pub(super) use self::kubeconfig::read_file;
+use self::credentials::client_for;
+pub(crate) use self::kubeconfig::find as find_kubeconfigs;
 use super::objects::Object;
+use crate::backends::http::{Call, Http, JSON, Reply, outcome_unknown};
 use crate::backends::runtime::Runtime;
 use crate::nodes::connection::kubernetes::ApiConnection;
+use crate::support::url::escape;
 use crate::{Error, ErrorKind, Result};
 
 const DEADLINE: Duration = Duration::from_secs(15);
+/// Only a list whose pages never end gets this far.
+const LIST_DEADLINE: Duration = Duration::from_secs(600);
 const PAGE: usize = 1000;
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 /// Lets the API server answer from memory, which it can do even while etcd has no majority.
@@ -32,7 +35,7 @@ pub(super) struct Api {
     http: RefCell<Http>,
     server: String,
     peer: Cell<Option<IpAddr>>,
-    is_silent: Cell<bool>,
+    is_unreachable: Cell<bool>,
     connection: ApiConnection,
     runtime: Runtime,
 }
@@ -93,13 +96,12 @@ impl Api {
     fn start(kubeconfigs: Vec<PathBuf>, context: Option<&str>, cluster_id: String) -> Result<Self> {
         let (context, config) = kubeconfig::load(&kubeconfigs, context)?;
         let runtime = Runtime::start()?;
-        let http =
-            run(&runtime, async { Http::new(&config) }).map_err(|error| error.about(format!("context {context}")))?;
+        let http = client_for(&config).map_err(|error| error.about(format!("context {context}")))?;
         let server = config.cluster_url.to_string().trim_end_matches('/').into();
         Ok(Self {
             http: http.into(),
             peer: None.into(),
-            is_silent: false.into(),
+            is_unreachable: false.into(),
             server,
             connection: ApiConnection { kubeconfigs, context, cluster_id },
             runtime,
@@ -108,7 +110,8 @@ impl Api {
 
     /// Drives calls to the API server or to etcd, each of which has its own deadline.
     pub(super) fn run<T>(&self, calls: impl Future<Output = Result<T>>) -> Result<T> {
-        run(&self.runtime, calls)
+        let result = self.runtime.within("the API server or etcd", LIST_DEADLINE, calls);
+        result.unwrap_or_else(|| Err(Error::failed("the API server's list has no last page")))
     }
 
     pub(super) fn server(&self) -> &str {
@@ -121,8 +124,8 @@ impl Api {
     }
 
     /// Whether the last call got no reply, so that another would only wait as long.
-    pub(super) fn is_silent(&self) -> bool {
-        self.is_silent.get()
+    pub(super) fn is_unreachable(&self) -> bool {
+        self.is_unreachable.get()
     }
 
     pub(super) fn cluster_id(&self) -> &str {
@@ -133,14 +136,17 @@ impl Api {
         if self.answering_cluster().await? == self.cluster_id() {
             return Ok(());
         }
-        Err(Error::refused(format!("{} now belongs to a different cluster than at `connect`", self.server))
-            .with_hint("check the kubeconfig; if that is intended, connect again with --replace"))
+        Err(Error::refused(format!(
+            "{} now belongs to a different cluster than when daytwo was connected",
+            self.server
+        ))
+        .with_hint("check the kubeconfig; if that is intended, run `daytwo connect kubernetes --replace`"))
     }
 
     async fn answering_cluster(&self) -> Result<String> {
         let namespace: Option<Object> = self.get_cached("/api/v1/namespaces/kube-system").await?;
         namespace.map(|namespace| namespace.metadata.uid).filter(|uid| !uid.is_empty()).ok_or_else(|| {
-            Error::failed(format!("{} has no kube-system namespace, so it is no Kubernetes API server", self.server))
+            Error::failed(format!("{} has no kube-system namespace, so it is not a Kubernetes API server", self.server))
                 .with_hint("check the server in the kubeconfig")
         })
     }
@@ -165,7 +171,7 @@ impl Api {
                 return Ok(items);
             }
             if page.metadata.next == token {
-                return Err(Error::failed(format!("{} gives the same page of {} again", self.server, query.path)));
+                return Err(Error::failed(format!("{} keeps returning the same page of {}", self.server, query.path)));
             }
             token = page.metadata.next;
         }
@@ -199,15 +205,16 @@ impl Api {
             Change::MergeByName(body) => (Method::PATCH, "application/strategic-merge-patch+json", body),
             Change::Delete(body) => (Method::DELETE, JSON, body),
         };
-        self.run(self.exchange(&Call { content_type, body: body.to_string(), ..self.call(method, path) }))
+        let call = Call { content_type, body: body.to_string(), ..self.call(method, path) };
+        tracing::info!("Kubernetes: {call}");
+        self.run(self.exchange(&call))
     }
 
     fn call(&self, method: Method, path: &str) -> Call {
-        let url = format!("{}{path}", self.server);
-        Call { method, url, accept: JSON, content_type: JSON, body: String::new(), deadline: DEADLINE }
+        Call::new(method, format!("{}{path}", self.server), DEADLINE)
     }
 
-    /// A token or a certificate may end during long work, so a rejected one is fetched again, once.
+    /// A token or a certificate may expire during a long operation, so a rejected one is fetched again, once.
     async fn exchange(&self, call: &Call) -> Result<Reply> {
         let reply = self.send(call).await?;
         if reply.status != StatusCode::UNAUTHORIZED {
@@ -218,20 +225,21 @@ impl Api {
         if config.cluster_url.to_string().trim_end_matches('/') != self.server {
             return Ok(reply);
         }
-        self.http.replace(Http::new(&config)?);
+        self.http.replace(client_for(&config)?);
         self.send(call).await
     }
 
     async fn send(&self, call: &Call) -> Result<Reply> {
         let (http, reading) = (self.http.borrow().clone(), call.method == Method::GET);
         let result = if reading { http.fetch(call).await } else { http.send(call).await };
-        self.is_silent.set(result.is_err());
+        self.is_unreachable.set(result.is_err());
         self.peer.set(result.as_ref().map_or(self.peer(), |reply| reply.peer));
-        result.map_err(|silence: Silence| {
-            let error = Error::failed(format!("cannot reach the API server at {}: {silence}", self.server)).with_hint(
-                "check that it runs; on its host, `daytwo certs check-expiration` finds expired certificates",
+        result.map_err(|cause| {
+            let may_have_changed = !reading && cause.may_have_arrived();
+            let error = cause.about(format_args!("cannot reach the API server at {}", self.server)).with_hint(
+                "check that it is running; on its host, `daytwo certs check-expiration` finds expired certificates",
             );
-            if !reading && silence.may_have_arrived() { outcome_unknown(&error) } else { error }
+            if may_have_changed { outcome_unknown(&error) } else { error }
         })
     }
 
@@ -244,7 +252,7 @@ impl Api {
                 Error::failed(format!("{} rejects the credentials of context {}", self.server, self.connection.context))
                     .with_hint("they may have expired: see `daytwo certs check-expiration`, or sign in again")
             }
-            StatusCode::FORBIDDEN => error.with_hint("grant that right, or connect with a kubeconfig that has it"),
+            StatusCode::FORBIDDEN => error.with_hint("grant that permission, or connect with a kubeconfig that has it"),
             StatusCode::NOT_FOUND => error.with_kind(ErrorKind::NotFound),
             StatusCode::CONFLICT => error.with_kind(ErrorKind::Conflict).with_hint("run the command again"),
             StatusCode::UNPROCESSABLE_ENTITY => error.with_kind(ErrorKind::Usage),
@@ -284,15 +292,4 @@ pub(super) fn absent_if_not_found<T>(result: Result<T>) -> Result<Option<T>> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some),
     }
-}
-
-pub(super) fn outcome_unknown(cause: &Error) -> Error {
-    Error::incomplete(format!("the change may or may not have been made: {cause}"))
-        .with_hint("look at the cluster with `daytwo status`, and run the command again")
-}
-
-fn run<T>(runtime: &Runtime, calls: impl Future<Output = Result<T>>) -> Result<T> {
-    /// Only a list whose pages never end gets this far.
-    const LIMIT: Duration = Duration::from_secs(600);
-    runtime.within(LIMIT, calls).unwrap_or_else(|| Err(Error::failed("the API server's answer does not end")))
 }

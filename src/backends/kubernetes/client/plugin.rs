@@ -32,9 +32,10 @@ struct Credential {
 pub(super) fn sign_in(user: &mut AuthInfo) -> Result<()> {
     let Some(plugin) = user.exec.take().filter(|_| user.token.is_none()) else { return Ok(()) };
     let program = plugin.command.as_deref().unwrap_or_default();
+    tracing::info!("running the kubeconfig's credential plugin {program}");
     let credential = run(program, &plugin).map_err(|cause| {
         Error::failed(format!("the kubeconfig's credential plugin {program} {cause}"))
-            .with_hint("it gets no terminal here; if it has to ask something, sign in with kubectl first")
+            .with_hint("daytwo gives it no terminal; if it needs to prompt you, sign in with kubectl first")
     })?;
     user.token = credential.token.filter(|token| !token.is_empty()).map(Into::into);
     if let (Some(certificate), Some(key)) = (credential.client_certificate_data, credential.client_key_data) {

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Condition, Metadata, readiness};
-use crate::backends::kubernetes::client::http::escape;
 use crate::nodes::machine::Hardware;
 use crate::nodes::{Availability, Node, NodeStatus, Role, Spec};
+use crate::support::url::escape;
 use crate::{Error, Result};
 
 pub(crate) const NODES: &str = "/api/v1/nodes";
@@ -88,7 +88,7 @@ pub(crate) fn parse_nodes(text: &str) -> Result<Vec<Node>> {
             return Err(Error::failed(format!("it is a {kind}, not a Node")));
         }
         let object: NodeObject = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-            .map_err(|cause| Error::failed(format!("{} is not what a Node has there", cause.path())))?;
+            .map_err(|cause| Error::failed(format!("{} is not valid for a Node", cause.path())))?;
         if object.metadata.name.is_empty() {
             return Err(Error::failed("it has no metadata.name"));
         }
@@ -152,7 +152,7 @@ impl NodeObject {
         }
     }
 
-    /// Takes off all that kubeadm puts on a control-plane node, and our own mark.
+    /// Removes the labels and taints of a control-plane node, and our own annotation.
     pub(crate) fn patch_to_worker(&self) -> Value {
         let labels: Map<_, _> =
             CONTROL_PLANE.into_iter().chain([NO_LOAD_BALANCERS]).map(|key| (key.into(), Value::Null)).collect();
@@ -168,7 +168,7 @@ impl NodeObject {
     }
 }
 
-/// What turns `node` into `spec`, if it is still at its version. Of a demotion this is only the mark.
+/// What turns `node` into `spec`, if it is still at its version. Of a demotion this is only the annotation.
 pub(crate) fn patch_to_spec(node: &Node, spec: &Spec) -> Value {
     let removed = node.labels.keys().filter(|key| !spec.labels.contains_key(*key)).map(|key| (key, Value::Null));
     let set = spec.labels.iter().filter(|(key, value)| node.labels.get(*key) != Some(value));
@@ -283,7 +283,7 @@ mod tests {
         for (entry, complaint) in [
             (r#"{"kind": "Pod"}"#, "items[1]: it is a Pod, not a Node"),
             (r#"{"metadata": {}}"#, "items[1]: it has no metadata.name"),
-            (r#"{"spec": {"taints": 7}}"#, "items[1]: spec.taints is not what a Node has there"),
+            (r#"{"spec": {"taints": 7}}"#, "items[1]: spec.taints is not valid for a Node"),
         ] {
             assert_eq!(parse_nodes(&format!(r#"{{"items": [{SAMPLE}, {entry}]}}"#)).unwrap_err().message(), complaint);
         }

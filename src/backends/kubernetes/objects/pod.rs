@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::scheduling::Scheduling;
 use super::{Metadata, Owner};
-use crate::backends::kubernetes::client::http::escape;
 use crate::nodes::{Placement, Task, TaskState};
+use crate::support::url::escape;
 
 pub(crate) const PODS: &str = "/api/v1/pods";
 

@@ -13,7 +13,6 @@ use serde::de::DeserializeOwned;
 use self::deployment::{Deployment, Progress};
 pub(crate) use self::heal::TerminatingPod;
 use self::hosts::{CephCluster, Hosts};
-use super::client::http::escape;
 use super::client::{Api, Change, Query, absent_if_not_found};
 use super::objects::node::NODES;
 use crate::storage::osd::{OsdId, names};
@@ -22,6 +21,7 @@ use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
 use crate::support::clock::Deadline;
 use crate::support::duration;
 use crate::support::retry::retry_on_conflict;
+use crate::support::url::escape;
 use crate::support::wait::{Poll, Waiter};
 use crate::{Error, Result};
 

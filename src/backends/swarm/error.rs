@@ -10,14 +10,14 @@ use crate::{Error, ErrorKind};
 const LONGEST_MESSAGE: usize = 300;
 
 #[derive(Debug)]
-pub(super) enum Fault {
+pub(super) enum CallError {
     /// The connection could not be made, or broke.
-    Broken(String),
+    Broken(anyhow::Error),
     /// Our own TLS files cannot be used, or the handshake failed.
-    Tls(String),
-    NoAccess,
-    Silent(Duration),
-    Garbled(String),
+    Tls(anyhow::Error),
+    PermissionDenied,
+    TimedOut(Duration),
+    InvalidReply(String),
     Answered {
         status: u16,
         message: String,
@@ -28,14 +28,14 @@ pub(super) enum Fault {
     },
 }
 
-impl Fault {
+impl CallError {
     pub(super) fn answered(status: u16, message: &str) -> Self {
         let message = message.split_once(" desc = ").map_or(message, |(_, description)| description);
         Self::Answered { status, message: message.trim().chars().take(LONGEST_MESSAGE).collect() }
     }
 
     /// Whether another manager might do better.
-    pub(super) fn is_local(&self) -> bool {
+    pub(super) fn is_about_this_host(&self) -> bool {
         !matches!(self, Self::OtherCluster { .. } | Self::Answered { status: 404, .. })
     }
 
@@ -43,25 +43,34 @@ impl Fault {
         matches!(self, Self::Answered { status: 401 | 403 | 405, .. })
     }
 
-    pub(super) fn in_read(&self, host: &Host) -> Error {
+    pub(super) fn into_read_error(self, host: &Host) -> Error {
+        self.read_error(host).caused_by(self)
+    }
+
+    pub(super) fn into_write_error(self, host: &Host, what: &str) -> Error {
+        self.write_error(host, what).caused_by(self)
+    }
+
+    fn read_error(&self, host: &Host) -> Error {
         let failed = Error::failed(format!("{host}: {self}"));
         let refused = |cause: &str| Error::refused(format!("{host}: {cause}"));
         match self {
-            Self::NoAccess => failed.with_hint("run it as root, or as a member of the docker group"),
+            Self::PermissionDenied => failed.with_hint("run it as root, or as a member of the docker group"),
             Self::Tls(_) => {
                 failed.with_hint("check the files of --tlscacert, --tlscert and --tlskey, and the host's name")
             }
-            Self::Broken(_) | Self::Garbled(_) => failed
-                .with_hint("check that Docker runs there; `daytwo connect swarm` takes several --host to try in turn"),
-            // It has answered a ping, so the daemon is there and it is the raft group that is not.
-            Self::Silent(_) => refused(&format!("{self}, as happens while the swarm has no leader"))
+            Self::Broken(_) | Self::InvalidReply(_) => failed.with_hint(
+                "check that Docker is running there; `daytwo connect swarm` takes several --host to try in turn",
+            ),
+            // It has answered a ping, so the daemon is up and is waiting for a leader.
+            Self::TimedOut(_) => refused(&format!("{self}, as happens while the swarm has no leader"))
                 .with_hint("an election takes up to 20 s: try again, or bring managers back"),
             Self::OtherCluster { .. } => failed
                 .with_kind(ErrorKind::Refused)
                 .with_hint("if that is intended, run `daytwo connect swarm --replace`"),
-            _ if self.is_denial() => failed.with_hint("use credentials that the daemon gives that right"),
+            _ if self.is_denial() => failed.with_hint("use credentials that are allowed to do this"),
             _ if self.says("does not have a leader") => {
-                refused("the swarm has no leader, so no majority of its managers answers")
+                refused("the swarm has no leader: too few of its managers are reachable")
                     .with_hint("bring managers back; if they are lost, see `docker swarm init --force-new-cluster`")
             }
             _ if self.says("Worker nodes can't") => refused("this node is a worker, not a manager")
@@ -76,20 +85,20 @@ impl Fault {
 
     /// Only a clear refusal proves that nothing changed: Swarm has been seen to apply a write that it
     /// answered with an error, once it had a leader again.
-    pub(super) fn in_write(&self, host: &Host, what: &str) -> Error {
+    fn write_error(&self, host: &Host, what: &str) -> Error {
         match self {
             _ if self.says("update out of sequence") => {
                 Error::conflict(format!("cannot {what}: someone else changed it"))
             }
             _ if self.is_denial() || self.says("not a swarm manager") => {
-                self.in_read(host).about(format_args!("cannot {what}"))
+                self.read_error(host).about(format_args!("cannot {what}"))
             }
             Self::Answered { status: 404, message } => Error::not_found(format!("cannot {what}: {message}")),
             Self::Answered { status: 400..500, message } => {
                 Error::refused(format!("Swarm refused to {what}: {message}"))
             }
             _ => Error::incomplete(format!("the outcome of the request to {what} is unknown ({host}: {self})"))
-                .with_hint("it may still apply when the swarm has a leader; check with `daytwo node ls`"),
+                .with_hint("it may still take effect once the swarm has a leader; check with `daytwo node ls`"),
         }
     }
 
@@ -98,45 +107,53 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for CallError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Broken(cause) | Self::Tls(cause) => f.write_str(cause),
-            Self::NoAccess => f.write_str("permission denied"),
-            Self::Silent(waited) => write!(f, "no answer within {}", duration::exact(*waited)),
-            Self::Garbled(cause) => write!(f, "the answer is not a Docker daemon's: {cause}"),
+            Self::Broken(cause) | Self::Tls(cause) => write!(f, "{cause:#}"),
+            Self::PermissionDenied => f.write_str("permission denied"),
+            Self::TimedOut(waited) => write!(f, "no answer within {}", duration::exact(*waited)),
+            Self::InvalidReply(cause) => write!(f, "the reply is not from a Docker daemon: {cause}"),
             Self::Answered { status, message } => write!(f, "{message} (HTTP {status})"),
             Self::OtherCluster { expected, found } => {
-                write!(f, "it belongs to a different cluster, {found}, and not to {expected}")
+                write!(f, "it belongs to a different cluster, {found}, not {expected}")
             }
         }
     }
 }
 
-impl From<bollard::errors::Error> for Fault {
-    fn from(error: bollard::errors::Error) -> Self {
-        use bollard::errors::Error::{DockerResponseServerError, HyperResponseError, JsonDataError, JsonSerdeError};
-        match error {
-            DockerResponseServerError { status_code, message } => Self::answered(status_code, &message),
-            JsonDataError { .. } | JsonSerdeError { .. } => Self::Garbled(error.to_string()),
-            HyperResponseError { err } => err.into(),
-            other => Self::Broken(other.to_string()),
+impl std::error::Error for CallError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Broken(cause) | Self::Tls(cause) => Some(cause.as_ref()),
+            _ => None,
         }
     }
 }
 
-impl From<hyper::Error> for Fault {
-    fn from(error: hyper::Error) -> Self {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        Self::Broken(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+impl From<bollard::errors::Error> for CallError {
+    fn from(error: bollard::errors::Error) -> Self {
+        use bollard::errors::Error::{DockerResponseServerError, HyperResponseError, JsonDataError, JsonSerdeError};
+        match error {
+            DockerResponseServerError { status_code, message } => Self::answered(status_code, &message),
+            JsonDataError { .. } | JsonSerdeError { .. } => Self::InvalidReply(error.to_string()),
+            HyperResponseError { err } => err.into(),
+            other => Self::Broken(other.into()),
+        }
     }
 }
 
-impl From<io::Error> for Fault {
+impl From<hyper::Error> for CallError {
+    fn from(error: hyper::Error) -> Self {
+        Self::Broken(error.into())
+    }
+}
+
+impl From<io::Error> for CallError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::PermissionDenied => Self::NoAccess,
-            _ => Self::Broken(format!("cannot connect: {error}")),
+            io::ErrorKind::PermissionDenied => Self::PermissionDenied,
+            _ => Self::Broken(anyhow::Error::new(error).context("cannot connect")),
         }
     }
 }

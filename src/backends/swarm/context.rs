@@ -1,4 +1,4 @@
-//! `connect swarm`: finds the daemon as Docker's client would, once, and stores what it found.
+//! Finds the daemon as the `docker` command does: from its flags, variables and contexts.
 
 use std::path::{Path, PathBuf};
 
@@ -6,13 +6,10 @@ use aws_lc_rs::digest::{SHA256, digest};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::nodes::Connected;
-use super::{Cluster, Environment};
-use crate::backends::swarm;
-use crate::nodes::connection::NodeConnection;
 use crate::nodes::connection::swarm::{ClientCertificate, Endpoint, Host, Tls};
 use crate::support::document;
-use crate::support::files::{self, MIB};
+use crate::support::environment::Environment;
+use crate::support::files::{self, MIB, absolute};
 use crate::{Error, Result};
 
 const DEFAULT_HOST: &str = "unix:///var/run/docker.sock";
@@ -30,23 +27,8 @@ pub(crate) struct DockerFlags {
     pub(crate) key: Option<PathBuf>,
 }
 
-impl Cluster {
-    pub(crate) fn connect_swarm(&self, flags: &DockerFlags, replace: bool, dry_run: bool) -> Result<Connected> {
-        let endpoints = flags.endpoints(&self.environment)?;
-        for Endpoint { host, tls, .. } in &endpoints {
-            self.operator.step(&format!("Asking {host}"));
-            if tls.as_ref().is_some_and(|tls| tls.ca.is_none()) {
-                self.operator.warn(&format!("the certificate of {host} will not be verified"));
-            }
-        }
-        let (connection, failures) = swarm::identify(endpoints)?;
-        failures.iter().for_each(|failure| self.operator.warn(&format!("{failure}; it stays in the list")));
-        self.connect_nodes(NodeConnection::Swarm(connection), replace, dry_run)
-    }
-}
-
 impl DockerFlags {
-    fn endpoints(&self, environment: &Environment) -> Result<Vec<Endpoint>> {
+    pub(crate) fn endpoints(&self, environment: &Environment) -> Result<Vec<Endpoint>> {
         let folder = environment.path("DOCKER_CONFIG").or_else(|| Some(std::env::home_dir()?.join(".docker")));
         let hosts = match self.hosts.is_empty() {
             true => environment.text("DOCKER_HOST").into_iter().collect(),
@@ -97,7 +79,7 @@ fn endpoint(host: &str, tls: impl FnOnce() -> Result<Option<Tls>>) -> Result<End
 fn context_endpoint(folder: Option<&Path>, name: &str) -> Result<Endpoint> {
     let missing =
         || Error::not_found(format!("there is no Docker context {name}")).with_hint("`docker context ls` lists them");
-    let hash: String = digest(&SHA256, name.as_bytes()).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = hex::encode(digest(&SHA256, name.as_bytes()));
     let contexts = folder.ok_or_else(missing)?.join("contexts");
     let context: Context = read_json(&contexts.join("meta").join(&hash).join("meta.json"))?.ok_or_else(missing)?;
     let ContextEndpoint { host, skip_verify } = context.endpoints.docker;
@@ -140,14 +122,9 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     };
     let text = document::decode(&bytes).map_err(|error| error.about(path.display()))?;
     (!text.trim().is_empty()).then(|| serde_json::from_str(&text)).transpose().map_err(|cause| {
-        Error::failed(format!("{} is not as Docker writes it, at line {}", path.display(), cause.line()))
-            .with_hint("mend it, or name the daemon with --host")
+        Error::failed(format!("{} is not a valid Docker configuration, at line {}", path.display(), cause.line()))
+            .with_hint("fix it, or name the daemon with --host")
     })
-}
-
-/// Later runs start in other folders.
-fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(|cause| Error::io("resolve", path, cause))
 }
 
 #[cfg(test)]
@@ -218,6 +195,6 @@ mod tests {
     #[test]
     fn a_damaged_config_is_named_but_not_quoted() {
         let error = resolve(DockerFlags::default(), "", &[("config.json", "\n\"s3cret\"")]).unwrap_err();
-        assert!(error.message().ends_with("config.json is not as Docker writes it, at line 2"), "{error}");
+        assert!(error.message().ends_with("config.json is not a valid Docker configuration, at line 2"), "{error}");
     }
 }

@@ -1,10 +1,10 @@
-//! etcd's members as their own answers show them, and which node each belongs to. No I/O.
+//! etcd's members as their own answers show them, and which node each belongs to.
 
 use serde::Deserialize;
 
-use super::Id;
-use crate::backends::kubernetes::client::http::host_of;
+use super::id::Id;
 use crate::nodes::{Address, Manager, Node, NodeStatus, Quorum, Reachability, Role};
+use crate::support::url::host_of;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
@@ -34,40 +34,40 @@ pub(crate) struct Member {
     pub(crate) endpoint: Option<String>,
 }
 
-/// What one member says of itself.
+/// What one member reports about itself.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Answer {
-    pub(super) header: Header,
+pub(crate) struct MemberStatus {
+    pub(crate) header: Header,
     /// Zero when it knows of none.
-    pub(super) leader: Id,
-    pub(super) raft_term: Id,
-    pub(super) raft_index: Id,
-    pub(super) is_learner: bool,
+    pub(crate) leader: Id,
+    pub(crate) raft_term: Id,
+    pub(crate) raft_index: Id,
+    pub(crate) is_learner: bool,
     #[serde(skip)]
-    pub(super) endpoint: String,
+    pub(crate) endpoint: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Header {
-    pub(super) cluster_id: Id,
-    pub(super) member_id: Id,
+pub(crate) struct Header {
+    pub(crate) cluster_id: Id,
+    pub(crate) member_id: Id,
 }
 
-impl Answer {
+impl MemberStatus {
     fn has_leader(&self) -> bool {
         self.leader != Id(0)
     }
 
     /// Larger for a member whose view is newer.
-    pub(super) fn freshness(&self) -> impl Ord + use<> {
+    pub(crate) fn freshness(&self) -> impl Ord + use<> {
         (self.has_leader(), self.raft_term, self.leader == self.header.member_id, self.raft_index)
     }
 }
 
 impl Group {
-    pub(super) fn new(cluster_id: Id, mut members: Vec<Member>, answers: &[Answer]) -> Self {
+    pub(crate) fn new(cluster_id: Id, mut members: Vec<Member>, answers: &[MemberStatus]) -> Self {
         let answers = || answers.iter().filter(|answer| answer.header.cluster_id == cluster_id);
         let answer_of = |member: &Member| answers().find(|answer| answer.header.member_id == member.id);
         let leader = answers().max_by_key(|answer| answer.freshness()).filter(|it| it.has_leader()).map(|it| it.leader);
@@ -104,7 +104,7 @@ impl Group {
     }
 
     /// Gives each node its member, and adds a node for each member that is left over.
-    pub(crate) fn seat(&self, nodes: &mut Vec<Node>) {
+    pub(crate) fn assign_to(&self, nodes: &mut Vec<Node>) {
         let tests: [fn(&Member, &Node) -> bool; 3] = [
             |member, node| member.name == node.hostname && member.is_at(node),
             // A member keeps its name when its host is renamed, so the address says more.
@@ -113,10 +113,10 @@ impl Group {
             |member, node| member.name == node.hostname,
         ];
         // Of two members with one name, the one that answers is the node's present one.
-        let mut standing: Vec<_> = self.members.iter().collect();
-        standing.sort_by_key(|member| !member.is_reachable());
+        let mut unassigned: Vec<_> = self.members.iter().collect();
+        unassigned.sort_by_key(|member| !member.is_reachable());
         for belongs in tests {
-            standing.retain(|member| {
+            unassigned.retain(|member| {
                 let mut fitting = nodes.iter_mut().filter(|node| belongs(member, node));
                 match (fitting.next(), fitting.next()) {
                     (Some(node), None) if node.manager.is_none() => node.manager = Some(member.as_manager()),
@@ -125,7 +125,7 @@ impl Group {
                 false
             });
         }
-        nodes.extend(standing.into_iter().map(Member::as_node));
+        nodes.extend(unassigned.into_iter().map(Member::as_node));
     }
 }
 
@@ -183,12 +183,12 @@ mod tests {
         Member { id: Id(id), name: name.into(), peer_urls: vec![format!("https://{host}:2380")], ..Member::default() }
     }
 
-    fn answer(id: u64, leader: u64, term: u64) -> Answer {
+    fn answer(id: u64, leader: u64, term: u64) -> MemberStatus {
         let header = Header { cluster_id: Id(7), member_id: Id(id) };
-        Answer { header, leader: Id(leader), raft_term: Id(term), ..Answer::default() }
+        MemberStatus { header, leader: Id(leader), raft_term: Id(term), ..MemberStatus::default() }
     }
 
-    fn three(answers: &[Answer]) -> Group {
+    fn three(answers: &[MemberStatus]) -> Group {
         Group::new(Id(7), (1..=3).map(|n| member(n, &format!("cp{n}"), &format!("10.0.0.{n}"))).collect(), answers)
     }
 
@@ -200,18 +200,18 @@ mod tests {
         Node { hostname: name.into(), role, addresses: vec![address.parse().unwrap()], ..Node::default() }
     }
 
-    fn seated(members: Vec<Member>, mut nodes: Vec<Node>) -> Vec<(String, Option<String>)> {
-        Group::new(Id(7), members, &[]).seat(&mut nodes);
+    fn assigned(members: Vec<Member>, mut nodes: Vec<Node>) -> Vec<(String, Option<String>)> {
+        Group::new(Id(7), members, &[]).assign_to(&mut nodes);
         nodes.into_iter().map(|node| (node.name().into(), node.manager.map(|manager| manager.address))).collect()
     }
 
     #[test]
     fn the_gateway_s_answers_are_read_with_all_64_bits() {
-        let listing = include_str!("../../../../tests/fixtures/kubernetes/etcd-member-list.gateway.json");
-        let status = include_str!("../../../../tests/fixtures/kubernetes/etcd-status.gateway.json");
+        let listing = include_str!("../../tests/fixtures/kubernetes/etcd-member-list.gateway.json");
+        let status = include_str!("../../tests/fixtures/kubernetes/etcd-status.gateway.json");
         let members =
             Vec::deserialize(&serde_json::from_str::<serde_json::Value>(listing).unwrap()["members"]).unwrap();
-        let answer: Answer = serde_json::from_str(status).unwrap();
+        let answer: MemberStatus = serde_json::from_str(status).unwrap();
         let group = Group::new(answer.header.cluster_id, members, &[answer]);
         assert_eq!(group.cluster_id, Id(14_537_075_681_467_705_206));
         assert_eq!(group.leader().unwrap().name, "cp1");
@@ -233,23 +233,23 @@ mod tests {
 
     #[test]
     fn an_answer_from_another_etcd_does_not_count() {
-        let stranger = Answer { header: Header { cluster_id: Id(8), member_id: Id(2) }, ..answer(2, 2, 9) };
+        let stranger = MemberStatus { header: Header { cluster_id: Id(8), member_id: Id(2) }, ..answer(2, 2, 9) };
         assert!(!three(&[answer(1, 1, 4), stranger]).has_majority());
     }
 
     #[test]
-    fn a_member_belongs_to_the_node_with_its_name_or_to_the_manager_at_its_address() {
+    fn a_member_belongs_to_the_node_with_its_name_or_to_the_control_plane_node_at_its_address() {
         let members = vec![member(1, "cp1", "10.9.0.1"), member(2, "etcd-b", "10.0.0.2")];
         let nodes = vec![node("cp1", Role::Manager, "10.0.0.1"), node("cp2", Role::Manager, "10.0.0.2")];
         let expected = [("cp1".into(), Some("10.9.0.1:2380".into())), ("cp2".into(), Some("10.0.0.2:2380".into()))];
-        assert_eq!(seated(members, nodes), expected);
+        assert_eq!(assigned(members, nodes), expected);
     }
 
     #[test]
     fn a_renamed_host_s_member_is_not_given_to_the_node_that_took_its_name() {
         let nodes = vec![node("cp1", Role::Worker, "10.0.0.7"), node("renamed", Role::Manager, "10.0.0.1")];
         let expected = [("cp1".into(), None), ("renamed".into(), Some("10.0.0.1:2380".into()))];
-        assert_eq!(seated(vec![member(1, "cp1", "10.0.0.1")], nodes), expected);
+        assert_eq!(assigned(vec![member(1, "cp1", "10.0.0.1")], nodes), expected);
     }
 
     #[test]
@@ -258,7 +258,7 @@ mod tests {
         let nodes = vec![node("cp1", Role::Manager, "10.0.0.1"), node("w1", Role::Worker, "10.0.0.5")];
         let expected = [("cp1", Some("10.0.0.1")), ("w1", None), ("cp1", Some("10.0.0.8")), ("b2", Some("10.0.0.5"))];
         assert_eq!(
-            seated(members, nodes),
+            assigned(members, nodes),
             expected.map(|(name, host)| (name.into(), host.map(|it| format!("{it}:2380"))))
         );
     }

@@ -1,19 +1,17 @@
-//! Settles, once, which Kubernetes cluster is meant and how it is reached.
+//! `connect kubernetes`: finds the cluster and its etcd once, and stores what it found.
 
 use std::path::{Path, PathBuf};
 
-use super::Cluster;
-use super::nodes::Connected;
+use crate::Result;
 use crate::backends::kubernetes;
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::connection::kubernetes::{ApiConnection, EtcdConnection, KubernetesConnection};
+use crate::ops::Cluster;
+use crate::ops::nodes::Connected;
 use crate::state::State;
 use crate::state::settings::Key;
-use crate::support::files;
-use crate::support::text::{list, shell_word};
-use crate::{Error, Result};
-
-pub(crate) use crate::backends::kubernetes::parse_endpoint as parse_etcd_endpoint;
+use crate::support::files::absolute;
+use crate::support::text::shell_word;
 
 /// What the operator named. The rest comes from the environment and the settings.
 #[derive(Default)]
@@ -34,7 +32,10 @@ impl Cluster {
         let named_dir = target.cert_dir.as_deref().map(absolute).transpose()?;
         let state = self.state.read_if_present()?.unwrap_or_default();
         let cert_dir = self.pki_dir(target.cert_dir, &state)?;
-        let kubeconfigs = self.kubeconfigs(target.kubeconfig, &cert_dir)?;
+        let kubeconfigs = match target.kubeconfig {
+            Some(path) => vec![absolute(&path)?],
+            None => kubernetes::find_kubeconfigs(&self.environment, &cert_dir)?,
+        };
         let mut connection = KubernetesConnection {
             api: kubernetes::identify_api(kubeconfigs, target.context.as_deref())?,
             etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, ..EtcdConnection::default() },
@@ -47,9 +48,9 @@ impl Cluster {
         Ok(connected)
     }
 
-    /// Otherwise `status` and `certs` would take this machine's own tree for the cluster's.
+    /// Otherwise `status` and `certs` would take this machine's own certificates for the cluster's.
     fn adopt_cert_dir(&self, directory: &Path, state: &State, dry_run: bool) -> Result<()> {
-        // A copy of etcd's files alone is no tree to check.
+        // A copy of etcd's files alone is not a PKI that they could check.
         let Some(text) = directory.to_str().filter(|_| directory.join("ca.crt").exists()) else { return Ok(()) };
         match &state.settings.cert_dir {
             Some(present) if present == directory => {}
@@ -69,36 +70,13 @@ impl Cluster {
     }
 
     /// The cluster that holds the nodes, or else the one that kubectl would use.
-    pub(super) fn usual_kubernetes(&self, state: &State) -> Result<ApiConnection> {
+    pub(crate) fn usual_kubernetes(&self, state: &State) -> Result<ApiConnection> {
         match &state.connections.nodes {
             Some(NodeConnection::Kubernetes(connection)) => Ok(connection.api.clone()),
-            _ => kubernetes::identify_api(self.kubeconfigs(None, &self.pki_dir(None, state)?)?, None),
-        }
-    }
-
-    /// kubectl's choice, and failing that kubeadm's `admin.conf`.
-    fn kubeconfigs(&self, named: Option<PathBuf>, cert_dir: &Path) -> Result<Vec<PathBuf>> {
-        if let Some(path) = named {
-            return Ok(vec![absolute(&path)?]);
-        }
-        let (candidates, wanted): (Vec<_>, _) = match self.environment.path("KUBECONFIG") {
-            Some(paths) => (std::env::split_paths(&paths).collect(), usize::MAX),
-            None => {
-                let own = self.environment.path("HOME").map(|home| home.join(".kube/config"));
-                (own.into_iter().chain([files::parent(cert_dir).join("admin.conf")]).collect(), 1)
+            _ => {
+                let kubeconfigs = kubernetes::find_kubeconfigs(&self.environment, &self.pki_dir(None, state)?)?;
+                kubernetes::identify_api(kubeconfigs, None)
             }
-        };
-        let present = candidates.iter().filter(|path| path.exists()).take(wanted);
-        let present: Vec<_> = present.map(|path| absolute(path)).collect::<Result<_>>()?;
-        if present.is_empty() {
-            let tried = list(candidates.iter().map(|path| path.display()));
-            return Err(Error::failed(format!("there is no kubeconfig at {tried}"))
-                .with_hint("name one with `daytwo connect kubernetes --kubeconfig FILE`"));
         }
-        Ok(present)
     }
-}
-
-fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(|cause| Error::io("find", path, cause))
 }

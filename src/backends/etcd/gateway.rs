@@ -1,33 +1,27 @@
 //! etcd's JSON gateway, over mutual TLS.
 
-use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-use super::group::{Answer, Member};
-use crate::backends::kubernetes::client::http::{Call, Http, JSON, Reply};
-use crate::backends::kubernetes::client::{outcome_unknown, read_file};
+use crate::backends::http::{Call, Http, Reply, outcome_unknown};
+use crate::backends::tls::{self, Identity, Trust};
+use crate::etcd::{Id, Member, MemberStatus};
 use crate::{Error, Result};
 
-/// A member that takes longer to say how it is counts as unreachable.
+/// A member that takes longer to report its status counts as unreachable.
 const READ_DEADLINE: Duration = Duration::from_secs(3);
 /// etcd itself gives up on a proposal after 7 s.
 const WRITE_DEADLINE: Duration = Duration::from_secs(10);
 /// In order of preference. A node whose etcd is external has only the second.
 const CLIENTS: [&str; 2] = ["etcd/healthcheck-client", "apiserver-etcd-client"];
 
-#[derive(Clone)]
-pub(crate) struct Gateway(Http);
-
-/// A 64-bit number, which the gateway writes as a decimal string. etcdctl shows IDs in hexadecimal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Id(pub(super) u64);
+pub(super) struct Gateway(Http);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Proposal {
@@ -51,26 +45,17 @@ struct Refusal {
 }
 
 impl Gateway {
-    /// Call it on the runtime.
-    pub(crate) fn new(cert_dir: &Path) -> Result<Self> {
+    pub(super) fn new(cert_dir: &Path) -> Result<Self> {
         let file = |name: &str, extension| cert_dir.join(format!("{name}.{extension}"));
         let client = CLIENTS.into_iter().find(|name| file(name, "key").exists()).unwrap_or(CLIENTS[0]);
-        let authority = file("etcd/ca", "crt");
-        let blocks = pem::parse_many(read_file(&authority)?).unwrap_or_default();
-        let roots: Vec<_> = blocks.into_iter().filter(|block| block.tag() == "CERTIFICATE").collect();
-        if roots.is_empty() {
-            return Err(Error::failed(format!("{} holds no certificate", authority.display())));
-        }
-        let mut config = kube::Config::new(http::Uri::default());
-        config.root_cert = Some(roots.into_iter().map(pem::Pem::into_contents).collect());
-        config.auth_info.client_certificate_data = Some(STANDARD.encode(read_file(&file(client, "crt"))?));
-        config.auth_info.client_key_data = Some(STANDARD.encode(read_file(&file(client, "key"))?).into());
-        Http::new(&config).map(Self).map_err(|error| error.about(file(client, "crt").display()))
+        let trust = Trust::ca_file(&file("etcd/ca", "crt"))?;
+        let identity = Identity::from_files(&file(client, "crt"), &file(client, "key"))?;
+        Ok(Self(Http::new(tls::client_config(trust, Some(identity))?, None)))
     }
 
-    pub(super) async fn status(&self, endpoint: &str) -> Result<Answer> {
+    pub(super) async fn status(&self, endpoint: &str) -> Result<MemberStatus> {
         let answer = self.read(endpoint, "maintenance/status", json!({})).await?;
-        Ok(Answer { endpoint: endpoint.into(), ..answer })
+        Ok(MemberStatus { endpoint: endpoint.into(), ..answer })
     }
 
     pub(super) async fn members(&self, endpoint: &str) -> Result<Vec<Member>> {
@@ -95,20 +80,21 @@ impl Gateway {
         Ok(stored.any(|value| !value.starts_with(b"k8s:enc:") && !String::from_utf8_lossy(&value).contains(cluster_id)))
     }
 
-    pub(crate) async fn propose(&self, endpoint: &str, proposal: Proposal) -> Result<Verdict> {
+    pub(super) async fn propose(&self, endpoint: &str, proposal: Proposal) -> Result<Verdict> {
         let (path, key, id) = match proposal {
             Proposal::Promote(id) => ("cluster/member/promote", "ID", id),
             Proposal::Remove(id) => ("cluster/member/remove", "ID", id),
             Proposal::HandLeadershipTo(id) => ("maintenance/transfer-leadership", "targetID", id),
         };
         let call = call(endpoint, path, &json!({key: id.0.to_string()}), WRITE_DEADLINE);
+        tracing::info!("etcd: {call} for member {id}");
         match self.0.send(&call).await {
             Ok(reply) if reply.status.is_success() => Ok(Verdict::Accepted),
             Ok(reply) => Refusal::in_reply(&reply).verdict(),
-            Err(silence) if silence.may_have_arrived() => {
-                Err(outcome_unknown(&Error::failed(format!("etcd at {endpoint}: {silence}"))))
+            Err(cause) if cause.may_have_arrived() => {
+                Err(outcome_unknown(&cause.about(format_args!("etcd at {endpoint}"))))
             }
-            Err(silence) => Ok(Verdict::NotNow(format!("{endpoint}: {silence}"))),
+            Err(cause) => Ok(Verdict::NotNow(format!("{endpoint}: {cause}"))),
         }
     }
 
@@ -116,7 +102,7 @@ impl Gateway {
         match self.0.fetch(&call(endpoint, path, &request, READ_DEADLINE)).await {
             Ok(reply) if reply.status.is_success() => reply.parse(),
             Ok(reply) => Err(Error::failed(Refusal::in_reply(&reply).message)),
-            Err(silence) => Err(Error::failed(silence.to_string())),
+            Err(cause) => Err(Error::failed(cause.to_string()).caused_by(cause)),
         }
         .map_err(|error| error.about(endpoint))
     }
@@ -124,7 +110,7 @@ impl Gateway {
 
 fn call(endpoint: &str, path: &str, request: &Value, deadline: Duration) -> Call {
     let url = format!("{}/v3/{path}", endpoint.trim_end_matches('/'));
-    Call { method: http::Method::POST, url, accept: JSON, content_type: JSON, body: request.to_string(), deadline }
+    Call { body: request.to_string(), ..Call::new(http::Method::POST, url, deadline) }
 }
 
 impl Refusal {
@@ -141,18 +127,6 @@ impl Refusal {
             return Ok(Verdict::NotNow(self.message));
         }
         Err(outcome_unknown(&Error::failed(format!("etcd says: {}", self.message))))
-    }
-}
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:x}", self.0)
-    }
-}
-
-impl<'de> Deserialize<'de> for Id {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        crate::support::document::parse_string(deserializer).map(Self)
     }
 }
 

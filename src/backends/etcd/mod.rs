@@ -1,0 +1,86 @@
+//! An etcd cluster, reached directly. Nothing here needs the Kubernetes API.
+
+mod gateway;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+
+use futures_util::future::join_all;
+
+use self::gateway::Gateway;
+pub(crate) use self::gateway::{Proposal, Verdict};
+use crate::etcd::{Group, Member, MemberStatus};
+use crate::nodes::connection::kubernetes::EtcdConnection;
+use crate::{Error, Result};
+
+pub(crate) struct Etcd {
+    connection: EtcdConnection,
+    gateway: OnceCell<Result<Gateway>>,
+    /// The members' client URLs at the last survey. They still work when the first endpoint has been removed.
+    last_seen: RefCell<BTreeSet<String>>,
+}
+
+impl Etcd {
+    pub(crate) fn new(connection: EtcdConnection) -> Self {
+        Self { connection, gateway: OnceCell::new(), last_seen: RefCell::default() }
+    }
+
+    /// Those of `--etcd-endpoints`.
+    pub(crate) fn configured_endpoints(&self) -> BTreeSet<String> {
+        self.connection.endpoints.iter().cloned().collect()
+    }
+
+    /// Asks every member for its status. One endpoint that answers is enough to find the rest.
+    pub(crate) async fn survey(&self, mut endpoints: BTreeSet<String>, kubernetes_id: &str) -> Result<Group> {
+        let gateway = self.gateway()?;
+        endpoints.extend(self.last_seen.borrow().iter().cloned());
+        let (mut answers, failures) = statuses(gateway, &endpoints).await;
+        let source = self.best_source(&answers, &failures)?;
+        if self.connection.cluster_id.is_none() && gateway.serves_another(&source.endpoint, kubernetes_id).await? {
+            return Err(Error::refused(format!("the etcd at {} holds another cluster's data", source.endpoint)));
+        }
+        let (cluster_id, members) = (source.header.cluster_id, gateway.members(&source.endpoint).await?);
+        let urls = |member: &Member| member.client_urls.clone();
+        let unanswered =
+            members.iter().filter(|member| answers.iter().all(|answer| answer.header.member_id != member.id));
+        let untried = unanswered.flat_map(urls).filter(|url| !endpoints.contains(url)).collect();
+        answers.extend(statuses(gateway, &untried).await.0);
+        self.last_seen.replace(members.iter().flat_map(urls).collect());
+        Ok(Group::new(cluster_id, members, &answers))
+    }
+
+    pub(crate) async fn propose(&self, to: &Member, proposal: Proposal) -> Result<Verdict> {
+        match &to.endpoint {
+            Some(endpoint) => self.gateway()?.propose(endpoint, proposal).await,
+            None => Ok(Verdict::NotNow(format!("etcd member {} is unreachable", to.name))),
+        }
+    }
+
+    /// The voter whose member list is the newest. A learner gives none.
+    fn best_source<'a>(&self, answers: &'a [MemberStatus], failures: &[Error]) -> Result<&'a MemberStatus> {
+        let expected = self.connection.cluster_id.as_ref();
+        let is_ours = |answer: &&MemberStatus| expected.is_none_or(|id| *id == answer.header.cluster_id.to_string());
+        let best = answers.iter().filter(is_ours).filter(|it| !it.is_learner).max_by_key(|it| it.freshness());
+        best.ok_or_else(|| match (answers.iter().find(|answer| !is_ours(answer)), failures.first()) {
+            (Some(foreign), _) => Error::refused(format!(
+                "{} now belongs to a different etcd cluster than when daytwo was connected; \
+                 after a restore, run `daytwo connect kubernetes --replace`",
+                foreign.endpoint
+            )),
+            (None, Some(failure)) => {
+                Error::failed(format!("no etcd member answers ({failure})")).caused_by(failure.clone())
+            }
+            (None, None) => Error::failed("no voting etcd member answers"),
+        })
+    }
+
+    fn gateway(&self) -> Result<&Gateway> {
+        self.gateway.get_or_init(|| Gateway::new(&self.connection.cert_dir)).as_ref().map_err(Clone::clone)
+    }
+}
+
+async fn statuses(gateway: &Gateway, endpoints: &BTreeSet<String>) -> (Vec<MemberStatus>, Vec<Error>) {
+    let results = join_all(endpoints.iter().map(|endpoint| gateway.status(endpoint))).await;
+    let failures = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
+    (results.into_iter().flatten().collect(), failures)
+}

@@ -1,0 +1,34 @@
+//! Environment variables, read once and passed down.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+/// The variables that the program started with. Empty for a caller of the library.
+#[derive(Clone, Default)]
+pub(crate) struct Environment(BTreeMap<OsString, OsString>);
+
+impl Environment {
+    /// An empty variable counts as unset.
+    pub(crate) fn path(&self, name: &str) -> Option<PathBuf> {
+        self.0.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
+        self.path(name).map(|value| value.to_string_lossy().into_owned())
+    }
+
+    /// The person behind `sudo`, where there is one.
+    pub(crate) fn user(&self) -> String {
+        ["SUDO_USER", "USER", "LOGNAME"].into_iter().find_map(|name| self.text(name)).unwrap_or_else(|| {
+            let user = rustix::process::getuid();
+            if user.is_root() { "root".into() } else { format!("uid {}", user.as_raw()) }
+        })
+    }
+}
+
+impl FromIterator<(OsString, OsString)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (OsString, OsString)>>(variables: I) -> Self {
+        Self(variables.into_iter().collect())
+    }
+}
