@@ -40,7 +40,7 @@ complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "ha" -d 'Make the cont
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "osd" -d 'List, hold and upgrade Ceph OSDs'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "status" -d 'Show nodes, quorum, storage and certificates on one screen'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "demo" -d 'Make a sample cluster, and take a tour of it'
-complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "connect" -d 'Connect to Kubernetes, Docker Swarm or Ceph'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "connect" -d 'Make a real cluster the source of nodes or of storage'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "disconnect" -d 'Remove a connection; the real cluster is not touched'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "init" -d 'Create an empty state file'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "import" -d 'Load nodes, tasks, OSDs and pools into the state file'
@@ -61,25 +61,25 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "renew" -d 'Give certificates new keys and dates, keeping all else about them'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "csr" -d 'Write keys and signing requests for an external CA'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "import" -d 'Install certificates that an external CA signed'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "rollback" -d 'Restore the files that the last renewal or import replaced'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "rollback" -d 'Put back the files that the last renewal or import replaced'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "restart" -d 'Restart static pods, one at a time, and wait until each is healthy'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l warn -d 'Warn when a certificate expires within this time' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l critical -d 'Report a certificate as critical when it expires within this time' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l warn -d 'An end this near is a warning' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l critical -d 'An end this near is critical' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
 critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l apiserver-address -d 'Where --probe finds the API server [default: from its manifest]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l etcd-address -d 'Where --probe finds etcd [default: from its manifest]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'Accepted as kubeadm does, and unused: the API server is never asked' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -87,73 +87,73 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l probe -d 'Also compare what the API server and etcd serve with what is on disk'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l public-only -d 'Check only the .crt files, which any user may read'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l public-only -d 'Look at .crt files alone, which any user may read'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l if-expires-within -d 'Renew only the certificates that expire within this time' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l validity -d 'How long the new certificates are valid [default: 1y]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l key-algorithm -d 'The algorithm of the new keys [default: that of each old key]' -r -f -a "RSA-2048\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l if-expires-within -d 'Renew only those with at most this much time left' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l validity -d 'How long the new certificates last [default: 1y]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l key-algorithm -d 'The kind of the new keys [default: that of each old key]' -r -f -a "RSA-2048\t''
 RSA-3072\t''
 RSA-4096\t''
 ECDSA-P256\t''
 ECDSA-P384\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l add-san -d 'Add a DNS name, IP address or URI to the named certificates' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l remove-san -d 'Remove a SAN from the named certificates' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l remove-san -d 'Remove one from them' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l sync-kubeconfig -d 'Also update the copies of these credentials in FILE, such as ~/.kube/config' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l timeout -d 'How long to wait for each step' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'Accepted as kubeadm does, and unused: the API server is never asked' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l reuse-key -d 'Keep the current private keys'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l allow-new-ca -d 'Also renew certificates that the current CA did not issue, and make kubeconfigs trust that CA'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l reuse-key -d 'Keep the present keys'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l allow-new-ca -d 'Also renew certificates that this CA did not issue, and make kubeconfigs trust it'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l restart -d 'Restart the controller manager and the scheduler if they run on old certificates'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l out-dir -d 'The directory for the keys and requests' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l key-algorithm -d 'The algorithm of the new keys [default: that of each old key]' -r -f -a "RSA-2048\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l out-dir -d 'The folder for the keys and requests' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l key-algorithm -d 'The kind of the new keys [default: that of each old key]' -r -f -a "RSA-2048\t''
 RSA-3072\t''
 RSA-4096\t''
 ECDSA-P256\t''
 ECDSA-P384\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l kubeconfig -d 'Accepted as kubeadm does, and unused: the API server is never asked' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l reuse-key -d 'Keep the current private keys'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l reuse-key -d 'Keep the present keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert -d 'The signed certificate, PEM or DER, with any intermediates' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l key -d 'Its private key [default: the current key]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l from-dir -d 'A directory with the keys from `certs csr` and their signed certificates' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l key -d 'Its key [default: the key in place]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l from-dir -d 'A folder of `certs csr` keys and signed certificates, paired by public key' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l sync-kubeconfig -d 'Also update the copies of these credentials in FILE, such as ~/.kube/config' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l timeout -d 'How long to wait for each step' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig -d 'Accepted as kubeadm does, and unused: the API server is never asked' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -161,8 +161,8 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l restart -d 'Restart the controller manager and the scheduler if they run on old certificates'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -170,10 +170,10 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l sync-kubeconfig -d 'Also update the copies of these credentials in FILE, such as ~/.kube/config' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l timeout -d 'How long to wait for each step' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig -d 'Accepted as kubeadm does, and unused: the API server is never asked' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -182,16 +182,16 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l list -d 'List the backups, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l restart -d 'Restart the controller manager and the scheduler if they run on old certificates'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l timeout -d 'How long to wait for each step' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig -d 'Accepted as kubeadm does, and unused: the API server is never asked' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -199,7 +199,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -207,15 +207,15 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l advertise-address -d 'This node\'s address, for the API server\'s and etcd\'s certificates' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l san -d 'Another DNS name or IP address for the API server' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l server -d 'The API server\'s URL in the kubeconfigs [default: the node\'s address, else loopback, port 6443]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l key-algorithm -d 'The algorithm of the keys [default: RSA-2048]' -r -f -a "RSA-2048\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l key-algorithm -d 'The kind of the keys [default: RSA-2048]' -r -f -a "RSA-2048\t''
 RSA-3072\t''
 RSA-4096\t''
 ECDSA-P256\t''
 ECDSA-P384\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l cert-dir -d 'The folder that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l kubeconfig-dir -d 'The folder that holds admin.conf [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l config -d 'A kubeadm configuration; only what is written in it counts' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l kubeconfig -d 'Accepted as kubeadm does, and unused: the API server is never asked' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -223,12 +223,12 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l external-etcd -d 'This node does not run etcd'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l warn -d 'Warn when a certificate expires within this time' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l critical -d 'Report a certificate as critical when it expires within this time' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l warn -d 'An end this near is a warning' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l critical -d 'An end this near is critical' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
 critical\t''
 never\t''"
@@ -242,10 +242,10 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Give certificates new keys and dates, keeping all else about them'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "csr" -d 'Write keys and signing requests for an external CA'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "import" -d 'Install certificates that an external CA signed'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "rollback" -d 'Restore the files that the last renewal or import replaced'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "rollback" -d 'Put back the files that the last renewal or import replaced'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "restart" -d 'Restart static pods, one at a time, and wait until each is healthy'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
@@ -269,7 +269,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "rm" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "remove" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "add" -d 'Add a node to the record in the state file'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "add" -d 'Add a node to the state file'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s f -l filter -d 'Filter by id, name, hostname, label, node.label, role, membership, status or availability' -r
@@ -313,9 +313,9 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l role -d 'Promote or demote it' -r -f -a "worker\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l role -d 'Promote or demote it; on Kubernetes, "manager" is a control-plane node' -r -f -a "worker\t''
 manager\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l availability -d 'Let it take tasks, stop new ones, or move its own away' -r -f -a "active\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l availability -d 'Let it take tasks or pods (active), cordon it (pause), or move its own away (drain)' -r -f -a "active\t''
 pause\t''
 drain\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l label-add -d 'Set a label' -r
@@ -331,7 +331,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l wait -d 'After a drain, wait until the replacement tasks run'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l wait -d 'After a drain, wait until the replacement tasks or pods run'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
@@ -364,7 +364,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s f -l force -d 'Remove a node that is not down; a raft member never is'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s f -l force -d 'Remove a node that is not down; never a manager or an etcd member'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l ignore-storage -d 'Remove it although Ceph needs its OSDs, or does not answer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l quiet -d 'Print nothing when all is well'
@@ -376,7 +376,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s f -l force -d 'Remove a node that is not down; a raft member never is'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s f -l force -d 'Remove a node that is not down; never a manager or an etcd member'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l ignore-storage -d 'Remove it although Ceph needs its OSDs, or does not answer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l quiet -d 'Print nothing when all is well'
@@ -427,7 +427,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "rm" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "add" -d 'Add a node to the record in the state file'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "add" -d 'Add a node to the state file'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -439,11 +439,11 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "enable" -d 'Grow the control plane to an odd number of managers'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s n -l count -d 'How many managers: odd, at most 7 [default: the present number rounded up to odd, at least 3]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s n -l count -d 'How many control-plane nodes or managers: odd, at most 7 [default: the present number rounded up to odd, at least 3]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l to -d 'Nodes to convert, and KEY=VALUE placements for new machines, separated by commas' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l constraints -d 'What new managers need, such as \'cores=4 mem=8G\' [default: those of the first manager]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l constraints -d 'What the new nodes need, such as \'cores=4 mem=8G\' [default: as for the oldest one]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l provision-with -d 'A shell command that makes one machine and joins it; it gets DAYTWO_NODE, DAYTWO_PLACEMENT, DAYTWO_CONSTRAINTS and DAYTWO_BASE' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
@@ -458,7 +458,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcom
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "enable" -d 'Grow the control plane to an odd number of managers'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -503,10 +503,10 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l to -d 'The Ceph version to upgrade to' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l roll -d 'Save progress under this name; the same name resumes, or does nothing once done' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l prepare-with -d 'A command that installs packages; runs once for each host, before its first round' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart-with -d 'A command that restarts one OSD; needed on a connected cluster without Rook' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l to -d 'The version to reach' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l roll -d 'Name this pass: the same name resumes it, or does nothing once it is done' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l prepare-with -d 'Run once for each host before its first round, to install packages' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart-with -d 'Run for each OSD to restart it; needed on a connected cluster without Rook' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l image -d 'The container image to run; Rook needs it with --to' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l key-generation -d 'Rotate each OSD\'s key whose generation is below N (Rook and rehearsals)' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l timeout -d 'How long to wait for each step' -r
@@ -515,9 +515,9 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l limit -d 'Stop after this many OSDs' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l stop-after -d 'Start no further round after this long' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l max-parallel -d 'The most OSDs in one round' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l pause -d 'Wait this long between rounds' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l pause -d 'Rest this long between rounds' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l pg-healthy-regex -d 'The PG states that count as healthy' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l continue-if-unsafe -d 'Restart these OSDs (with no IDS, any), one at a time, even if that pauses I/O' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l continue-if-unsafe -d 'Restart these OSDs, or any, alone even when that pauses I/O' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -525,12 +525,12 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart -d 'Restart every OSD once, whatever its version'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l finalize -d 'Raise require_osd_release once every OSD is upgraded; it cannot be undone'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l finalize -d 'Raise require-osd-release once every OSD is upgraded; it cannot be undone'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s y -l yes -d 'Do not ask for confirmation'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l keep-going -d 'Continue after an OSD fails, as far as that is safe'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l keep-going -d 'Go on after an OSD fails, as far as that is safe'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l require-healthy-pgs -d 'Start a round only when all PGs are healthy'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l skip-checks -d 'Restart one OSD at a time with no safety check'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l skip-checks -d 'Restart one OSD at a time without asking whether that is safe'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -573,15 +573,15 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "swarm" -d 'Connect to a Docker Swarm, to list and change its nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "kubernetes" -d 'Connect to a Kubernetes cluster and its etcd, to list and change its nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "ceph" -d 'Connect to a Ceph cluster, for the osd commands and status'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s H -l host -d 'A manager: unix:///PATH, tcp://HOST[:PORT] or ssh://[USER@]HOST[:PORT]; several are tried in turn' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l context -d 'The Docker context to use' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlscacert -d 'The CA to trust [default: ca.pem in DOCKER_CERT_PATH or ~/.docker]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlscert -d 'The client certificate [default: cert.pem in the same directory]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlskey -d 'The client key [default: key.pem in the same directory]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlscert -d 'The client certificate [default: cert.pem in that folder]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlskey -d 'Its key [default: key.pem in that folder]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -596,9 +596,9 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l kubeconfig -d 'The kubeconfig [default: KUBECONFIG, ~/.kube/config, or admin.conf beside the PKI directory]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l context -d 'The kubeconfig context to use [default: the current context]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l context -d 'The context in it [default: its current one]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l etcd-endpoints -d 'etcd\'s client URLs, separated by commas [default: what the etcd pods advertise]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cert-dir -d 'The PKI directory with etcd\'s certificates; if it has ca.crt, it is also saved as the cert-dir setting [default: as for `daytwo certs`]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cert-dir -d 'The PKI directory with etcd\'s certificates; a whole tree also becomes the cert-dir setting [default: as for `daytwo certs`]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
@@ -621,15 +621,15 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l external -d 'Rook does not run the daemons: status says Connected instead of Ready'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l external -d 'The daemons run outside this cluster, so status says Connected, not Ready'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "swarm" -d 'Connect to a Docker Swarm, to list and change its nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "kubernetes" -d 'Connect to a Kubernetes cluster and its etcd, to list and change its nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "ceph" -d 'Connect to a Ceph cluster, for the osd commands and status'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -830,7 +830,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "osd" -d 'List, hold and upgrade Ceph OSDs'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "status" -d 'Show nodes, quorum, storage and certificates on one screen'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "demo" -d 'Make a sample cluster, and take a tour of it'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "connect" -d 'Connect to Kubernetes, Docker Swarm or Ceph'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "connect" -d 'Make a real cluster the source of nodes or of storage'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "disconnect" -d 'Remove a connection; the real cluster is not touched'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "init" -d 'Create an empty state file'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "import" -d 'Load nodes, tasks, OSDs and pools into the state file'
@@ -842,10 +842,10 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Give certificates new keys and dates, keeping all else about them'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "csr" -d 'Write keys and signing requests for an external CA'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "import" -d 'Install certificates that an external CA signed'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "rollback" -d 'Restore the files that the last renewal or import replaced'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "rollback" -d 'Put back the files that the last renewal or import replaced'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "restart" -d 'Restart static pods, one at a time, and wait until each is healthy'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
@@ -857,16 +857,16 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "rm" -d 'Remove workers that are down'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "add" -d 'Add a node to the record in the state file'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "add" -d 'Add a node to the state file'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from ha" -f -a "enable" -d 'Grow the control plane to an odd number of managers'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from ha" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "release" -d 'Let held OSDs be upgraded again'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one host at a time'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "swarm" -d 'Connect to a Docker Swarm, to list and change its nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "kubernetes" -d 'Connect to a Kubernetes cluster and its etcd, to list and change its nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "ceph" -d 'Connect to a Ceph cluster, for the osd commands and status'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "swarm" -d 'Make a Docker Swarm the source of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "kubernetes" -d 'Take nodes from a Kubernetes cluster, and quorum from its etcd'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "ceph" -d 'Make a Ceph cluster the source of storage'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "get" -d 'Print one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "set" -d 'Change one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "unset" -d 'Clear one setting'

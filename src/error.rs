@@ -98,6 +98,11 @@ impl Error {
         Self { message: format!("{}; {more}", self.message), ..self }
     }
 
+    /// Adds the `steps` that a run did not get to, if there are any.
+    pub(crate) fn with_remaining(self, steps: &str) -> Self {
+        if steps.is_empty() { self } else { self.and(format_args!("still to do: {steps}")) }
+    }
+
     /// Puts `subject: ` before the message.
     pub(crate) fn about(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }

@@ -21,24 +21,26 @@ enum Command {
     Enable(EnableArgs),
 }
 
-/// Grow the control plane to an odd number of managers
+/// Grow the control plane to an odd number of nodes
 ///
-/// Nodes named in --to are converted first, then ready workers that meet the constraints, spread over
-/// zones. New machines fill the rest. Members join one at a time, and each is seen to serve before the
-/// next. Running it again changes nothing, or finishes a run that was cut short.
+/// On Kubernetes, --provision-with joins each new control-plane node. On a Swarm, the workers named in
+/// --to are promoted first, then ready workers that meet the constraints, spread over zones, and new
+/// machines fill the rest. Nodes join one at a time, and each must have its vote before the next
+/// starts. Running it again changes nothing, or finishes a run that was cut short.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo ha enable --dry-run
+  daytwo ha enable --to host=cp2,host=cp3 --provision-with ./join-control-plane
   daytwo ha enable -n 5 --to web1,web2 --constraints 'cores=4 mem=8G'
   daytwo ha enable --new --to zone=b,zone=c --provision-with ./add-manager")]
 struct EnableArgs {
-    /// How many managers: odd, at most 7 [default: the present number rounded up to odd, at least 3]
+    /// How many control-plane nodes or managers: odd, at most 7 [default: the present number rounded up to odd, at least 3]
     #[arg(short = 'n', long, value_name = "N")]
     count: Option<usize>,
     /// Nodes to convert, and KEY=VALUE placements for new machines, separated by commas
     #[arg(long, value_name = "LIST")]
     to: Vec<String>,
-    /// What new managers need, such as 'cores=4 mem=8G' [default: those of the first manager]
+    /// What the new nodes need, such as 'cores=4 mem=8G' [default: as for the oldest one]
     #[arg(long, value_name = "TEXT")]
     constraints: Vec<String>,
     /// Convert no worker that --to does not name
@@ -91,18 +93,17 @@ impl Report for HaReport {
         summarize(out, "converting", HaAction::Converted);
         let pending: Vec<_> = self.members.iter().filter(|member| member.pending).collect();
         if self.added.is_empty() && self.converted.is_empty() && self.error.is_none() {
-            let managers = count(self.count, "manager");
+            let managers = count(self.count, self.system.manager());
             match pending.len() {
                 0 => out.line(format_args!("The cluster has {managers}, as asked.")),
                 waiting => out.line(format_args!("The cluster has {managers}, with {waiting} still pending.")),
             }
         }
-        match self.quorum.map(|change| (change.before, change.after)) {
-            Some((before, after)) if before == after => out.line(format_args!("Quorum: {after}")),
-            Some((before, after)) => {
-                out.line(format_args!("Quorum before: {before}"));
-                out.line(format_args!("Quorum after:  {after}"));
+        match self.quorum {
+            Some(same) if same.before == same.after => {
+                out.line(format_args!("Quorum: {}", same.after.describe(self.system)))
             }
+            Some(change) => change.lines(self.system).iter().for_each(|line| out.line(line)),
             None => {}
         }
         if self.origin.source == Source::State && !pending.is_empty() && self.dry_run {
@@ -110,7 +111,7 @@ impl Report for HaReport {
         } else if self.origin.source == Source::State && !pending.is_empty() {
             out.line("A pending machine has no vote. When it has started, say so:");
             for member in pending {
-                out.line(format_args!("  daytwo node update {} --status ready", shell_word(&member.id)));
+                out.line(format_args!("  `daytwo node update {} --status ready`", shell_word(&member.id)));
             }
         }
         match self.provisioned {

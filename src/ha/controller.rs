@@ -16,14 +16,14 @@ pub(crate) fn controllers(fleet: &Fleet) -> Vec<&Node> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum MemberState {
     Serving,
     /// It has not started yet, or has no vote yet.
     Joining,
     Dead,
 }
 
-impl Standing {
+impl MemberState {
     pub(crate) fn of(controller: &Node, fleet: &Fleet) -> Self {
         let serves = match fleet.raft {
             Raft::Known => controller.is_reachable_voter(),
@@ -45,7 +45,7 @@ impl Standing {
 /// Names the control-plane nodes that are unreachable, with the commands that replace them.
 pub(crate) fn dead_controllers(fleet: &Fleet, target: usize) -> Option<Error> {
     let mut dead = controllers(fleet);
-    dead.retain(|node| Standing::of(node, fleet) == Standing::Dead);
+    dead.retain(|node| MemberState::of(node, fleet) == MemberState::Dead);
     let (verb, them) = match dead.len() {
         0 => return None,
         1 => ("is unreachable: it counts", "it"),

@@ -8,7 +8,7 @@ mod request;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::controller::{Standing, controllers, dead_controllers};
+pub(crate) use self::controller::{MemberState, controllers, dead_controllers};
 pub(crate) use self::network::Spaces;
 pub(crate) use self::plan::{NewMachine, Plan};
 pub(crate) use self::request::Request;

@@ -15,7 +15,7 @@ pub(crate) struct Plan {
     pub(crate) converted: Vec<Node>,
     pub(crate) added: Vec<NewMachine>,
     /// Why workers were not promoted instead of adding new machines.
-    pub(crate) passed_over: Vec<String>,
+    pub(crate) skipped: Vec<String>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -92,7 +92,7 @@ impl Plan {
             added: placements.map(machine).collect(),
             converted: converted.into_iter().cloned().collect(),
             maintained: present.into_iter().cloned().collect(),
-            passed_over: if unplaced > 0 { candidates.reasons() } else { Vec::new() },
+            skipped: if unplaced > 0 { candidates.reasons() } else { Vec::new() },
             warnings,
         })
     }
@@ -103,7 +103,7 @@ impl Plan {
 
     /// The refusal for a plan with new machines, when there is no `--provision-with`.
     pub(crate) fn shortfall(&self, system: System, new_only: bool) -> Error {
-        let cause = match (&self.passed_over[..], system) {
+        let cause = match (&self.skipped[..], system) {
             (_, System::Kubernetes) => " (a Kubernetes worker cannot become a control-plane node in place)".into(),
             ([], _) => String::new(),
             (reasons, _) => format!(" ({})", list(reasons)),

@@ -187,7 +187,7 @@ fn only_ready_active_workers_that_meet_the_constraints_are_chosen() {
     fleet.nodes[4].addresses = addresses("10.0.0.4 10.1.0.4");
     assert_eq!(needing("cores=4").joins(&fleet), "5, +");
     assert_eq!(
-        list(needing("cores=4").of(&fleet).unwrap().passed_over),
+        list(needing("cores=4").of(&fleet).unwrap().skipped),
         "n1 is not ready, n2 is set to drain, n3 is not known to meet cores=4, \
          n4 has 2 addresses that its peers could use (10.0.0.4, 10.1.0.4)"
     );

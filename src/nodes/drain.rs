@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Availability, Fleet, Node, NodeStatus, Placement, Task, TaskState, Workload};
+use crate::support::text::list;
+use crate::{Error, Result};
 
 /// The services that move, each with the number of its tasks that must run elsewhere.
 pub(crate) type Goals = BTreeMap<String, usize>;
@@ -52,6 +54,33 @@ impl Drain {
             }
         }
         drain
+    }
+
+    /// Refuses a drain that would destroy something for good, and gives the warnings about one that may go ahead.
+    pub(crate) fn check(&self, node: &Node) -> Result<Vec<String>> {
+        let name = node.name();
+        let mut warnings = Vec::new();
+        if !self.unmanaged.is_empty() {
+            let problem = format!("nothing would recreate {}", list(&self.unmanaged));
+            if node.status != NodeStatus::Down {
+                return Err(Error::refused(format!("cannot drain {name}: {problem}"))
+                    .with_hint("give each a controller, or delete it yourself, then run the command again"));
+            }
+            warnings.push(format!("{name} is down, and {problem}"));
+        }
+        if !self.stranded.is_empty() {
+            warnings.push(format!("without {name}, these have nowhere to run: {}", list(&self.stranded)));
+        }
+        Ok(warnings)
+    }
+
+    /// A drain that is waited for is not whole while something has nowhere to run.
+    pub(crate) fn check_none_stranded(&self) -> Result<()> {
+        if self.stranded.is_empty() {
+            return Ok(());
+        }
+        Err(Error::incomplete(format!("these have nowhere to run: {}", list(&self.stranded)))
+            .with_hint("loosen their placement rules, or make a node that fits them active"))
     }
 
     /// Adds what an earlier run began to move. Kubernetes forgets a pod once it is evicted.

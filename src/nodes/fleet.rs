@@ -59,6 +59,23 @@ impl Fleet {
         self.nodes.iter().find(|node| node.id == id)
     }
 
+    /// For a node that an earlier read showed.
+    pub(crate) fn still_has(&self, id: &str) -> Result<&Node> {
+        self.with_id(id).ok_or_else(|| Error::not_found(format!("node {id} is no longer in the cluster")))
+    }
+
+    /// The IDs of the named nodes, each once, in the order given.
+    pub(crate) fn ids_of(&self, names: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for name in names {
+            let id = &self.find(name.as_ref())?.id;
+            if !ids.contains(id) {
+                ids.push(id.clone());
+            }
+        }
+        Ok(ids)
+    }
+
     pub(crate) fn is_local(&self, node: &Node) -> bool {
         self.local.as_ref() == Some(&node.id)
     }

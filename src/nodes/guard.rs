@@ -5,7 +5,13 @@ use crate::support::text::{list, shell_word};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Refusal {
+pub(crate) struct Refusal {
+    reason: Reason,
+    system: System,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Reason {
     LastManager,
     NotAMember,
     MembersUnknown(String),
@@ -25,10 +31,10 @@ pub(crate) fn join(fleet: &Fleet) -> Result<(), Refusal> {
 
 pub(crate) fn promotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     if fleet.system == System::Kubernetes {
-        return Err(Refusal::NoPromotionInPlace);
+        return refuse(fleet, Reason::NoPromotionInPlace);
     }
     if node.status != NodeStatus::Ready {
-        return Err(Refusal::NotReady(node.status));
+        return refuse(fleet, Reason::NotReady(node.status));
     }
     join(fleet)
 }
@@ -39,21 +45,21 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     // An etcd member with no node serves no API, so it does not make up for the last control-plane node.
     let managers = || others().filter(stays).filter(|other| other.role == Role::Manager && !other.member_only);
     if managers().next().is_none() {
-        return Err(Refusal::LastManager);
+        return refuse(fleet, Reason::LastManager);
     }
     // A demotion that was cut short after the member left has only to be finished.
     if fleet.raft == Raft::Known && node.manager.is_none() && node.desired_role == Role::Manager {
-        return Err(Refusal::NotAMember);
+        return refuse(fleet, Reason::NotAMember);
     }
     majority_now(fleet)?;
     if fleet.system == System::Kubernetes && !managers().any(|other| other.status == NodeStatus::Ready) {
-        return Err(Refusal::LastManager);
+        return refuse(fleet, Reason::LastManager);
     }
     if !node.is_voter() {
         return Ok(());
     }
     if fleet.system == System::Kubernetes && fleet.is_local(node) {
-        return Err(Refusal::ServesUs);
+        return refuse(fleet, Reason::ServesUs);
     }
     // Others may be on their way out already: the majority must hold before they have left, and after.
     let voters = || others().filter(|other| other.is_voter());
@@ -61,26 +67,26 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
         None => Ok(()),
         Some(after) => {
             let unreachable = voters().filter(|other| !other.is_reachable_voter()).map(|other| other.name().into());
-            Err(Refusal::WouldLoseMajority { after, unreachable: unreachable.collect() })
+            refuse(fleet, Reason::WouldLoseMajority { after, unreachable: unreachable.collect() })
         }
     }
 }
 
 pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Refusal> {
     match &fleet.raft {
-        Raft::Unreadable(cause) if node.is_controller() => return Err(Refusal::MembersUnknown(cause.clone())),
-        Raft::External if node.is_controller() => return Err(Refusal::StillAManager),
-        _ if node.manager.is_some() => return Err(Refusal::StillAManager),
+        Raft::Unreadable(cause) if node.is_controller() => return refuse(fleet, Reason::MembersUnknown(cause.clone())),
+        Raft::External if node.is_controller() => return refuse(fleet, Reason::StillAManager),
+        _ if node.manager.is_some() => return refuse(fleet, Reason::StillAManager),
         _ => {}
     }
     // It may be outside the raft group and still be all that serves the API.
     let serves = |other: &Node| other.role == Role::Manager && !other.member_only;
     let is_last = serves(node) && !fleet.nodes.iter().any(|other| other.id != node.id && serves(other));
     if is_last && fleet.system != System::HandRun {
-        return Err(Refusal::LastManager);
+        return refuse(fleet, Reason::LastManager);
     }
     if node.status != NodeStatus::Down && !force {
-        return Err(Refusal::MayBeAlive(node.status));
+        return refuse(fleet, Reason::MayBeAlive(node.status));
     }
     Ok(())
 }
@@ -88,65 +94,71 @@ pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Ref
 /// A group with no members yet is about to be founded, and has no majority to lose.
 fn majority_now(fleet: &Fleet) -> Result<(), Refusal> {
     match (&fleet.raft, fleet.quorum()) {
-        (Raft::Unreadable(cause), _) => Err(Refusal::MembersUnknown(cause.clone())),
+        (Raft::Unreadable(cause), _) => refuse(fleet, Reason::MembersUnknown(cause.clone())),
         (_, Some(now)) if !now.holds() && (now.members() > 0 || fleet.system != System::HandRun) => {
-            Err(Refusal::NoMajority(now))
+            refuse(fleet, Reason::NoMajority(now))
         }
         _ => Ok(()),
     }
 }
 
+fn refuse(fleet: &Fleet, reason: Reason) -> Result<(), Refusal> {
+    Err(Refusal { reason, system: fleet.system })
+}
+
 impl Refusal {
     /// The error for trying to `verb` the node called `name`.
     pub(crate) fn to(self, verb: &str, name: &str) -> Error {
-        let word = shell_word(name);
-        let (cause, hint) = match &self {
-            Self::LastManager => (
-                "it is the last manager that can serve the cluster".into(),
+        let (word, system) = (shell_word(name), self.system);
+        let (manager, member, group) = (system.manager(), system.member(), system.group());
+        let (cause, hint) = match &self.reason {
+            Reason::LastManager => (
+                format!("it is the last {manager} that can serve the cluster"),
                 "add another first, with `daytwo ha enable`".into(),
             ),
-            Self::NotAMember => (
-                "it is a manager, but no member of the raft group".into(),
+            Reason::NotAMember => (
+                format!("it is a {manager}, but not a member of {group}"),
                 format!("start the machine so that it joins, or drop it with `daytwo node retire {word}`"),
             ),
-            Self::MembersUnknown(cause) => (
-                format!("the raft group's members cannot be read: {cause}"),
-                "mend that first; workers can still be changed".into(),
+            Reason::MembersUnknown(cause) => (
+                format!("the members of {group} cannot be read: {cause}"),
+                "fix that first; workers can still be changed".into(),
             ),
-            Self::NoMajority(now) => (
-                format!("the raft group has no majority ({now})"),
-                "bring managers back first; `daytwo node ls` shows which are unreachable".into(),
+            Reason::NoMajority(now) => (
+                format!("{group} has no majority ({})", now.describe(system)),
+                format!("bring {member}s back first; `daytwo node ls` shows which are unreachable"),
             ),
-            Self::WouldLoseMajority { after, unreachable } => (
-                format!("the raft group would lose its majority ({after})"),
+            Reason::WouldLoseMajority { after, unreachable } => (
+                format!("{group} would lose its majority ({})", after.describe(system)),
                 match unreachable.is_empty() {
-                    true => "let the demotions under way finish, and add a manager first".into(),
-                    false => format!("first bring back or demote the unreachable: {}", list(unreachable)),
+                    true => format!("let the demotions under way finish, and add a {manager} first"),
+                    false => format!("first bring back or demote what is unreachable: {}", list(unreachable)),
                 },
             ),
-            Self::NotReady(status) => (
-                format!("it is not ready (its status is {status}), so it could not join the raft group"),
+            Reason::NotReady(status) => (
+                format!("it is not ready (its status is {status}), so it could not join {group}"),
                 "bring it back, or choose another node".into(),
             ),
-            Self::NoPromotionInPlace => (
+            Reason::NoPromotionInPlace => (
                 "a Kubernetes worker cannot become a control-plane node in place".into(),
-                "join a new one with `daytwo ha enable --provision-with CMD`".into(),
+                "join a new one with `daytwo ha enable --to host=NAME --provision-with CMD`".into(),
             ),
-            Self::ServesUs => (
+            Reason::ServesUs => (
                 "daytwo talks to its API server, which would stop with its etcd member".into(),
                 "connect through the load balancer, or to another control-plane node".into(),
             ),
-            Self::StillAManager => (
+            Reason::StillAManager => (
                 "it is a member of the control plane, which --force does not override".into(),
                 format!("run `daytwo node demote {word}` first, or `daytwo node retire {word}` for every step"),
             ),
-            Self::MayBeAlive(status) => (
+            Reason::MayBeAlive(status) => (
                 format!("it is not down (its status is {status})"),
-                format!("`daytwo node retire {word}` moves its tasks first; --force removes it as it is"),
+                format!("`daytwo node retire {word}` drains it first; --force removes it as it is"),
             ),
         };
         let message = format!("cannot {verb} {name}: {cause}");
-        if self == Self::NotAMember { Error::not_found(message) } else { Error::refused(message) }.with_hint(hint)
+        if self.reason == Reason::NotAMember { Error::not_found(message) } else { Error::refused(message) }
+            .with_hint(hint)
     }
 }
 
@@ -167,7 +179,7 @@ mod tests {
     #[test]
     fn a_kubernetes_worker_is_neither_promoted_nor_labelled_into_the_control_plane() {
         let (fleet, worker) = (managers(1), Node::default());
-        assert_eq!(promotion(&fleet, &worker), Err(Refusal::NoPromotionInPlace));
+        assert_eq!(promotion(&fleet, &worker), refuse(&fleet, Reason::NoPromotionInPlace));
         let add_labels = vec![("node-role.kubernetes.io/control-plane".into(), String::new())];
         assert!(NodeUpdate { add_labels, ..NodeUpdate::default() }.plan(&fleet, &worker).is_err());
     }
@@ -177,10 +189,10 @@ mod tests {
         let mut fleet = Fleet { local: Some("0".into()), ..managers(2) };
         assert_eq!(
             (demotion(&fleet, &fleet.nodes[0]), demotion(&fleet, &fleet.nodes[1])),
-            (Err(Refusal::ServesUs), Ok(()))
+            (refuse(&fleet, Reason::ServesUs), Ok(()))
         );
         fleet.nodes[0].status = NodeStatus::Down;
-        assert_eq!(demotion(&fleet, &fleet.nodes[1]), Err(Refusal::LastManager));
+        assert_eq!(demotion(&fleet, &fleet.nodes[1]), refuse(&fleet, Reason::LastManager));
     }
 
     #[test]
@@ -190,10 +202,10 @@ mod tests {
         assert_eq!(removal(&fleet, &fleet.nodes[0], true), Ok(()));
         assert_eq!(
             removal(&Fleet { raft: Raft::External, ..fleet.clone() }, &fleet.nodes[0], true),
-            Err(Refusal::StillAManager)
+            refuse(&fleet, Reason::StillAManager)
         );
         fleet.nodes[1].member_only = true;
-        assert_eq!(removal(&fleet, &fleet.nodes[0], true), Err(Refusal::LastManager));
+        assert_eq!(removal(&fleet, &fleet.nodes[0], true), refuse(&fleet, Reason::LastManager));
     }
 
     #[test]
@@ -201,6 +213,9 @@ mod tests {
         let mut fleet = managers(3);
         fleet.nodes[2] =
             Node { desired_role: Role::Worker, manager: Some(Manager::default()), ..fleet.nodes[2].clone() };
-        assert!(matches!(demotion(&fleet, &fleet.nodes[1]), Err(Refusal::WouldLoseMajority { .. })));
+        assert!(matches!(
+            demotion(&fleet, &fleet.nodes[1]),
+            Err(Refusal { reason: Reason::WouldLoseMajority { .. }, .. })
+        ));
     }
 }

@@ -8,11 +8,12 @@ mod fleet;
 pub(crate) mod guard;
 pub(crate) mod inventory;
 pub(crate) mod machine;
+pub(crate) mod membership;
 mod node;
 mod quorum;
 pub(crate) mod record;
 mod source;
-pub(crate) mod steady;
+pub(crate) mod stability;
 mod system;
 mod task;
 pub(crate) mod update;
@@ -22,6 +23,6 @@ pub(crate) use self::node::{
     Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Reachability, Role, Spec,
 };
 pub(crate) use self::quorum::Quorum;
-pub(crate) use self::source::{AfterDemotion, NodeSource};
+pub(crate) use self::source::{AfterDemotion, EtcdControlPlane, NodeSource};
 pub(crate) use self::system::System;
 pub(crate) use self::task::{Placement, Task, TaskState, Workload};

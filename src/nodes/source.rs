@@ -18,10 +18,11 @@ pub(crate) trait NodeSource {
 
     /// Sets the node's spec. `Conflict` when the node is no longer at `node.version`, and nothing changed.
     ///
-    /// A demotion that was cut short is asked for again, with a spec that the node has already.
+    /// Where there is an `etcd`, a new role only marks the node as being demoted. Elsewhere, a demotion that was cut
+    /// short is asked for again, with a spec that the node has already.
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>>;
 
-    /// Removes a node that is no member of the raft group, ready or not.
+    /// Removes a node that has no part in the quorum, ready or not.
     fn remove(&mut self, node: &Node, now: Timestamp) -> Result<Vec<String>>;
 
     /// Whether a member may read as reachable for some seconds after it went silent.
@@ -29,13 +30,12 @@ pub(crate) trait NodeSource {
         false
     }
 
-    /// Whether anything moves the tasks of a drained node.
-    fn has_scheduler(&self) -> bool {
-        true
+    /// Whether a drained node's tasks stay until they are evicted.
+    fn needs_eviction(&self) -> bool {
+        false
     }
 
-    /// Asks a drained node's tasks to leave, where the cluster does not by itself. It is called until it
-    /// gives no more lines, each of which names a task that is held back, and by what.
+    /// Asks a drained node's tasks to leave. Each line names a task that is held back, and by what.
     fn evict(&mut self, _node: &Node) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
@@ -50,14 +50,9 @@ pub(crate) trait NodeSource {
         Ok(())
     }
 
-    /// Does our part of a join that is being waited for, such as promoting a learner that has caught up.
-    fn advance_join(&mut self, _fleet: &Fleet) -> Result<()> {
-        Ok(())
-    }
-
-    /// Clears what a failed join left in the raft group: members that `before` lacks and that are not healthy voters.
-    fn abandon_join(&mut self, _before: &Fleet) -> Result<Vec<String>> {
-        Ok(Vec::new())
+    /// Where members do not follow their nodes' roles by themselves.
+    fn etcd(&mut self) -> Option<&mut dyn EtcdControlPlane> {
+        None
     }
 }
 
@@ -68,4 +63,24 @@ pub(crate) enum AfterDemotion {
         /// The command that connects to another manager.
         reconnect: String,
     },
+}
+
+/// Each method is one call, made to the members as they were last read. `Conflict` means that nothing changed, and
+/// that the same call may pass later.
+pub(crate) trait EtcdControlPlane {
+    /// The members alone, each as a node. This needs no API server.
+    fn members(&mut self) -> Result<Vec<Node>>;
+
+    fn move_leader(&mut self, to: &Node) -> Result<()>;
+
+    fn promote_learner(&mut self, node: &Node) -> Result<()>;
+
+    /// Gives the member's ID and address, for the report.
+    fn remove_member(&mut self, node: &Node) -> Result<String>;
+
+    /// Takes off the control-plane labels and taints, and the mark of the demotion.
+    fn remove_role_labels(&mut self, node: &Node) -> Result<()>;
+
+    /// Takes off the mark alone.
+    fn cancel_demotion(&mut self, node: &Node) -> Result<()>;
 }

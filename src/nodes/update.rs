@@ -72,6 +72,16 @@ impl NodeUpdate {
         Ok(Plan { spec: Spec { role: role.unwrap_or(node.desired_role), availability, labels }, role })
     }
 
+    /// Whether it sets what only a state file can be told.
+    pub(crate) fn sets_facts(&self) -> bool {
+        self.status.is_some() || self.addresses.is_some()
+    }
+
+    /// A new label on a node that is drained already is no request to drain it.
+    pub(crate) fn drains(&self, plan: &Plan) -> bool {
+        plan.spec.availability == Availability::Drain && (self.availability.is_some() || self.wait)
+    }
+
     pub(crate) fn check_version(&self, node: &Node) -> Result<()> {
         match &self.if_version {
             Some(expected) if *expected != node.version => {

@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::{Origin, Source};
+use crate::nodes::NodeSource;
+use crate::nodes::connection::NodeConnection;
 use crate::state::State;
 use crate::state::file::StateFile;
 use crate::state::history::{Entry, Outcome};
@@ -25,7 +27,11 @@ pub struct Cluster {
     pub(crate) operator: Box<dyn Operator>,
     pub(crate) clock: Box<dyn Clock>,
     pub(crate) interrupt: Interrupt,
+    pub(crate) connect_nodes: Box<ConnectNodes>,
 }
+
+/// A parameter, like the clock, so that a test can inject faults.
+type ConnectNodes = dyn Fn(&NodeConnection) -> Result<Box<dyn NodeSource>> + Send + Sync;
 
 impl Cluster {
     /// The cluster whose state file is at `path`. Nothing is read yet, and certificates in a
@@ -38,6 +44,7 @@ impl Cluster {
             operator: Box::new(Unattended),
             clock: Box::new(SystemClock::default()),
             interrupt: Interrupt::default(),
+            connect_nodes: Box::new(super::nodes::open),
         }
     }
 

@@ -79,7 +79,7 @@ impl Hook<'_> {
 
     fn quote(&self, line: &str) -> String {
         let masked = JOIN_SECRET.as_ref().map(|secret| secret.replace_all(line, "${flag}[hidden]"));
-        format!("{}: {}", self.flag, masked.unwrap_or_default())
+        format!("{}: {}", self.flag, masked.unwrap_or_default().replace('\t', " "))
     }
 }
 

@@ -105,6 +105,17 @@ pub(crate) enum Poll<T> {
     Pending(String),
 }
 
+impl<T> Poll<T> {
+    /// For a wait that outlasts failed reads: the failure is the reason. `None` is "not yet".
+    pub(crate) fn tolerating(read: Result<Option<T>>) -> Self {
+        match read {
+            Ok(Some(value)) => Self::Ready(value),
+            Ok(None) => Self::Pending(String::new()),
+            Err(error) => Self::Pending(error.to_string()),
+        }
+    }
+}
+
 #[must_use = "a wait does nothing before `until`"]
 pub(crate) struct Wait<'a> {
     waiter: Waiter<'a>,

@@ -71,11 +71,11 @@ fn evict_one(api: &Api, pod: &Pod) -> Result<Option<String>> {
     let cause = refusal.details.causes.into_iter().map(|cause| cause.message).find(|cause| !cause.is_empty());
     match reply.status {
         StatusCode::TOO_MANY_REQUESTS | StatusCode::CONFLICT => Ok(Some(cause.unwrap_or(refusal.message))),
-        // Such as a pod under two budgets, which no waiting mends.
+        // Such as a pod under two budgets, which no waiting fixes.
         _ => {
             let error = api.refusal(&reply);
             Err(Error::incomplete(format!("cannot evict pod {}: {error}", pod.name()))
-                .with_hint("the node stays cordoned; mend that and run the command again"))
+                .with_hint("the node stays cordoned; fix that and run the command again"))
         }
     }
 }

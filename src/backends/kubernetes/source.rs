@@ -10,21 +10,29 @@ use super::drain;
 use super::objects::Object;
 use super::objects::node::{Taint, patch_to_spec, path_of};
 use crate::backends::etcd::Etcd;
+use crate::etcd::Group;
 use crate::nodes::connection::kubernetes::KubernetesConnection;
-use crate::nodes::{Fleet, Node, NodeSource, Role, Spec, Task, Workload};
+use crate::nodes::{EtcdControlPlane, Fleet, Node, NodeSource, Role, Spec, Task, Workload};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 pub(super) struct Kubernetes {
     pub(super) etcd: Etcd,
     pub(super) api: Api,
+    /// As last read: the members that a call to etcd goes by.
+    pub(super) group: Group,
     /// As last observed. The node model has no place for them.
     taints: HashMap<String, Vec<Taint>>,
 }
 
 impl Kubernetes {
     pub(super) fn open(connection: &KubernetesConnection) -> Result<Self> {
-        Ok(Self { api: Api::open(&connection.api)?, etcd: Etcd::new(connection.etcd.clone()), taints: HashMap::new() })
+        Ok(Self {
+            api: Api::open(&connection.api)?,
+            etcd: Etcd::new(connection.etcd.clone()),
+            group: Group::default(),
+            taints: HashMap::new(),
+        })
     }
 
     fn may_change_nodes(&self) -> Result<bool> {
@@ -51,7 +59,7 @@ impl Kubernetes {
 impl NodeSource for Kubernetes {
     fn observe(&mut self) -> Result<Fleet> {
         let view = self.view()?;
-        self.taints = view.taints;
+        (self.group, self.taints) = (view.group, view.taints);
         Ok(view.fleet)
     }
 
@@ -64,17 +72,13 @@ impl NodeSource for Kubernetes {
     }
 
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
-        if !node.member_only {
-            self.api.write::<Object>(&path_of(&node.hostname), Change::Merge(patch_to_spec(node, spec)))?;
-        } else if spec.labels != node.labels || spec.availability != node.availability {
+        if node.member_only {
+            let name = node.name();
             return Err(Error::usage(format!(
-                "{} is an etcd member with no Node, so it has no labels and no pods",
-                node.name()
+                "{name} is an etcd member with no Node, so it has no labels and no pods"
             )));
         }
-        // A new label on a node whose demotion was cut short is no request to finish that.
-        let asked = node.desired_role == Role::Manager || *spec == node.spec();
-        if spec.role == Role::Worker && node.is_controller() && asked { self.demote(node) } else { Ok(Vec::new()) }
+        self.api.write::<Object>(&path_of(&node.hostname), Change::Merge(patch_to_spec(node, spec))).map(|_| Vec::new())
     }
 
     fn remove(&mut self, node: &Node, _now: Timestamp) -> Result<Vec<String>> {
@@ -89,6 +93,10 @@ impl NodeSource for Kubernetes {
             "Kubernetes cannot revoke a certificate: {} can register again until `kubeadm reset` is run on it.",
             node.name()
         )])
+    }
+
+    fn needs_eviction(&self) -> bool {
+        true
     }
 
     fn evict(&mut self, node: &Node) -> Result<Vec<String>> {
@@ -107,11 +115,7 @@ impl NodeSource for Kubernetes {
         Ok(())
     }
 
-    fn advance_join(&mut self, fleet: &Fleet) -> Result<()> {
-        self.promote_learners(fleet)
-    }
-
-    fn abandon_join(&mut self, before: &Fleet) -> Result<Vec<String>> {
-        self.remove_newcomers(before)
+    fn etcd(&mut self) -> Option<&mut dyn EtcdControlPlane> {
+        Some(self)
     }
 }

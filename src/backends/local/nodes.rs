@@ -26,8 +26,4 @@ impl NodeSource for NodeRecord {
         self.remove_node(node, now);
         Ok(Vec::new())
     }
-
-    fn has_scheduler(&self) -> bool {
-        false
-    }
 }

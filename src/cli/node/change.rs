@@ -53,10 +53,10 @@ impl DryRunArg {
 pub(super) struct UpdateArgs {
     /// The node
     node: String,
-    /// Promote or demote it
+    /// Promote or demote it; on Kubernetes, "manager" is a control-plane node
     #[arg(long, group = "change", ignore_case = true, value_parser = one_of::<Role>(ROLES))]
     role: Option<Role>,
-    /// Let it take tasks, stop new ones, or move its own away
+    /// Let it take tasks or pods (active), cordon it (pause), or move its own away (drain)
     #[arg(long, group = "change", ignore_case = true)]
     #[arg(value_parser = one_of::<Availability>(&["active", "pause", "drain"]))]
     availability: Option<Availability>,
@@ -69,7 +69,7 @@ pub(super) struct UpdateArgs {
     /// Change it only if it is still at this version
     #[arg(long, value_name = "VERSION")]
     if_version: Option<String>,
-    /// After a drain, wait until the replacement tasks run
+    /// After a drain, wait until the replacement tasks or pods run
     #[arg(long, group = "change")]
     wait: bool,
     /// Record whether it is alive (state file only)
@@ -120,7 +120,7 @@ pub(super) struct RmArgs {
     /// The nodes; if a guard refuses one, none is removed
     #[arg(required = true, value_name = "NODE")]
     nodes: Vec<String>,
-    /// Remove a node that is not down; a raft member never is
+    /// Remove a node that is not down; never a manager or an etcd member
     #[arg(short, long)]
     force: bool,
     /// Remove it although Ceph needs its OSDs, or does not answer
@@ -160,7 +160,7 @@ impl RetireArgs {
     }
 }
 
-/// Add a node to the record in the state file
+/// Add a node to the state file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo node add w5 --address 10.0.0.6 --label zone=b")]
 pub(super) struct AddArgs {

@@ -1,24 +1,20 @@
-//! Growing the control plane of a real cluster. Each member is seen to serve before the next one joins.
+//! Growing the control plane of a real cluster. Each member is seen to vote before the next one joins.
 
-use std::time::Duration;
-
-use super::{COMMAND, HOSTNAME_PREFIX, HaOptions, HaReport, free_hostname, spaces_in, text_of};
-use crate::ha::{NewMachine, Plan, Standing, controllers};
-use crate::nodes::{Fleet, Node, NodeStatus, Role, System, guard};
-use crate::ops::Cluster;
-use crate::ops::nodes::NodeSession;
+use super::{HOSTNAME_PREFIX, HaOptions, HaReport, explain_skipped, free_hostname, provision, spaces_in, text_of};
+use crate::ha::{MemberState, NewMachine, Plan, controllers};
+use crate::nodes::membership::{learners_to_promote, left_by_failed_join};
+use crate::nodes::{Fleet, Node, NodeStatus, Raft, Role, System, guard};
+use crate::ops::Operation;
+use crate::ops::nodes::{MEMBER_CHANGE_TIMEOUT, NodeSession, promote};
 use crate::state::history::Outcome;
-use crate::support::clock::Deadline;
-use crate::support::duration;
 use crate::support::hook::Hook;
 use crate::support::text::{count, list, shell_word};
+use crate::support::wait::{Poll, WaitError};
 use crate::{Error, ErrorKind, Result};
 
-const POLL: Duration = Duration::from_millis(250);
-
 pub(super) fn grow(
-    cluster: &Cluster,
-    session: NodeSession<'_>,
+    op: Operation<'_>,
+    nodes: NodeSession,
     fleet: Fleet,
     plan: &Plan,
     options: &HaOptions,
@@ -26,31 +22,23 @@ pub(super) fn grow(
     if !plan.added.is_empty() && options.provision_with.is_none() {
         return Err(plan.shortfall(fleet.system, options.only_new));
     }
-    cluster.explain_passed_over(plan);
-    if let Some(worker) = left_by_a_hook(&fleet, plan) {
-        let name = worker.name();
-        cluster.operator.warn(&format!(
+    explain_skipped(&op, plan);
+    if let Some(name) = left_by_a_hook(&fleet, plan).map(Node::name) {
+        op.warn(&format!(
             "the worker {name} may be left from a run that was cut short; `--to {name}` takes it in place of a new machine"
         ));
     }
-    let report = HaReport::before(session.origin.clone(), &fleet, plan, options.dry_run);
+    let report = HaReport::before(nodes.origin.clone(), &fleet, plan, options.dry_run);
     if options.dry_run {
-        return Ok(foresee(report, fleet, plan));
+        return Ok(as_planned(report, fleet, plan));
     }
     if plan.joins() > 0 || joining(&fleet).next().is_some() {
-        cluster.confirm(&describe(&report, &fleet, plan), options.yes)?;
+        op.confirm(&describe(&report, &fleet, plan), options.yes)?;
     }
-    let mut growth = Growth { cluster, session, fleet, report, timeout: options.timeout, has_acted: false };
-    let failure = growth.run(plan, options.hook()).err();
-    match failure {
-        Some(error) if !growth.has_acted && error.kind() != ErrorKind::Incomplete => return Err(error),
-        Some(ref error) => {
-            cluster.record(COMMAND, error.message(), Outcome::Incomplete);
-            growth.fleet = growth.session.observe().unwrap_or(growth.fleet);
-        }
-        None => {}
-    }
-    Ok(growth.report.conclude(&growth.fleet, failure.map(|error| error.with_kind(ErrorKind::Incomplete))))
+
+    let mut growth = Growth { op, nodes, fleet, report };
+    let result = growth.join_all(plan, options.hook());
+    growth.finish(result)
 }
 
 /// A worker that has the kind of name that hooks are given. It may as well be a manager that was demoted on purpose.
@@ -64,7 +52,7 @@ fn left_by_a_hook<'a>(fleet: &'a Fleet, plan: &Plan) -> Option<&'a Node> {
 }
 
 /// The report of a run in which every member joins.
-fn foresee(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
+fn as_planned(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
     let joins = plan.joins() + joining(&fleet).filter(|node| !node.is_voter()).count();
     plan.converted.iter().for_each(|worker| report.convert(worker));
     report = report.conclude(&fleet, None);
@@ -81,10 +69,10 @@ fn foresee(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
 }
 
 fn describe(report: &HaReport, fleet: &Fleet, plan: &Plan) -> Vec<String> {
-    let (origin, present) = (&report.origin, count(plan.maintained.len(), "manager"));
+    let (origin, present) = (&report.origin, count(plan.maintained.len(), fleet.system.manager()));
     let mut lines = vec![format!("Growing {origin} from {present} to {}, one at a time:", plan.target)];
-    let dead = plan.maintained.iter().filter(|node| Standing::of(node, fleet) == Standing::Dead);
-    lines.extend(dead.map(|node| format!("  keep {}, which is dead and counts toward the number", node.name())));
+    let dead = plan.maintained.iter().filter(|node| MemberState::of(node, fleet) == MemberState::Dead);
+    lines.extend(dead.map(|node| format!("  keep {}, which is unreachable and counts toward the number", node.name())));
     lines.extend(joining(fleet).map(|node| format!("  finish the join of {}", node.name())));
     lines.extend(plan.converted.iter().map(|worker| format!("  convert {} ({})", worker.name(), worker.id)));
     lines.extend(plan.added.iter().map(|machine| {
@@ -95,46 +83,54 @@ fn describe(report: &HaReport, fleet: &Fleet, plan: &Plan) -> Vec<String> {
 }
 
 fn joining(fleet: &Fleet) -> impl Iterator<Item = &Node> {
-    controllers(fleet).into_iter().filter(|node| Standing::of(node, fleet) == Standing::Joining)
+    controllers(fleet).into_iter().filter(|node| MemberState::of(node, fleet) == MemberState::Joining)
 }
 
 struct Growth<'a> {
-    cluster: &'a Cluster,
-    session: NodeSession<'a>,
+    op: Operation<'a>,
+    nodes: NodeSession,
     /// The latest read.
     fleet: Fleet,
     report: HaReport,
-    timeout: Duration,
-    /// From here on a failure can no longer say that nothing was changed.
-    has_acted: bool,
 }
 
 impl Growth<'_> {
-    fn run(&mut self, plan: &Plan, hook: Option<Hook<'_>>) -> Result<()> {
-        self.await_joins_under_way()?;
+    fn join_all(&mut self, plan: &Plan, hook: Option<Hook<'_>>) -> Result<()> {
+        self.finish_joins_under_way()?;
         for worker in &plan.converted {
             if self.has_room()? {
-                self.cluster.operator.step(&format!("Converting {}", worker.name()));
-                self.fleet = self.session.promote(&worker.id, self.timeout)?;
+                self.op.say(&format!("Converting {}", worker.name()));
+                self.fleet = promote(&self.op, &mut self.nodes, &worker.id)?;
                 self.report.convert(worker);
-                self.note_join("converted", worker);
+                self.record_join("converted", worker);
             }
         }
         for (machine, hook) in plan.added.iter().zip(hook.into_iter().cycle()) {
             if self.has_room()? {
-                let node = self.add(machine, hook)?;
+                let node = self.provision(machine, hook)?;
+                self.promote_if_worker(&node, machine)?;
                 self.report.add(&node, machine);
-                self.note_join("added", &node);
+                self.record_join("added", &node);
             }
         }
         Ok(())
     }
 
+    /// Each join is in the history already, so only a failure is added.
+    fn finish(self, result: Result<()>) -> Result<HaReport> {
+        let Self { op, mut nodes, fleet, report } = self;
+        let Some(error) = op.finish(String::new(), result)? else { return Ok(report.conclude(&fleet, None)) };
+        let fleet = nodes.observe().unwrap_or(fleet);
+        let missing = report.count.saturating_sub(controllers(&fleet).len());
+        let finish = joining(&fleet).map(|node| format!("finish the join of {}", node.name()));
+        let left = list(finish.chain((missing > 0).then(|| format!("add {}", count(missing, fleet.system.manager())))));
+        Ok(report.conclude(&fleet, Some(error.with_remaining(&left))))
+    }
+
     /// Looks again before each join: a prompt or a hook may have taken long, and others may have acted.
     fn has_room(&mut self) -> Result<bool> {
-        self.fleet = self.session.observe()?;
-        self.await_joins_under_way()?;
-        self.check_blocks()?;
+        self.fleet = self.nodes.observe()?;
+        self.finish_joins_under_way()?;
         if controllers(&self.fleet).len() >= self.report.count {
             return Ok(false);
         }
@@ -142,87 +138,113 @@ impl Growth<'_> {
         Ok(true)
     }
 
-    fn check_blocks(&self) -> Result<()> {
-        self.cluster.state.read_if_present()?.map_or(Ok(()), |state| state.blocks.allow_change())
-    }
-
     /// A run that was killed leaves its member half way in.
-    fn await_joins_under_way(&mut self) -> Result<()> {
+    fn finish_joins_under_way(&mut self) -> Result<()> {
         let names = list(joining(&self.fleet).map(Node::name));
         if names.is_empty() {
             return Ok(());
         }
-        self.cluster.operator.step(&format!("Waiting for {names} to finish joining"));
-        self.await_fleet(&names, |fleet| joining(fleet).next().is_none().then_some(())).map_err(|error| {
-            error.with_hint("bring it up, or drop it with `daytwo node retire NODE`; then run the command again")
+        self.wait_for_join(&names, |fleet| joining(fleet).next().is_none().then_some(())).map_err(|stop| {
+            stop.with_timeout_hint("bring it up, or drop it with `daytwo node retire NODE`; then run the command again")
         })
     }
 
-    fn add(&mut self, machine: &NewMachine, hook: Hook<'_>) -> Result<Node> {
+    /// Runs the hook, and gives the node that it joined.
+    fn provision(&mut self, machine: &NewMachine, hook: Hook<'_>) -> Result<Node> {
         let before = self.fleet.clone();
         let name = free_hostname(&before, controllers(&before).len() + 1);
         let (placement, constraints) = (text_of(&machine.placement), machine.constraints.to_string());
-        self.has_acted = true;
-        let made = self.cluster.provision(hook, &name, &placement, &constraints, &text_of(&machine.base));
-        let arrived = made.and_then(|()| {
-            self.cluster.operator.step(&format!("Waiting for machine {name} to join"));
-            self.await_fleet(&format!("machine {name}"), |fleet| newcomer(&before, fleet, &name).cloned()).map_err(
-                |error| error.with_hint("the command has to join the machine to this cluster; see `daytwo node ls`"),
+        // The name is only a suggestion to the hook, so a placement says more.
+        let what = if placement.is_empty() { format!("machine {name}") } else { format!("the machine at {placement}") };
+        self.op.check_may_go_on(&format!("provisioning {what}"))?;
+        if let Err(error) = provision(&self.op, hook, &what, [&name, &placement, &constraints, &text_of(&machine.base)])
+        {
+            self.clean_up_failed_join(&before);
+            return Err(error);
+        }
+        // After Ctrl-C or a block the join is left as it is, for the next run to finish.
+        self.wait_for_join(&what, |fleet| newcomer(&before, fleet, &name).cloned()).map_err(|stop| {
+            if matches!(stop, WaitError::TimedOut { .. }) {
+                self.clean_up_failed_join(&before);
+            }
+            stop.with_timeout_hint(
+                "the --provision-with command has to join the machine to this cluster; see `daytwo node ls`",
             )
-        });
-        let node = arrived.inspect_err(|_| self.abandon(&before))?;
-        match (node.desired_role, machine.network_fault(&node, spaces_in(&self.session.state().settings))) {
+        })
+    }
+
+    fn promote_if_worker(&mut self, node: &Node, machine: &NewMachine) -> Result<()> {
+        let name = node.name();
+        match (node.desired_role, machine.network_fault(node, spaces_in(&self.nodes.state().settings))) {
             (Role::Manager, None) => {}
-            (Role::Manager, Some(fault)) => self.cluster.operator.warn(&format!("the manager {} {fault}", node.name())),
+            (Role::Manager, Some(fault)) => {
+                self.op.warn(&format!("the {} {name} {fault}", self.fleet.system.manager()))
+            }
             (Role::Worker, Some(fault)) => {
-                let retire = format!("drop it with `daytwo node retire {}`, and mend the hook", shell_word(&node.id));
-                return Err(Error::incomplete(format!("{} stays a worker: it {fault}", node.name())).with_hint(retire));
+                let retire = format!("drop it with `daytwo node retire {}`, and fix the hook", shell_word(&node.id));
+                return Err(Error::incomplete(format!("{name} stays a worker: it {fault}")).with_hint(retire));
             }
             (Role::Worker, None) => {
-                self.check_blocks()?;
-                self.cluster.operator.step(&format!("{} joined as a worker; promoting it", node.name()));
-                self.fleet = self.session.promote(&node.id, self.timeout)?;
+                self.op.say(&format!("{name} joined as a worker; promoting it"));
+                self.fleet = promote(&self.op, &mut self.nodes, &node.id)?;
             }
         }
-        Ok(node)
+        Ok(())
     }
 
-    fn abandon(&mut self, before: &Fleet) {
-        match self.session.source().abandon_join(before) {
-            Ok(lines) => lines.iter().for_each(|line| self.cluster.operator.warn(line)),
-            Err(error) => self.cluster.operator.warn(&format!("the failed join was not cleared away: {error}")),
-        }
-    }
-
-    /// Reads and writes may fail while the group changes, so a failure counts only at the end.
-    fn await_fleet<T>(&mut self, who: &str, reached: impl Fn(&Fleet) -> Option<T>) -> Result<T> {
-        let deadline = Deadline::after(&*self.cluster.clock, self.timeout);
-        loop {
-            let advanced = match self.session.observe() {
-                Ok(fleet) => {
-                    self.fleet = fleet;
-                    if let Some(result) = reached(&self.fleet) {
-                        return Ok(result);
-                    }
-                    self.session.source().advance_join(&self.fleet)
-                }
-                Err(error) => Err(error),
+    /// Reads and writes may fail while the members change, so only a block ends this early.
+    fn wait_for_join<T>(&mut self, who: &str, joined: impl Fn(&Fleet) -> Option<T>) -> Result<T, WaitError> {
+        self.op.wait(format!("{who} to join as a {}", self.fleet.system.manager())).until(|| {
+            self.fleet = match self.nodes.observe() {
+                Ok(fleet) => fleet,
+                Err(error) => return Ok(Poll::Pending(error.to_string())),
             };
-            if !deadline.pause(POLL) {
-                let cause = advanced.err().map(|error| format!(": {error}")).unwrap_or_default();
-                let waited = duration::exact(self.timeout);
-                return Err(Error::incomplete(format!(
-                    "{who} did not become a reachable manager within {waited}{cause}"
-                )));
+            if let Some(result) = joined(&self.fleet) {
+                return Ok(Poll::Ready(result));
             }
+            match self.promote_learners() {
+                Err(blocked) if blocked.kind() == ErrorKind::Refused => Err(blocked),
+                promoted => Ok(Poll::tolerating(promoted.map(|()| None))),
+            }
+        })
+    }
+
+    /// etcd refuses until a learner has caught up.
+    fn promote_learners(&mut self) -> Result<()> {
+        let Some(etcd) = self.nodes.source().etcd() else { return Ok(()) };
+        learners_to_promote(&self.fleet).try_for_each(|node| {
+            self.op.step(&format!("promoting the etcd learner of {}", node.name()), || etcd.promote_learner(node))
+        })
+    }
+
+    /// A learner that is left behind would block the next join. Neither Ctrl-C nor a block keeps it.
+    fn clean_up_failed_join(&mut self, before: &Fleet) {
+        let Some(etcd) = self.nodes.source().etcd().filter(|_| before.raft == Raft::Known) else { return };
+        let wait = self.op.waiter().wait("etcd to remove what the failed join left", MEMBER_CHANGE_TIMEOUT);
+        let cleaned = wait.uninterruptible().until(|| {
+            let members = etcd.members()?;
+            let left = left_by_failed_join(before, &members);
+            let Some(member) = left.first() else { return Ok(Poll::Ready(())) };
+            match etcd.remove_member(member) {
+                Ok(removed) => self.op.warn(&format!("Removed etcd member {removed}, which the failed join left")),
+                Err(not_now) if not_now.kind() == ErrorKind::Conflict => return Ok(Poll::Pending(not_now.to_string())),
+                Err(error) => return Err(error),
+            }
+            Ok(if left.len() == 1 { Poll::Ready(()) } else { Poll::Pending("more members are left".into()) })
+        });
+        if let Err(cause) = cleaned.map_err(Error::from) {
+            self.op.warn(&format!(
+                "the failed join may have left a member in etcd: {cause}; `daytwo status` names it, with the command \
+                 that removes it"
+            ));
         }
     }
 
-    fn note_join(&mut self, verb: &str, node: &Node) {
-        self.has_acted = true;
-        let quorum = self.fleet.quorum().map(|quorum| format!(" ({quorum})")).unwrap_or_default();
-        self.cluster.operator.step(&format!("{} is a manager{quorum}", node.name()));
-        self.cluster.record(COMMAND, format!("{verb} {}{quorum}", node.name()), Outcome::Done);
+    fn record_join(&self, verb: &str, node: &Node) {
+        let system = self.fleet.system;
+        let quorum = self.fleet.quorum().map(|quorum| format!(" ({})", quorum.describe(system))).unwrap_or_default();
+        self.op.say(&format!("{} is a {}{quorum}", node.name(), system.manager()));
+        self.op.record(format!("{verb} {}{quorum}", node.name()), Outcome::Done);
     }
 }
 
@@ -232,7 +254,7 @@ fn newcomer<'a>(before: &Fleet, fleet: &'a Fleet, name: &str) -> Option<&'a Node
     let mut arrivals = controllers(fleet);
     arrivals.retain(|node| !was_controller(node));
     if !arrivals.is_empty() || fleet.system == System::Kubernetes {
-        return arrivals.into_iter().find(|node| Standing::of(node, fleet) == Standing::Serving);
+        return arrivals.into_iter().find(|node| MemberState::of(node, fleet) == MemberState::Serving);
     }
     let workers: Vec<_> = fleet.nodes.iter().filter(|node| before.with_id(&node.id).is_none()).collect();
     let worker = match workers[..] {

@@ -9,15 +9,13 @@ mod tests;
 use std::time::Duration;
 
 pub(crate) use self::report::{HaAction, HaMember, HaReport};
-use super::Cluster;
-use super::nodes::NodeSession;
+use super::{BlockedBy, Cluster, Operation};
 use crate::Result;
 use crate::ha::{Plan, Request, Spaces};
 use crate::nodes::Fleet;
 use crate::state::settings::Settings;
+use crate::support::duration;
 use crate::support::hook::Hook;
-use crate::support::lock::Lock;
-use crate::support::{duration, files};
 
 /// Its part of the public API.
 pub(crate) mod api {
@@ -30,7 +28,8 @@ const COMMAND: &str = "ha enable";
 /// A number follows it in the hostname of a new machine.
 const HOSTNAME_PREFIX: &str = "manager-";
 
-/// How [`Cluster::enable_ha`] grows the control plane. The default asks for three managers.
+/// How [`Cluster::enable_ha`] grows the control plane. The default asks for three managers, which on Kubernetes
+/// are control-plane nodes.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct HaOptions {
@@ -122,52 +121,41 @@ impl Cluster {
         if options.provision_with.as_ref().is_some_and(|script| script.trim().is_empty()) {
             return Err(crate::Error::usage("the --provision-with command is empty"));
         }
-        let mut session = self.change_nodes(options.dry_run)?;
-        let _turn = (!options.dry_run).then(|| self.take_ha_turn()).transpose()?;
-        let (fleet, plan) = self.plan_ha(&mut session, &request)?;
-        match session.is_connected() {
-            true => connected::grow(self, session, fleet, &plan, options),
-            false => recorded::grow(self, session, &fleet, &plan, options),
+        let mut op = self.begin(COMMAND, BlockedBy::Changes, options.timeout);
+        let mut nodes = op.open_nodes(options.dry_run)?;
+        if !options.dry_run {
+            // Two runs at once would each make the machines that are missing.
+            op.lock("ha-lock")?;
+        }
+        let fleet = nodes.observe()?;
+        nodes.source().check_control_plane(&fleet)?;
+        let plan = Plan::new(&fleet, &request, spaces_in(&nodes.state().settings))?;
+        plan.warnings.iter().for_each(|warning| op.warn(warning));
+        match nodes.is_connected() {
+            true => connected::grow(op, nodes, fleet, &plan, options),
+            false => recorded::grow(op, nodes, fleet, &plan, options),
         }
     }
+}
 
-    fn plan_ha(&self, session: &mut NodeSession<'_>, request: &Request) -> Result<(Fleet, Plan)> {
-        session.state().blocks.allow_change()?;
-        let fleet = session.observe()?;
-        session.source().check_control_plane(&fleet)?;
-        let plan = Plan::new(&fleet, request, spaces_in(&session.state().settings))?;
-        plan.warnings.iter().for_each(|warning| self.operator.warn(warning));
-        Ok((fleet, plan))
+fn explain_skipped(op: &Operation<'_>, plan: &Plan) {
+    if !plan.skipped.is_empty() {
+        op.say("Workers skipped:");
+        plan.skipped.iter().for_each(|reason| op.say(&format!("  {reason}")));
     }
+}
 
-    /// Two runs at once would each make the machines that are missing.
-    fn take_ha_turn(&self) -> Result<Lock> {
-        let state_file = self.state.path().canonicalize().unwrap_or_else(|_| self.state.path().into());
-        Lock::acquire(&files::hidden_sibling(&state_file, "ha-lock"), Duration::ZERO)
-    }
-
-    fn explain_passed_over(&self, plan: &Plan) {
-        if !plan.passed_over.is_empty() {
-            self.operator.step("Workers passed over:");
-            plan.passed_over.iter().for_each(|reason| self.operator.step(&format!("  {reason}")));
-        }
-    }
-
-    /// Has the hook make the machine called `node`.
-    fn provision(&self, hook: Hook<'_>, node: &str, placement: &str, constraints: &str, base: &str) -> Result<()> {
-        self.operator.step(&format!("Provisioning machine {node}"));
-        let facts = [
-            ("DAYTWO_NODE", node),
-            ("DAYTWO_PLACEMENT", placement),
-            ("DAYTWO_CONSTRAINTS", constraints),
-            ("DAYTWO_BASE", base),
-        ];
-        hook.run(&facts, self.waiter()).map_err(|error| {
-            error.about(format_args!("machine {node} was not added")).with_hint(
-                "clear away whatever the command made, mend it, and run `daytwo ha enable` again with the same flags",
+/// Has the hook make `machine`, from its name, placement, constraints and base.
+fn provision(op: &Operation<'_>, hook: Hook<'_>, machine: &str, facts: [&str; 4]) -> Result<()> {
+    let variables = ["DAYTWO_NODE", "DAYTWO_PLACEMENT", "DAYTWO_CONSTRAINTS", "DAYTWO_BASE"];
+    op.step(&format!("provisioning {machine}"), || {
+        op.say(&format!("Provisioning {machine}"));
+        hook.run(&Vec::from_iter(variables.into_iter().zip(facts)), op.waiter()).map_err(|error| {
+            error.about(format_args!("{machine} was not added")).with_hint(
+                "clean up whatever the command made, fix the command or its flags, and run `daytwo ha enable` again",
             )
         })
-    }
+    })
 }
 
 fn spaces_in(settings: &Settings) -> Spaces<'_> {

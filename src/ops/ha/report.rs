@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::ha::{NewMachine, Plan, Standing};
-use crate::nodes::{Fleet, Node};
+use crate::ha::{MemberState, NewMachine, Plan};
+use crate::nodes::{Fleet, Node, System};
 use crate::ops::Origin;
 use crate::{Error, QuorumChange};
 
@@ -30,14 +30,16 @@ pub struct HaReport {
     removed: Vec<String>,
     /// Each of those managers in full, in the order that they join.
     pub members: Vec<HaMember>,
-    /// The raft group before and after. `None` when it runs outside the cluster.
+    /// The quorum before and after. `None` when etcd runs outside the cluster.
     pub quorum: Option<QuorumChange>,
-    /// What is left to do: a member did not join, or a manager is dead.
+    /// What is left to do: a member did not join, or a manager is unreachable.
     #[serde(skip)]
     pub error: Option<Error>,
-    /// A hook ran for a record, so it is not true that no machine was touched.
+    /// A hook ran for nodes in a state file, so it is not true that no machine was touched.
     #[serde(skip)]
     pub(crate) provisioned: bool,
+    #[serde(skip)]
+    pub(crate) system: System,
 }
 
 /// One manager in a [`HaReport`].
@@ -50,7 +52,7 @@ pub struct HaMember {
     pub hostname: String,
     /// How it comes to be a manager.
     pub action: HaAction,
-    /// It has yet to join the raft group, and has no vote.
+    /// It has yet to join, and has no vote.
     pub pending: bool,
     /// For a new machine, where it goes.
     pub placement: Option<String>,
@@ -87,6 +89,7 @@ impl HaReport {
             quorum: fleet.quorum().map(|before| QuorumChange { before, after: before }),
             error: None,
             provisioned: false,
+            system: fleet.system,
         }
     }
 
@@ -109,7 +112,7 @@ impl HaReport {
     pub(super) fn conclude(mut self, fleet: &Fleet, failure: Option<Error>) -> Self {
         for member in &mut self.members {
             member.pending =
-                fleet.with_id(&member.id).is_some_and(|node| Standing::of(node, fleet) == Standing::Joining);
+                fleet.with_id(&member.id).is_some_and(|node| MemberState::of(node, fleet) == MemberState::Joining);
         }
         self.quorum = self.quorum.zip(fleet.quorum()).map(|(change, after)| QuorumChange { after, ..change });
         self.error = failure.or_else(|| crate::ha::dead_controllers(fleet, self.count));

@@ -1,104 +1,42 @@
 //! Faults that a real cluster will not produce on demand.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::rc::Rc;
-
 use super::*;
-use crate::nodes::{Manager, Node, NodeSource, NodeStatus, Reachability, Role, Spec, System, Task, Workload};
-use crate::state::State;
+use crate::nodes::System;
+use crate::ops::nodes::fake::{FakeCluster, When, World};
 use crate::state::block::BlockKind;
-use crate::support::clock::FakeClock;
-use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind};
 
-type Calls = Rc<RefCell<Vec<String>>>;
+const JOIN: Option<&str> = Some("true");
 
-/// Answers each read with the next fleet, and then with the last for ever. It notes every other call.
-struct Script(VecDeque<Fleet>, Calls);
-
-impl Script {
-    fn note(&self, call: &str) {
-        let mut calls = self.1.borrow_mut();
-        calls.push(call.into());
-        calls.dedup();
-    }
+fn swarm(letters: &str) -> FakeCluster {
+    FakeCluster::of(System::Swarm, letters)
 }
 
-impl NodeSource for Script {
-    fn observe(&mut self) -> Result<Fleet> {
-        Ok(if self.0.len() > 1 { self.0.pop_front().unwrap() } else { self.0[0].clone() })
-    }
-
-    fn tasks_on(&mut self, _: &Node) -> Result<Vec<Task>> {
-        unreachable!()
-    }
-
-    fn workload(&mut self, _: &Fleet) -> Result<Workload> {
-        unreachable!()
-    }
-
-    fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
-        self.note(&format!("{} {}", spec.role, node.id));
-        Ok(Vec::new())
-    }
-
-    fn remove(&mut self, _: &Node, _: Timestamp) -> Result<Vec<String>> {
-        unreachable!()
-    }
-
-    fn advance_join(&mut self, _: &Fleet) -> Result<()> {
-        self.note("advance");
-        Ok(())
-    }
-
-    fn abandon_join(&mut self, _: &Fleet) -> Result<Vec<String>> {
-        self.note("abandon");
-        Ok(Vec::new())
-    }
+fn kubernetes(letters: &str) -> FakeCluster {
+    FakeCluster::of(System::Kubernetes, letters)
 }
 
-/// A node for each letter: `M`anager, `D`ead manager, `P`romoted with no vote yet, `L`earner, `w`orker, `x` down.
-fn fleet(system: System, letters: &str) -> Fleet {
-    let node = |(number, letter): (usize, char)| {
-        let role = if letter.is_uppercase() { Role::Manager } else { Role::Worker };
-        let reachability = if letter == 'D' { Reachability::Unreachable } else { Reachability::Reachable };
-        let manager =
-            "MDL".contains(letter).then(|| Manager { reachability, learner: letter == 'L', ..Manager::default() });
-        let status = if letter == 'x' { NodeStatus::Down } else { NodeStatus::Ready };
-        Node { id: format!("n{number}"), role, desired_role: role, status, manager, ..Node::default() }
-    };
-    Fleet { nodes: letters.chars().enumerate().map(node).collect(), system, ..Fleet::default() }
-}
-
-fn grow(system: System, reads: &str, hook: Option<&str>) -> (Result<HaReport>, Vec<String>) {
-    grow_with(|_| {}, system, reads, hook)
-}
-
-/// The hook finds the state file in `$STATE`, and a copy of it with a block in `$STATE.blocked`.
-fn grow_with(
-    prepare: impl Fn(&mut State),
-    system: System,
-    reads: &str,
-    hook: Option<&str>,
-) -> (Result<HaReport>, Vec<String>) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("test.json");
-    let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at(&path) };
-    for (file, block) in [(path.clone(), None), (path.with_extension("json.blocked"), Some(BlockKind::All))] {
-        let copy = Cluster::at(file);
-        let mut edit = copy.state.edit_or_create().unwrap();
-        prepare(&mut edit.state);
-        edit.state.blocks.0.extend(block.map(|kind| (kind, "halt".into())));
-        edit.commit().unwrap();
+impl FakeCluster {
+    fn grow(&self, hook: Option<&str>) -> Result<HaReport> {
+        let state = self.cluster.state.path().display();
+        let provision_with = hook.map(|script| format!(r#"touch '{state}'."$DAYTWO_NODE"; {script}"#));
+        self.cluster.enable_ha(&HaOptions { provision_with, yes: true, ..HaOptions::default() })
     }
-    let hook = hook.map(|script| format!("STATE='{}'; {script}", path.display()));
-    let calls = Calls::default();
-    let script = Script(reads.split(' ').map(|letters| fleet(system, letters)).collect(), calls.clone());
-    let mut session = NodeSession::faked(&cluster, script);
-    let options = HaOptions { provision_with: hook, yes: true, ..HaOptions::default() };
-    let (fleet, plan) = cluster.plan_ha(&mut session, &Request::default()).unwrap();
-    (connected::grow(&cluster, session, fleet, &plan, &options), calls.take())
+
+    /// `event` happens while the operator reads the plan.
+    fn grow_after_prompt(self, hook: Option<&str>, event: fn(&mut World)) -> (Result<HaReport>, Vec<String>) {
+        struct Reader(Box<dyn Fn() + Send + Sync>);
+        impl crate::Operator for Reader {
+            fn confirm(&self, _: &[String], _: &str) -> Option<bool> {
+                self.0();
+                Some(true)
+            }
+        }
+        let mut fake = self.on(When::Second(1), event);
+        fake.cluster.operator = Box::new(Reader(fake.second_passing()));
+        let options = HaOptions { provision_with: hook.map(Into::into), ..HaOptions::default() };
+        (fake.cluster.enable_ha(&options), fake.writes())
+    }
 }
 
 fn failure(report: Result<HaReport>) -> Error {
@@ -109,91 +47,125 @@ fn failure(report: Result<HaReport>) -> Error {
 
 #[test]
 fn the_next_member_waits_for_one_that_never_gets_its_vote() {
-    let (report, calls) = grow(System::Swarm, "Mww Mww Mww MPw", None);
-    assert!(failure(report).message().contains("n1 was not seen to become a reachable manager"));
-    assert_eq!(calls, ["manager n1"]);
+    let fake = swarm("Mww").on(When::After("promote n1"), |world| world.set(1, 'P'));
+    assert!(
+        failure(fake.grow(None)).message().contains("timed out after 10m waiting for n1 to become a reachable manager")
+    );
+    assert_eq!(fake.writes(), ["promote n1"]);
 }
 
 #[test]
 fn a_join_left_by_a_killed_run_is_finished_before_the_next() {
-    let (report, calls) = grow(System::Swarm, "MPw MPw MMw MMw MMw MMM", None);
-    assert_eq!(report.map(|report| (report.converted, report.error)), Ok((vec!["n2".into()], None)));
-    assert_eq!(calls, ["advance", "manager n2"]);
+    let fake = swarm("MPw").on(When::Second(9), |world| {
+        assert!(world.writes.is_empty());
+        world.set(1, 'M');
+    });
+    assert_eq!(fake.grow(None).map(|report| (report.converted, report.error)), Ok((vec!["n2".into()], None)));
+    assert_eq!((fake.writes(), fake.seconds()), (vec!["promote n2".into()], 9));
 }
 
 #[test]
 fn a_majority_lost_on_the_way_stops_the_next_join() {
-    let (report, calls) = grow(System::Swarm, "Mww Mww Mww MMw MDw", None);
-    assert!(failure(report).message().contains("no majority"));
-    assert_eq!(calls, ["manager n1"]);
+    let fake = swarm("Mww").on(When::After("promote n1"), |world| world.set(0, 'D'));
+    assert!(failure(fake.grow(None)).message().contains("no majority"));
+    assert_eq!(fake.writes(), ["promote n1"]);
 }
 
 #[test]
 fn a_worker_that_dies_before_the_first_change_is_a_plain_refusal() {
-    let (report, calls) = grow(System::Swarm, "Mww Mxw", None);
-    assert_eq!((report.unwrap_err().kind(), calls.len()), (ErrorKind::Refused, 0));
+    let (report, writes) = swarm("Mww").grow_after_prompt(None, |world| world.set(1, 'x'));
+    assert_eq!((report.unwrap_err().kind(), writes.len()), (ErrorKind::Refused, 0));
 }
 
 #[test]
 fn managers_that_someone_else_adds_count() {
-    let (report, calls) = grow(System::Swarm, "Mwwww MwwMM", None);
-    assert_eq!((report.unwrap().error, calls.len()), (None, 0));
+    let (report, writes) = swarm("Mwwww").grow_after_prompt(None, |world| (3..5).for_each(|n| world.set(n, 'M')));
+    assert_eq!((report.unwrap().error, writes.len()), (None, 0));
 }
 
 #[test]
 fn a_shortfall_is_refused_before_anything_is_converted() {
-    let (report, calls) = grow(System::Swarm, "Mwx", None);
-    assert_eq!(report.unwrap_err().message(), "reaching 3 managers needs 1 new machine (n2 is not ready)");
-    assert!(calls.is_empty());
+    let fake = swarm("Mwx");
+    assert_eq!(fake.grow(None).unwrap_err().message(), "reaching 3 managers needs 1 new machine (n2 is not ready)");
+    assert!(fake.writes().is_empty());
 }
 
 #[test]
-fn a_machine_that_joins_a_swarm_as_a_worker_is_promoted() {
-    let (report, calls) = grow(System::Swarm, "MM MM MMx MMw MMw MMM", Some("true"));
-    assert_eq!(report.unwrap().added, ["n2"]);
-    assert_eq!(calls, ["advance", "manager n2"]);
+fn a_machine_that_joins_a_swarm_as_a_worker_is_promoted_once_it_is_ready() {
+    let fake = swarm("MM").on(When::Provisioned("manager-3"), |world| world.set(2, 'x'));
+    let fake = fake.on(When::Second(5), |world| world.set(2, 'w'));
+    assert_eq!(fake.grow(JOIN).unwrap().added, ["n2"]);
+    assert_eq!(fake.writes(), ["promote n2"]);
 }
 
 #[test]
 fn a_learner_is_helped_along_until_it_votes() {
-    let (report, calls) = grow(System::Kubernetes, "MM MM MMw MML MMM", Some("true"));
-    assert_eq!(report.unwrap().added, ["n2"]);
-    assert_eq!(calls, ["advance"]);
+    let fake = kubernetes("MM").on(When::Provisioned("manager-3"), |world| world.set(2, 'w'));
+    let fake = fake.on(When::Second(5), |world| world.set(2, 'L'));
+    assert_eq!(fake.grow(JOIN).unwrap().added, ["n2"]);
+    assert_eq!(fake.writes(), ["promote learner n2"]);
+}
+
+/// A learner whose node never gets ready.
+fn stalling() -> FakeCluster {
+    kubernetes("M").on(When::Provisioned("manager-2"), |world| {
+        world.set(1, 'L');
+        world.record.nodes[1].status = crate::NodeStatus::Unknown;
+    })
 }
 
 #[test]
-fn a_join_that_fails_or_stalls_is_abandoned() {
-    let (report, calls) = grow(System::Kubernetes, "M", Some("exit 3"));
-    assert!(failure(report).message().ends_with("exited with status 3"));
-    assert_eq!(calls, ["abandon"]);
-    let (report, calls) = grow(System::Kubernetes, "M M ML", Some("true"));
-    assert!(failure(report).message().contains("did not become a reachable manager within 10m"));
-    assert_eq!(calls, ["advance", "abandon"]);
+fn a_join_that_fails_or_stalls_is_cleaned_up() {
+    for (hook, cause) in
+        [("exit 3", "exited with status 3"), ("true", "timed out after 10m waiting for machine manager-2")]
+    {
+        let fake = stalling();
+        assert!(failure(fake.grow(Some(hook))).message().contains(cause));
+        assert_eq!(fake.writes(), ["remove member n1"]);
+    }
+}
+
+#[test]
+fn ctrl_c_leaves_a_join_for_the_same_command_to_finish() {
+    let fake = stalling().on(When::Second(5), |world| world.press_ctrl_c(true));
+    let expected = "interrupted while waiting for machine manager-2 to join as a control-plane node; \
+                    still to do: finish the join of n1, add 1 control-plane node";
+    assert_eq!((failure(fake.grow(JOIN)).message(), fake.writes().len()), (expected, 0));
+
+    fake.world().press_ctrl_c(false);
+    fake.world().set(1, 'L');
+    let fake = fake.on(When::Provisioned("manager-3"), |world| world.set(2, 'M'));
+    assert_eq!(fake.grow(JOIN).map(|report| (report.added, report.error)), Ok((vec!["n2".into()], None)));
+    assert_eq!(fake.writes(), ["promote learner n1"]);
 }
 
 #[test]
 fn a_new_worker_outside_the_ha_space_is_not_promoted() {
-    let with_space = |state: &mut State| {
-        state.settings.spaces.insert("raft".into(), vec!["10.0.0.0/24".parse().unwrap()]);
-        state.settings.ha_space = Some("raft".into());
-    };
-    let (report, calls) = grow_with(with_space, System::Swarm, "MM MM MMw MMw MMM", Some("true"));
-    assert_eq!(failure(report).message(), "n2 stays a worker: it has no address in space raft");
-    assert!(calls.is_empty());
+    let fake = swarm("MM").on(When::Provisioned("manager-3"), |world| world.set(2, 'w'));
+    let mut edit = fake.cluster.state.edit().unwrap();
+    edit.state.settings.spaces.insert("raft".into(), vec!["10.0.0.0/24".parse().unwrap()]);
+    edit.state.settings.ha_space = Some("raft".into());
+    edit.commit().unwrap();
+    assert!(failure(fake.grow(JOIN)).message().starts_with("n2 stays a worker: it has no address in space raft"));
+    assert!(fake.writes().is_empty());
 }
 
 #[test]
 fn a_block_set_during_a_hook_stops_the_next_change() {
-    let block = Some(r#"cp "$STATE.blocked" "$STATE""#);
-    for reads in ["MM MM MMw MMw MMM", "M M MM MM MMM"] {
-        let (report, calls) = grow(System::Swarm, reads, block);
-        assert_eq!(failure(report).message(), "changes are blocked: halt", "{reads}");
-        assert!(calls.is_empty());
+    for (fake, name, place, letter) in
+        [(swarm("MM"), "manager-3", 2, 'w'), (swarm("M"), "manager-2", 1, 'M'), (kubernetes("MM"), "manager-3", 2, 'L')]
+    {
+        let fake = fake.on(When::Provisioned(name), move |world| {
+            world.set(place, letter);
+            world.block(BlockKind::All);
+        });
+        assert!(failure(fake.grow(JOIN)).message().starts_with("changes are blocked: halt"), "{letter}");
+        assert!(fake.writes().is_empty() && fake.fleet().nodes.len() == place + 1);
     }
 }
 
 #[test]
 fn no_hook_runs_once_the_majority_is_lost() {
-    let (report, calls) = grow(System::Swarm, "MM MD", Some("exit 3"));
-    assert_eq!((report.unwrap_err().kind(), calls.len()), (ErrorKind::Refused, 0));
+    let (report, writes) = swarm("MM").grow_after_prompt(Some("exit 3"), |world| world.set(1, 'D'));
+    assert_eq!((report.unwrap_err().kind(), writes.len()), (ErrorKind::Refused, 0));
 }

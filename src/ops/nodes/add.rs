@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::change::{Course, NodeChangeOptions};
-use super::report::{NodeAction, NodeChangeReport};
+use super::plan::Tasks;
+use super::{NodeChangeOptions, NodeChangeReport};
 use crate::certs::certificate::Certificate;
 use crate::nodes::inventory::check_name;
 use crate::nodes::{Node, NodeCertificate, Role, guard};
-use crate::ops::Cluster;
+use crate::ops::{BlockedBy, Cluster};
 use crate::support::files::{self, MIB};
 use crate::support::text::shell_word;
 use crate::{Error, ErrorKind, Result};
@@ -25,9 +25,9 @@ impl Cluster {
             created: Some(self.clock.now()),
             ..new.node
         };
-        let mut session = self.change_nodes(options.dry_run)?;
-        let fleet = session.record("`node add`")?.fleet();
-        session.state().blocks.allow_change()?;
+        let op = self.begin("node add", BlockedBy::Changes, options.timeout);
+        let mut nodes = op.open_nodes(options.dry_run)?;
+        let fleet = nodes.record("`node add`")?.fleet();
         if let Some(twin) = fleet.nodes.iter().find(|other| other.hostname == node.hostname) {
             return Err(Error::conflict(format!("{} is node {} already", twin.hostname, twin.id))
                 .with_hint(format!("change it with `daytwo node update {}`", shell_word(&twin.id))));
@@ -35,17 +35,11 @@ impl Cluster {
         if node.role == Role::Manager {
             guard::join(&fleet).map_err(|refusal| refusal.to("add", node.name()))?;
         }
-        let before = fleet.quorum();
-        session.carry_out(fleet, &Course { command: "node add", options, drains: false, asks: false }, |run| {
-            let record = run.session.record("`node add`")?;
-            let id = record.add(node.clone())?;
-            if node.role == Role::Manager {
-                run.report.saw_quorum(before, record.fleet().quorum());
-            }
-            let detail = format!("{} with ID {id}", node.role);
-            run.report.did(NodeAction::Add, &Node { id, ..node.clone() }, detail);
-            Ok(())
-        })
+
+        let mut plan = nodes.plan(&op, fleet, Tasks::Ignored, options)?;
+        plan.add(node)?;
+        plan.warn(&op);
+        if options.dry_run { plan.preview(&op, nodes) } else { plan.save(&op, nodes) }
     }
 }
 

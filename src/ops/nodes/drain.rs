@@ -2,70 +2,66 @@
 
 use std::time::Duration;
 
-use super::change::Run;
-use super::role::POLL;
+use super::NodeSession;
+use super::live::LiveChange;
 use crate::nodes::drain::{Drain, Goals};
-use crate::nodes::{Availability, Fleet, Node, NodeStatus};
-use crate::support::clock::Deadline;
-use crate::support::duration;
+use crate::nodes::{Availability, Fleet, Node};
+use crate::ops::Operation;
 use crate::support::text::list;
-use crate::{Error, Result};
+use crate::support::wait::Poll;
+use crate::{ErrorKind, Result};
 
+const POLL: Duration = Duration::from_millis(500);
 /// How long a service may be short of tasks, with none starting, before that is taken as meant.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
+const FAILURES_IN_A_ROW: usize = 3;
 
-impl Run<'_, '_> {
-    /// Says what a drain would strand, and refuses one that would destroy something for good.
-    pub(super) fn forecast(&mut self, fleet: &Fleet, node: &Node) -> Result<Drain> {
-        let mut drain = Drain::forecast(fleet, &self.session.source().workload(fleet)?, node);
-        if let Some(earlier) = self.session.state().fleet.drains.get(&node.id)
+impl LiveChange<'_> {
+    pub(super) fn forecast_drain(&mut self, fleet: &Fleet, node: &Node) -> Result<Drain> {
+        let mut drain = Drain::forecast(fleet, &self.nodes.source().workload(fleet)?, node);
+        if let Some(earlier) = self.nodes.state().fleet.drains.get(&node.id)
             && node.availability == Availability::Drain
         {
             drain.resume(earlier);
         }
-        let name = node.name();
-        let mut warnings = Vec::new();
-        if !drain.unmanaged.is_empty() {
-            let problem = format!("nothing would recreate {}", list(&drain.unmanaged));
-            if node.status != NodeStatus::Down {
-                return Err(Error::refused(format!("cannot drain {name}: {problem}"))
-                    .with_hint("give each a controller, or delete it yourself, then run the command again"));
-            }
-            warnings.push(format!("{name} is down, and {problem}"));
-        }
-        if !drain.stranded.is_empty() {
-            warnings.push(format!("without {name}, these services have nowhere to run: {}", list(&drain.stranded)));
-        }
-        warnings.retain(|warning| !self.report.warnings.contains(warning));
-        self.report.warnings.extend(warnings);
+        drain.check(node)?.into_iter().for_each(|warning| self.warn(warning));
         self.report.stranded.clone_from(&drain.stranded);
         Ok(drain)
     }
 
-    /// Sends the tasks away, and with `wait` returns once their replacements run.
-    pub(super) fn see_drain_through(&mut self, node: &Node, drain: &Drain, wait: bool) -> Result<()> {
-        if self.session.source().has_scheduler() {
-            self.remember(node, &drain.moving);
-            self.until_none_left(node, |run| run.session.source().evict(node))?;
-            if wait {
-                self.await_replacements(node, drain)?;
-                self.remember(node, &Goals::new());
-            }
+    /// Sends away the tasks of a node that takes no more, and with `wait` returns once their replacements run.
+    pub(super) fn drain(&mut self, node: &Node, drain: &Drain, wait: bool) -> Result<()> {
+        self.save_goals(node, &drain.moving);
+        if self.nodes.source().needs_eviction() {
+            self.evict(node)?;
         }
-        if wait && !drain.stranded.is_empty() {
-            let error = Error::incomplete(format!("these services have nowhere to run: {}", list(&drain.stranded)));
-            self.report.error = Some(error.with_hint("loosen their constraints, or make a node that fits them active"));
+        if !wait {
+            return Ok(());
         }
-        Ok(())
+        self.wait_for_drain(node, drain)?;
+        self.save_goals(node, &Goals::new());
+        drain.check_none_stranded()
     }
 
-    fn await_replacements(&mut self, node: &Node, drain: &Drain) -> Result<()> {
-        let clock = &*self.session.cluster.clock;
+    fn evict(&mut self, node: &Node) -> Result<()> {
+        let (op, what) = (&self.op, format!("evicting the pods of {}", node.name()));
+        op.step(&what, || {
+            let evicted =
+                until_none_left(op, format!("the pods of {} to be evicted", node.name()), &mut self.nodes, |nodes| {
+                    op.check_may_go_on(&what)?;
+                    Ok(nodes.source().evict(node))
+                });
+            // Some pods may have gone.
+            evicted.map_err(|error| error.with_kind(ErrorKind::Incomplete))
+        })
+    }
+
+    fn wait_for_drain(&mut self, node: &Node, drain: &Drain) -> Result<()> {
+        let clock = &*self.op.cluster.clock;
         let (mut last_motion, mut short) = (clock.elapsed(), Vec::new());
-        self.until_none_left(node, |run| {
-            let fleet = run.session.observe()?;
-            let left =
-                drain.outstanding(&run.session.source().workload(&fleet)?, fleet.with_id(&node.id).unwrap_or(node));
+        let mut outstanding = |nodes: &mut NodeSession| {
+            let fleet = nodes.observe()?;
+            let left = drain.outstanding(&nodes.source().workload(&fleet)?, fleet.with_id(&node.id).unwrap_or(node));
             if left.in_motion {
                 last_motion = clock.elapsed();
             } else if clock.elapsed().saturating_sub(last_motion) >= IDLE_LIMIT {
@@ -73,9 +69,12 @@ impl Run<'_, '_> {
                 return Ok(Vec::new());
             }
             Ok(left.lines)
+        };
+        until_none_left(&self.op, format!("the drain of {}", node.name()), &mut self.nodes, |nodes| {
+            Ok(outstanding(nodes))
         })?;
         if !short.is_empty() {
-            self.report.warnings.push(format!("{}, and no more are starting: scaled down, or ended", short.join("; ")));
+            self.warn(format!("{}, and no more are starting: scaled down, or finished", short.join("; ")));
         } else if !drain.moving.is_empty() {
             self.report.notes.push(format!("Now running on other nodes: {}", list(drain.moving.keys())));
         }
@@ -83,8 +82,8 @@ impl Run<'_, '_> {
     }
 
     /// Keeps the goals for a run that comes after a kill or a timeout. Without them the drain still works.
-    fn remember(&mut self, node: &Node, goals: &Goals) {
-        let _ = self.session.cluster.state.edit().and_then(|mut edit| {
+    fn save_goals(&self, node: &Node, goals: &Goals) {
+        let saved = self.op.cluster.state.edit().and_then(|mut edit| {
             let drains = &mut edit.state.fleet.drains;
             let before = match goals.is_empty() {
                 true => drains.remove(&node.id),
@@ -92,34 +91,32 @@ impl Run<'_, '_> {
             };
             if before.unwrap_or_default() == *goals { Ok(()) } else { edit.commit_note() }
         });
-    }
-
-    /// Polls `left` until it is empty. A read may fail now and then; one that keeps failing ends the wait.
-    fn until_none_left(&mut self, node: &Node, mut left: impl FnMut(&mut Self) -> Result<Vec<String>>) -> Result<()> {
-        const FAILURES_IN_A_ROW: usize = 3;
-        let cluster = self.session.cluster;
-        let deadline = Deadline::after(&*cluster.clock, self.timeout);
-        let (mut told, mut failures) = (String::new(), 0);
-        loop {
-            let started = cluster.clock.elapsed();
-            match left(self) {
-                Ok(lines) if lines.is_empty() => return Ok(()),
-                Ok(lines) => {
-                    failures = 0;
-                    if told != lines.join("; ") {
-                        told = lines.join("; ");
-                        cluster.operator.step(&format!("Draining {}: {told}", node.name()));
-                    }
-                }
-                Err(error) if failures + 1 == FAILURES_IN_A_ROW => return Err(error),
-                Err(error) => (failures, told) = (failures + 1, error.to_string()),
-            }
-            // Listing a large cluster is slow, and must not keep its API server busy.
-            if !deadline.pause(POLL.max(cluster.clock.elapsed().saturating_sub(started))) {
-                let (name, waited) = (node.name(), duration::exact(self.timeout));
-                return Err(Error::incomplete(format!("the drain of {name} did not finish within {waited}: {told}"))
-                    .with_hint("it stays drained; run the command again to go on waiting"));
-            }
+        if let Err(error) = saved {
+            tracing::info!("the progress of the drain was not saved: {error}");
         }
     }
+}
+
+/// What holds a drain up, or why the cluster could not be asked.
+type Obstacles = Result<Vec<String>>;
+
+/// A call to the cluster may fail now and then; one that keeps failing ends the wait, as an error of `look` itself does.
+fn until_none_left(
+    op: &Operation<'_>,
+    what: String,
+    nodes: &mut NodeSession,
+    mut look: impl FnMut(&mut NodeSession) -> Result<Obstacles>,
+) -> Result<()> {
+    let mut failures = 0;
+    let drained = op.wait(what).every(POLL).until(|| {
+        let obstacles = look(nodes)?;
+        failures = if obstacles.is_ok() { 0 } else { failures + 1 };
+        match obstacles {
+            Ok(lines) if lines.is_empty() => Ok(Poll::Ready(())),
+            Ok(lines) => Ok(Poll::Pending(lines.join("; "))),
+            Err(error) if failures == FAILURES_IN_A_ROW => Err(error),
+            Err(error) => Ok(Poll::Pending(error.to_string())),
+        }
+    });
+    drained.map_err(|stop| stop.with_timeout_hint("the node stays drained; run the same command again to keep waiting"))
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::change::ids_of;
 use crate::Result;
 use crate::nodes::filter::NodeFilter;
 use crate::nodes::record::Blacklisted;
@@ -68,7 +67,7 @@ impl Cluster {
     /// The named nodes, in the order given. A name is an ID, a hostname or the start of an ID.
     pub fn find_nodes(&self, names: &[impl AsRef<str>]) -> Result<NodeList> {
         self.select_nodes(|fleet| {
-            fleet.nodes = ids_of(fleet, names)?.iter().filter_map(|id| fleet.with_id(id).cloned()).collect();
+            fleet.nodes = fleet.ids_of(names)?.iter().filter_map(|id| fleet.with_id(id).cloned()).collect();
             Ok(())
         })
     }

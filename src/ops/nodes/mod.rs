@@ -1,14 +1,21 @@
 //! The node commands.
 
 mod add;
-mod change;
 mod connect;
+mod demote;
 mod drain;
+#[cfg(test)]
+pub(super) mod fake;
 mod list;
+mod live;
+mod options;
+mod plan;
+mod promote;
 mod remove;
 mod report;
-mod role;
+mod retire;
 mod session;
+mod stability;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -16,14 +23,21 @@ mod update;
 pub(crate) use self::add::NewNode;
 pub(super) use self::add::read_certificate;
 pub(crate) use self::connect::Connected;
+pub(super) use self::demote::MEMBER_CHANGE_TIMEOUT;
 pub(crate) use self::list::{Blacklist, TaskList};
+use self::options::{NodeChangeOptions, NodeRemoval};
+pub(super) use self::promote::promote;
+use self::report::NodeChangeReport;
 pub(crate) use self::report::Tense;
 pub(crate) use self::session::NodeSession;
+pub(super) use self::session::open;
+
+/// The next step when a change of role was asked for, and not seen.
+const MAY_STILL_FINISH: &str = "the change may still finish: see `daytwo node ls`, or run the same command again";
 
 /// Their part of the public API.
 pub(crate) mod api {
-    pub use super::change::NodeChangeOptions;
     pub use super::list::NodeList;
-    pub use super::remove::NodeRemoval;
+    pub use super::options::{NodeChangeOptions, NodeRemoval};
     pub use super::report::{NodeAction, NodeChange, NodeChangeReport, QuorumChange};
 }

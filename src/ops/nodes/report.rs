@@ -3,8 +3,11 @@
 use serde::Serialize;
 
 use crate::Error;
-use crate::nodes::{Node, Quorum};
+use crate::nodes::drain::Drain;
+use crate::nodes::update::Plan;
+use crate::nodes::{Availability, Node, Quorum, Role, System};
 use crate::ops::Origin;
+use crate::support::text::list;
 
 /// What a change to nodes did, or on a dry run would do.
 #[derive(Clone, Debug, Serialize)]
@@ -19,7 +22,7 @@ pub struct NodeChangeReport {
     pub dry_run: bool,
     /// The steps, in order. Empty when all was as asked already.
     pub changes: Vec<NodeChange>,
-    /// Set when the raft group changes.
+    /// Set when the voters change: etcd's members, or Swarm's managers.
     pub quorum: Option<QuorumChange>,
     /// The services that a drain leaves with nowhere to run.
     pub stranded: Vec<String>,
@@ -30,6 +33,8 @@ pub struct NodeChangeReport {
     /// Why the work stopped after it had begun. `changes` holds what was done.
     #[serde(skip)]
     pub error: Option<Error>,
+    #[serde(skip)]
+    pub(crate) system: System,
 }
 
 /// One step on one node.
@@ -42,7 +47,7 @@ pub struct NodeChange {
     pub hostname: String,
     /// The kind of step.
     pub action: NodeAction,
-    /// The particulars, for people. It may be empty.
+    /// The details, for people. It may be empty.
     pub detail: String,
 }
 
@@ -51,7 +56,7 @@ pub struct NodeChange {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum NodeAction {
-    /// The node joins the record.
+    /// The node is added to the state file.
     Add,
     /// Its labels, availability, status or addresses change.
     Update,
@@ -65,7 +70,7 @@ pub enum NodeAction {
     Remove,
 }
 
-/// The raft group on both sides of a change.
+/// The quorum on both sides of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct QuorumChange {
@@ -83,14 +88,42 @@ pub(crate) enum Tense {
 }
 
 impl NodeChangeReport {
-    pub(super) fn new(origin: Origin, dry_run: bool) -> Self {
+    pub(super) fn new(origin: Origin, system: System, dry_run: bool) -> Self {
         let (changes, stranded, warnings, notes) = Default::default();
-        Self { origin, dry_run, changes, quorum: None, stranded, warnings, notes, error: None }
+        Self { origin, dry_run, changes, quorum: None, stranded, warnings, notes, error: None, system }
     }
 
     pub(super) fn did(&mut self, action: NodeAction, node: &Node, detail: impl Into<String>) {
         let (id, hostname) = (node.id.clone(), node.hostname.clone());
         self.changes.push(NodeChange { id, hostname, action, detail: detail.into() });
+    }
+
+    /// Labels and availability. A role is reported only once it is seen.
+    pub(super) fn did_update(&mut self, node: &Node, change: &Plan, drain: Option<&Drain>) {
+        let labels = change.label_changes(node);
+        if !labels.is_empty() {
+            self.did(NodeAction::Update, node, format!("labels {}", list(labels)));
+        }
+        match (change.spec.availability, drain) {
+            (same, _) if same == node.availability => {}
+            (Availability::Drain, Some(drain)) if !drain.moving.is_empty() => {
+                self.did(NodeAction::Drain, node, format!("moving {}", list(drain.moving.keys())));
+            }
+            (Availability::Drain, _) => self.did(NodeAction::Drain, node, ""),
+            (other, _) => self.did(NodeAction::Update, node, format!("availability {other}")),
+        }
+    }
+
+    pub(super) fn did_set_role(&mut self, node: &Node, role: Role, before: Option<Quorum>, after: Option<Quorum>) {
+        self.did(if role == Role::Manager { NodeAction::Promote } else { NodeAction::Demote }, node, "");
+        self.saw_quorum(before, after);
+    }
+
+    /// False when the report has it already.
+    pub(super) fn add_warning(&mut self, warning: String) -> bool {
+        let is_new = !self.warnings.contains(&warning);
+        self.warnings.extend(is_new.then_some(warning));
+        is_new
     }
 
     /// Keeps the first `before` and the last `after`.
@@ -100,32 +133,55 @@ impl NodeChangeReport {
         }
     }
 
+    pub(super) fn steps_done(&self) -> impl Iterator<Item = String> {
+        self.changes.iter().map(|change| change.describe(Tense::Done))
+    }
+
     /// The steps, then the quorum.
     pub(crate) fn lines(&self, tense: Tense) -> Vec<String> {
-        let quorum = self.quorum.iter().flat_map(|QuorumChange { before, after }| {
-            [format!("Quorum before: {before}"), format!("Quorum after:  {after}")]
-        });
+        let quorum = self.quorum.iter().flat_map(|change| change.lines(self.system));
         self.changes.iter().map(|change| change.describe(tense)).chain(quorum).collect()
     }
 }
 
+impl QuorumChange {
+    pub(crate) fn lines(self, system: System) -> [String; 2] {
+        let [before, after] = [self.before, self.after].map(|quorum| quorum.describe(system));
+        [format!("Quorum before: {before}"), format!("Quorum after:  {after}")]
+    }
+}
+
 impl NodeChange {
-    pub(super) fn describe(&self, tense: Tense) -> String {
-        let (plan, done) = match self.action {
-            NodeAction::Add => ("Add", "Added"),
-            NodeAction::Update => ("Update", "Updated"),
-            NodeAction::Drain => ("Drain", "Drained"),
-            NodeAction::Promote => ("Promote", "Promoted"),
-            NodeAction::Demote => ("Demote", "Demoted"),
-            NodeAction::Remove => ("Remove", "Removed"),
-        };
-        let name = if self.hostname.is_empty() { &self.id } else { &self.hostname };
+    /// Such as `demote cp3`.
+    pub(super) fn as_order(&self) -> String {
+        format!("{} {}", self.action.verbs().0.to_lowercase(), self.name())
+    }
+
+    fn describe(&self, tense: Tense) -> String {
+        let ((plan, done), name) = (self.action.verbs(), self.name());
         let step = match tense {
             Tense::Plan => format!("{plan} {name}"),
-            Tense::DryRun => format!("Would {} {name}", plan.to_lowercase()),
+            Tense::DryRun => format!("Would {}", self.as_order()),
             Tense::Done if self.action == NodeAction::Drain => format!("Set {name} to drain"),
             Tense::Done => format!("{done} {name}"),
         };
         if self.detail.is_empty() { step } else { format!("{step}: {}", self.detail) }
+    }
+
+    fn name(&self) -> &str {
+        if self.hostname.is_empty() { &self.id } else { &self.hostname }
+    }
+}
+
+impl NodeAction {
+    fn verbs(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Add => ("Add", "Added"),
+            Self::Update => ("Update", "Updated"),
+            Self::Drain => ("Drain", "Drained"),
+            Self::Promote => ("Promote", "Promoted"),
+            Self::Demote => ("Demote", "Demoted"),
+            Self::Remove => ("Remove", "Removed"),
+        }
     }
 }

@@ -1,17 +1,16 @@
-//! One command's hold on the nodes' source, be that a cluster or the record.
+//! One command's hold on the nodes' source, be that a cluster or the state file.
 
 use crate::backends::{kubernetes, swarm};
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::record::NodeRecord;
-use crate::nodes::{Fleet, NodeSource, Workload};
-use crate::ops::{Cluster, Origin, Source};
+use crate::nodes::{EtcdControlPlane, Fleet, NodeSource};
+use crate::ops::{Cluster, Operation, Origin, Source};
 use crate::state::State;
 use crate::state::file::Edit;
 use crate::state::history::Outcome;
 use crate::{Error, Result};
 
-pub(crate) struct NodeSession<'a> {
-    pub(super) cluster: &'a Cluster,
+pub(crate) struct NodeSession {
     pub(crate) origin: Origin,
     held: Held,
     remote: Option<Box<dyn NodeSource>>,
@@ -19,7 +18,7 @@ pub(crate) struct NodeSession<'a> {
 
 enum Held {
     Read(State),
-    /// The record is locked from the first guard to the write, so that no other change comes between.
+    /// Recorded nodes are locked from the first guard to the write, so that no other change comes between.
     Locked(Edit),
 }
 
@@ -32,52 +31,42 @@ impl Cluster {
         state.connections.nodes.as_ref().map_or_else(|| Ok(state.fleet.fleet()), |nodes| open(nodes)?.observe())
     }
 
-    /// For listings and dry runs. Changes to the record stay in memory.
-    pub(crate) fn read_nodes(&self) -> Result<NodeSession<'_>> {
+    /// For listings.
+    pub(crate) fn read_nodes(&self) -> Result<NodeSession> {
         NodeSession::on(self, self.state.read()?)
-    }
-
-    /// On the record this holds the state lock until `finish` or the drop, so no hook may run meanwhile.
-    /// The caller checks the blocks.
-    pub(crate) fn change_nodes(&self, dry_run: bool) -> Result<NodeSession<'_>> {
-        if dry_run {
-            return self.read_nodes();
-        }
-        let edit = self.state.edit()?;
-        if edit.state.connections.nodes.is_some() {
-            return NodeSession::on(self, edit.unlock());
-        }
-        Ok(NodeSession { cluster: self, origin: self.origin(Source::State), held: Held::Locked(edit), remote: None })
     }
 }
 
-impl<'a> NodeSession<'a> {
-    pub(crate) fn on(cluster: &'a Cluster, state: State) -> Result<Self> {
-        let connection = state.connections.nodes.as_ref();
-        let origin = cluster.origin(Cluster::node_source(&state));
-        Ok(Self { cluster, origin, remote: connection.map(open).transpose()?, held: Held::Read(state) })
+impl Operation<'_> {
+    /// The nodes, unless a block is set. Recorded ones stay locked until `commit` or the drop, so no hook may run
+    /// meanwhile. A dry run takes no lock, and so needs no right to write.
+    pub(crate) fn open_nodes(&self, dry_run: bool) -> Result<NodeSession> {
+        match dry_run {
+            true => NodeSession::on(self.cluster, self.read_state()?),
+            false => NodeSession::editing(self.cluster, self.edit_state()?),
+        }
+    }
+}
+
+impl NodeSession {
+    pub(crate) fn on(cluster: &Cluster, state: State) -> Result<Self> {
+        let remote = state.connections.nodes.as_ref().map(&cluster.connect_nodes).transpose()?;
+        Ok(Self { origin: cluster.origin(Cluster::node_source(&state)), remote, held: Held::Read(state) })
     }
 
-    /// A session on a source that injects faults.
-    #[cfg(test)]
-    pub(crate) fn faked(cluster: &'a Cluster, source: impl NodeSource + 'static) -> Self {
-        let origin = cluster.origin(Source::Swarm);
-        let state = cluster.state.read_if_present().unwrap().unwrap_or_default();
-        Self { cluster, origin, remote: Some(Box::new(source)), held: Held::Read(state) }
-    }
-
-    /// A session on a copy in memory, where a whole command can be tried before any of it is done.
-    pub(super) fn rehearsal(&self, fleet: Fleet, workload: Workload) -> Self {
-        let mut state = State::default();
-        state.fleet = NodeRecord::copy_of(fleet, workload);
-        Self { cluster: self.cluster, origin: self.origin.clone(), remote: None, held: Held::Read(state) }
+    /// The lock is kept only for recorded nodes.
+    pub(crate) fn editing(cluster: &Cluster, edit: Edit) -> Result<Self> {
+        match edit.state.connections.nodes {
+            Some(_) => Self::on(cluster, edit.unlock()),
+            None => Ok(Self { origin: cluster.origin(Source::State), held: Held::Locked(edit), remote: None }),
+        }
     }
 
     /// Runs something slow without the state lock. What was observed before is stale afterwards.
-    pub(super) fn unlocked(self, work: impl FnOnce(&State) -> Result<()>) -> Result<Self> {
+    pub(super) fn unlocked(self, op: &Operation<'_>, work: impl FnOnce(&State) -> Result<()>) -> Result<Self> {
         let Held::Locked(edit) = self.held else { return work(self.state()).map(|()| self) };
         work(&edit.unlock())?;
-        let session = self.cluster.change_nodes(false)?;
+        let session = op.open_nodes(false)?;
         if session.origin != self.origin {
             return Err(Error::conflict("the cluster was connected meanwhile").with_hint("run the command again"));
         }
@@ -101,11 +90,19 @@ impl<'a> NodeSession<'a> {
         }
     }
 
+    pub(crate) fn has_etcd(&mut self) -> bool {
+        self.source().etcd().is_some()
+    }
+
+    pub(crate) fn etcd(&mut self) -> Result<&mut dyn EtcdControlPlane> {
+        self.source().etcd().ok_or_else(|| Error::failed("this cluster has no etcd"))
+    }
+
     pub(crate) fn observe(&mut self) -> Result<Fleet> {
         self.source().observe()
     }
 
-    /// The record, for `what` only it can do.
+    /// The nodes in the state file, for `what` only they can take.
     pub(crate) fn record(&mut self, what: &str) -> Result<&mut NodeRecord> {
         match (&self.remote, &mut self.held) {
             (None, Held::Read(state) | Held::Locked(Edit { state, .. })) => Ok(&mut state.fleet),
@@ -113,26 +110,20 @@ impl<'a> NodeSession<'a> {
                 "{what} is only for nodes that are recorded in a state file, and {} reports its own",
                 self.origin
             ))
-            .with_hint("rehearse on a copy made by `daytwo snapshot FILE`")),
+            .with_hint("to try it out, make a copy with `daytwo snapshot FILE`")),
         }
     }
 
-    /// Adds the history entry. On the record, the same write holds the change. Not for dry runs.
-    pub(crate) fn finish(self, command: &str, summary: impl Into<String>, outcome: Outcome) -> Result<()> {
+    /// Writes the recorded nodes back, with their history entry.
+    pub(crate) fn commit(self, op: &Operation<'_>, summary: impl Into<String>, outcome: Outcome) -> Result<()> {
         match self.held {
-            Held::Locked(mut edit) => {
-                self.cluster.note(&mut edit.state, command, summary, outcome);
-                edit.commit()
-            }
-            Held::Read(_) => {
-                self.cluster.record(command, summary, outcome);
-                Ok(())
-            }
+            Held::Locked(edit) => op.commit(edit, summary, outcome),
+            Held::Read(_) => Err(Error::failed("the state file was opened only for reading")),
         }
     }
 }
 
-pub(super) fn open(connection: &NodeConnection) -> Result<Box<dyn NodeSource>> {
+pub(in crate::ops) fn open(connection: &NodeConnection) -> Result<Box<dyn NodeSource>> {
     match connection {
         NodeConnection::Swarm(connection) => swarm::open(connection),
         NodeConnection::Kubernetes(connection) => kubernetes::open(connection),

@@ -1,279 +1,245 @@
 //! Node changes under faults that a real cluster cannot be made to show on cue.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::time::Duration;
 
 use proptest::prelude::*;
 
-use super::NodeSession;
+use super::fake::{FakeCluster, When, World};
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{
-    Availability, Fleet, Node, NodeCertificate, NodeSource, NodeStatus, Placement, Raft, Role, Spec, System, Task,
-    TaskState, Workload,
+    Availability, Fleet, Node, NodeCertificate, NodeStatus, Placement, Raft, Role, System, Task, TaskState,
 };
 use crate::state::block::BlockKind;
-use crate::support::clock::FakeClock;
 use crate::support::duration::DAY;
 use crate::support::timestamp::Timestamp;
-use crate::{Cluster, Error, ErrorKind, NodeChangeOptions, NodeChangeReport, NodeRemoval, NodeUpdate, Result};
+use crate::{Error, ErrorKind, NodeChangeOptions, NodeChangeReport, NodeRemoval, NodeUpdate, Result};
 
-/// Runs before each read, with the read's number, and may fail it.
-type Meddler = Rc<dyn Fn(usize, &mut NodeRecord) -> Result<()>>;
+const OPTIONS: NodeChangeOptions = NodeChangeOptions { yes: true, timeout: Duration::from_secs(60), dry_run: false };
+const FORCE: NodeRemoval = NodeRemoval { force: true, ignore_storage: true };
 
-/// A record that is reached like a cluster whose reachability lags.
-#[derive(Clone)]
-struct Remote {
-    record: Rc<RefCell<NodeRecord>>,
-    reads: usize,
-    meddle: Meddler,
-    write_error: Option<Error>,
+fn swarm(letters: &str) -> FakeCluster {
+    FakeCluster::of(System::Swarm, letters)
 }
 
-impl NodeSource for Remote {
-    fn observe(&mut self) -> Result<Fleet> {
-        self.reads += 1;
-        let seen = self.record.borrow().fleet();
-        (self.meddle)(self.reads, &mut self.record.borrow_mut()).map(|()| seen)
+fn kubernetes(letters: &str) -> FakeCluster {
+    FakeCluster::of(System::Kubernetes, letters)
+}
+
+impl FakeCluster {
+    fn update(&self, name: &str, update: &NodeUpdate) -> Result<NodeChangeReport> {
+        self.cluster.update_node(name, update, OPTIONS)
     }
 
-    fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>> {
-        self.record.borrow_mut().tasks_on(node)
+    fn demote(&self, name: &str) -> Result<NodeChangeReport> {
+        self.cluster.set_role(&[name], Role::Worker, OPTIONS)
     }
 
-    fn workload(&mut self, fleet: &Fleet) -> Result<Workload> {
-        self.record.borrow_mut().workload(fleet)
-    }
-
-    fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
-        self.write_error.clone().map_or_else(|| self.record.borrow_mut().update(node, spec), Err)
-    }
-
-    fn remove(&mut self, node: &Node, now: Timestamp) -> Result<Vec<String>> {
-        self.record.borrow_mut().remove(node, now)
-    }
-
-    fn reachability_lags(&self) -> bool {
-        true
+    fn retire(&self, name: &str) -> Result<NodeChangeReport> {
+        self.cluster.retire_node(name, NodeRemoval::default(), OPTIONS)
     }
 }
 
-impl Remote {
-    /// Nodes `0`, `1` and so on, of which the first are managers.
-    fn of(managers: usize, workers: usize) -> Self {
-        let mut record = NodeRecord { system: System::Swarm, ..NodeRecord::default() };
-        for n in 0..managers + workers {
-            let role = if n < managers { Role::Manager } else { Role::Worker };
-            record.add(Node { hostname: format!("n{n}"), role, desired_role: role, ..Node::default() }).unwrap();
-        }
-        Self { record: Rc::new(RefCell::new(record)), reads: 0, meddle: Rc::new(|_, _| Ok(())), write_error: None }
-    }
-
-    fn meddled(self, meddle: impl Fn(usize, &mut NodeRecord) -> Result<()> + 'static) -> Self {
-        Self { meddle: Rc::new(meddle), ..self }
-    }
-
-    fn fleet(&self) -> Fleet {
-        self.record.borrow().fleet()
-    }
-
-    /// Gives the command's result, and how long it took.
-    fn run(
-        &self,
-        command: impl FnOnce(NodeSession<'_>) -> Result<NodeChangeReport>,
-    ) -> (Result<NodeChangeReport>, u64) {
-        let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at("/nonexistent/state.json") };
-        let result = command(NodeSession::faked(&cluster, self.clone()));
-        (result, cluster.clock.elapsed().as_secs())
-    }
-
-    fn update(&self, names: &[&str], update: &NodeUpdate) -> (Result<NodeChangeReport>, u64) {
-        self.run(|session| session.update("test", names, update, options()))
-    }
-
-    fn demote(&self, name: &str) -> (Result<NodeChangeReport>, u64) {
-        self.update(&[name], &NodeUpdate::to_role(Role::Worker))
-    }
+fn failure(result: Result<NodeChangeReport>) -> Option<Error> {
+    result.map_or_else(Some, |report| report.error)
 }
 
-fn options() -> NodeChangeOptions {
-    NodeChangeOptions { yes: true, timeout: Duration::from_secs(60), dry_run: false }
+fn kind(result: Result<NodeChangeReport>) -> Option<ErrorKind> {
+    failure(result).map(|error| error.kind())
 }
 
-fn set_status(record: &mut NodeRecord, place: usize, status: NodeStatus) {
-    let node = record.nodes[place].clone();
-    record.set_status(&node, status).unwrap();
-}
-
-fn kind(result: (Result<NodeChangeReport>, u64)) -> Option<ErrorKind> {
-    result.0.map_or_else(Some, |report| report.error).map(|error| error.kind())
+fn label(key: &str) -> NodeUpdate {
+    NodeUpdate { add_labels: vec![(key.into(), "1".into())], ..NodeUpdate::default() }
 }
 
 #[test]
-fn a_demotion_waits_until_the_managers_have_been_steady_for_five_seconds() {
-    let remote = Remote::of(3, 0);
-    let (report, seconds) = remote.demote("n2");
-    assert_eq!((report.unwrap().quorum.unwrap().after.members(), seconds), (2, 5));
+fn a_demotion_waits_until_the_managers_have_been_stable_for_five_seconds() {
+    let fake = swarm("MMM");
+    assert_eq!((fake.demote("n2").unwrap().quorum.unwrap().after.members(), fake.seconds()), (2, 5));
+    assert!(fake.said.lines().contains(&"Waiting for the managers to stay reachable before n2 is demoted".into()));
 }
 
 #[test]
 fn a_failure_that_shows_late_refuses_the_demotion() {
-    let remote = Remote::of(3, 0).meddled(|read, record| {
-        if read == 9 {
-            set_status(record, 1, NodeStatus::Down);
-        }
-        Ok(())
-    });
-    assert_eq!(kind(remote.demote("n2")), Some(ErrorKind::Refused));
-    assert_eq!(remote.fleet().quorum().unwrap().members(), 3);
+    let fake = swarm("MMM").on(When::Second(4), |world| world.set(1, 'D'));
+    assert_eq!((kind(fake.demote("n2")), fake.writes().len()), (Some(ErrorKind::Refused), 0));
 }
 
 #[test]
 fn a_failed_read_a_new_leader_or_an_unknown_status_restarts_the_count() {
-    let upsets: [fn(usize, &mut NodeRecord) -> Result<()>; 3] = [
-        |read, _| if read == 11 { Err(Error::failed("timed out")) } else { Ok(()) },
-        |read, record| {
-            for (place, node) in record.nodes.iter_mut().enumerate().filter(|_| read == 10) {
-                node.manager.as_mut().unwrap().leader = place == 1;
-            }
-            Ok(())
-        },
-        |read, record| {
-            record.nodes[1].status = if read == 10 { NodeStatus::Unknown } else { NodeStatus::Ready };
-            Ok(())
-        },
+    let upsets: [(fn(&mut World), u64); 3] = [
+        (|world| world.read_error = Some(Error::failed("timed out")), 9),
+        (|world| world.record.nodes[1].status = NodeStatus::Unknown, 9),
+        (
+            |world| {
+                for (place, node) in world.record.nodes.iter_mut().enumerate() {
+                    node.manager.as_mut().unwrap().leader = place == 1;
+                }
+            },
+            8,
+        ),
     ];
-    for upset in upsets {
-        let (report, seconds) = Remote::of(3, 0).meddled(upset).demote("n2");
-        assert_eq!((report.unwrap().changes.len(), seconds), (1, 9));
+    for (upset, seconds) in upsets {
+        let calm = |world: &mut World| (world.read_error, world.record.nodes[1].status) = (None, NodeStatus::Ready);
+        let fake = swarm("MMM").on(When::Second(3), upset).on(When::Second(4), calm);
+        assert_eq!((fake.demote("n2").unwrap().changes.len(), fake.seconds()), (1, seconds));
     }
 }
 
 #[test]
 fn a_group_that_stops_answering_is_refused_well_before_the_timeout() {
-    let remote = Remote::of(3, 0).meddled(|read, _| if read > 2 { Err(Error::failed("no leader")) } else { Ok(()) });
-    let (result, seconds) = remote.demote("n2");
-    assert!(result.unwrap_err().message().contains("no leader") && seconds < 60);
+    let fake = swarm("MMM").on(When::Second(1), |world| world.read_error = Some(Error::failed("no leader")));
+    assert!(fake.demote("n2").unwrap_err().message().contains("no leader") && fake.seconds() < 60);
 }
 
 #[test]
 fn a_lost_race_is_planned_again_unless_a_version_was_given() {
     let racing = || {
-        Remote::of(1, 1).meddled(|read, record| match record.nodes[1].clone() {
-            node if read == 2 => record.change(&node, |node| drop(node.labels.insert("theirs".into(), "1".into()))),
-            _ => Ok(()),
+        swarm("Mw").on(When::Before("label n1"), |world| {
+            let node = world.record.nodes[1].clone();
+            world.record.change(&node, |node| drop(node.labels.insert("theirs".into(), "1".into()))).unwrap();
         })
     };
-    let update = NodeUpdate { add_labels: vec![("ours".into(), "1".into())], ..NodeUpdate::default() };
-    let remote = racing();
-    assert_eq!(kind(remote.update(&["n1"], &update)), None);
-    assert_eq!(remote.fleet().nodes[1].labels.len(), 2);
-    let pinned = NodeUpdate { if_version: Some("1".into()), ..update };
-    assert_eq!(kind(racing().update(&["n1"], &pinned)), Some(ErrorKind::Conflict));
+    let fake = racing();
+    assert_eq!(kind(fake.update("n1", &label("ours"))), None);
+    assert_eq!(fake.fleet().nodes[1].labels.len(), 2);
+    let pinned = NodeUpdate { if_version: Some("1".into()), ..label("ours") };
+    assert_eq!(kind(racing().update("n1", &pinned)), Some(ErrorKind::Conflict));
 }
 
 #[test]
 fn a_write_of_unknown_outcome_is_incomplete_and_not_reported_as_done() {
-    let remote = Remote { write_error: Some(Error::incomplete("timed out")), ..Remote::of(1, 1) };
-    let report = remote.update(&["n1"], &NodeUpdate::to_role(Role::Manager)).0.unwrap();
+    let fake = swarm("Mw");
+    fake.world().write_error = Some(Error::incomplete("timed out"));
+    let report = fake.update("n1", &NodeUpdate::to_role(Role::Manager)).unwrap();
     assert_eq!((report.changes.len(), report.error.unwrap().kind()), (0, ErrorKind::Incomplete));
 }
 
 #[test]
 fn managers_stay_as_they_are_while_the_member_list_cannot_be_read() {
-    let remote = Remote::of(3, 1);
-    remote.record.borrow_mut().raft = Raft::Unreadable("etcd is away".into());
-    remote.record.borrow_mut().nodes.iter_mut().for_each(|node| node.manager = None);
-    let remove =
-        |name| remote.run(|s| s.remove(&[name], NodeRemoval { force: true, ignore_storage: false }, options()));
-    assert_eq!([kind(remote.demote("n2")), kind(remove("n2"))], [Some(ErrorKind::Refused); 2]);
+    let fake = swarm("PPPw");
+    fake.world().record.raft = Raft::Unreadable("etcd is away".into());
+    let remove = |name| fake.cluster.remove_nodes(&[name], FORCE, OPTIONS);
+    assert_eq!([kind(fake.demote("n2")), kind(remove("n2"))], [Some(ErrorKind::Refused); 2]);
     assert_eq!(kind(remove("n3")), None);
 }
 
 #[test]
 fn retiring_on_a_connected_cluster_needs_consent() {
-    let remote = Remote::of(1, 1);
-    let unasked = NodeChangeOptions { yes: false, ..options() };
-    assert_eq!(
-        kind(remote.run(|session| session.retire("n1", NodeRemoval::default(), unasked))),
-        Some(ErrorKind::Usage)
-    );
-    assert_eq!(remote.fleet(), Remote::of(1, 1).fleet());
+    let fake = swarm("Mw");
+    let unasked = fake.cluster.retire_node("n1", NodeRemoval::default(), NodeChangeOptions { yes: false, ..OPTIONS });
+    assert_eq!((kind(unasked), fake.writes().len()), (Some(ErrorKind::Usage), 0));
 }
 
 #[test]
 fn a_dead_node_that_comes_back_while_it_is_retired_is_not_removed_undrained() {
-    let remote = Remote::of(3, 0).meddled(|read, record| {
-        if read == 5 {
-            set_status(record, 2, NodeStatus::Ready);
-        }
-        Ok(())
-    });
-    set_status(&mut remote.record.borrow_mut(), 2, NodeStatus::Down);
-    let retired = remote.run(|session| session.retire("n2", NodeRemoval::default(), options()));
-    assert_eq!((kind(retired), remote.fleet().nodes.len()), (Some(ErrorKind::Incomplete), 3));
-}
-
-/// A node with one task of `web`, which vanishes once the node is drained, as an evicted pod does.
-fn evicting(replacement: Option<TaskState>) -> Remote {
-    let task = |node: &str, state| Task {
-        id: "web".into(),
-        node: Some(node.into()),
-        service: "web".into(),
-        state,
-        stopping: false,
-        error: None,
-    };
-    let remote = Remote::of(1, 1).meddled(move |_, record| {
-        if record.nodes.get(1).is_some_and(|node| node.availability == Availability::Drain) {
-            record.tasks = replacement.map(|state| task("0", state)).into_iter().collect();
-        }
-        Ok(())
-    });
-    remote.record.borrow_mut().tasks.push(task("1", TaskState::Running));
-    remote
+    let fake = swarm("MMD").on(When::Second(1), |world| world.set_status(2, NodeStatus::Ready));
+    assert_eq!((kind(fake.retire("n2")), fake.writes()), (Some(ErrorKind::Incomplete), vec!["demote n2".into()]));
 }
 
 #[test]
-fn a_retirement_that_is_run_again_still_waits_for_what_the_first_run_evicted() {
-    let (remote, folder) = (evicting(Some(TaskState::Pending)), tempfile::tempdir().unwrap());
-    let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at(folder.path().join("s.json")) };
-    cluster.init(false).unwrap();
-    for _ in 0..2 {
-        let report = NodeSession::faked(&cluster, remote.clone()).retire("n1", NodeRemoval::default(), options());
-        assert!(report.unwrap().error.unwrap().message().contains("web runs 0 of 1"));
+fn a_demotion_that_is_refused_after_its_mark_is_incomplete_only_if_more_was_written() {
+    let losing_a_member = || kubernetes("MMM").on(When::After("demote n2"), |world| world.set(1, 'D'));
+    let fake = losing_a_member();
+    assert_eq!(kind(fake.demote("n2")), Some(ErrorKind::Refused));
+    assert_eq!(fake.writes(), ["demote n2", "unmark n2"]);
+
+    let report = losing_a_member().update("n2", &NodeUpdate { role: Some(Role::Worker), ..label("zone") }).unwrap();
+    assert_eq!(report.changes[0].detail, "labels +zone=1");
+    assert_eq!(report.error.unwrap().kind(), ErrorKind::Incomplete);
+}
+
+#[test]
+fn a_leadership_that_was_moved_is_reported_although_the_demotion_fails() {
+    let fake = kubernetes("MMM").on(When::After("lead n1"), |world| world.set(2, 'D'));
+    let report = fake.demote("n0").unwrap();
+    assert_eq!(fake.writes(), ["demote n0", "lead n1", "unmark n0"]);
+    assert_eq!(
+        (report.notes, report.error.unwrap().kind()),
+        (vec!["Moved etcd's leadership to n1.".into()], ErrorKind::Incomplete)
+    );
+}
+
+#[test]
+fn a_block_or_ctrl_c_after_any_write_stops_the_next_and_the_same_command_finishes() {
+    const WRITES: [&str; 6] = ["drain n0", "demote n0", "lead n1", "remove member n0", "unlabel n0", "remove n0"];
+    for (done, write) in WRITES[..5].iter().enumerate() {
+        let fake = kubernetes("MMM").on(When::After(write), |world| world.press_ctrl_c(true));
+        let error = failure(fake.retire("n0")).unwrap();
+        assert!(error.message().starts_with("interrupted ") && error.message().ends_with("remove n0"), "{error}");
+        assert_eq!(
+            (error.kind(), fake.writes()),
+            (ErrorKind::Incomplete, WRITES[..=done].iter().map(|it| it.to_string()).collect())
+        );
+        fake.world().press_ctrl_c(false);
+        assert_eq!(kind(fake.retire("n0")), None);
+        assert_eq!((fake.fleet().nodes.len(), fake.fleet().quorum().unwrap().members()), (2, 2));
+
+        let fake = kubernetes("MMM").on(When::After(write), |world| world.block(BlockKind::Remove));
+        assert!(fake.retire("n0").unwrap().error.unwrap().message().contains("blocked"));
+        assert!(!fake.writes().contains(&WRITES[done + 1].into()), "{:?}", fake.writes());
     }
 }
 
 #[test]
+fn a_block_that_is_set_at_the_prompt_stops_the_drain() {
+    struct Blocker(std::path::PathBuf);
+    impl crate::Operator for Blocker {
+        fn confirm(&self, _: &[String], _: &str) -> Option<bool> {
+            Some(crate::Cluster::at(&self.0).block(BlockKind::Remove, Some(""), false).is_ok())
+        }
+    }
+    let mut fake = swarm("Mw");
+    fake.cluster.operator = Box::new(Blocker(fake.cluster.state.path().into()));
+    let retired = fake.cluster.retire_node("n1", NodeRemoval::default(), NodeChangeOptions { yes: false, ..OPTIONS });
+    assert_eq!((retired.unwrap_err().message(), fake.writes().len()), ("removals are blocked", 0));
+}
+
+fn task_of_web(node: &str, state: TaskState) -> Task {
+    Task { id: "web".into(), node: Some(node.into()), service: "web".into(), state, stopping: false, error: None }
+}
+
+/// A node with one task of `web`, which vanishes once the node is drained, as an evicted pod does.
+fn evicting(replacement: Option<TaskState>) -> FakeCluster {
+    let fake = swarm("Mw").on(When::After("drain n1"), move |world| {
+        world.record.tasks = replacement.map(|state| task_of_web("n0", state)).into_iter().collect();
+    });
+    fake.world().record.tasks.push(task_of_web("n1", TaskState::Running));
+    fake
+}
+
+#[test]
+fn a_retirement_that_is_run_again_still_waits_for_what_the_first_run_evicted() {
+    let fake = evicting(Some(TaskState::Pending));
+    for _ in 0..2 {
+        assert!(fake.retire("n1").unwrap().error.unwrap().message().contains("web runs 0 of 1"));
+    }
+}
+
+#[test]
+fn ctrl_c_during_a_drain_says_what_was_done_and_what_is_left() {
+    let fake = evicting(Some(TaskState::Pending)).on(When::Second(5), |world| world.press_ctrl_c(true));
+    let report = fake.retire("n1").unwrap();
+    let expected = "interrupted while waiting for the drain of n1: web runs 0 of 1 elsewhere; still to do: remove n1";
+    assert_eq!((report.changes.len(), report.error.unwrap().message(), fake.seconds()), (1, expected, 5));
+}
+
+#[test]
 fn a_service_that_was_scaled_down_does_not_hold_a_drain_to_its_timeout() {
-    let (report, seconds) = evicting(None).run(|session| session.retire("n1", NodeRemoval::default(), options()));
-    let report = report.unwrap();
-    assert!(report.error.is_none() && report.warnings[0].contains("scaled down") && seconds == 30);
+    let fake = evicting(None);
+    let report = fake.retire("n1").unwrap();
+    assert!(report.error.is_none() && report.warnings[0].contains("scaled down") && fake.seconds() == 30);
 }
 
 #[test]
 fn a_task_that_nothing_would_recreate_refuses_the_drain() {
-    let remote = evicting(None);
-    remote.record.borrow_mut().placements.insert("web".into(), Placement::Unmanaged);
+    let fake = evicting(None);
+    fake.world().record.placements.insert("web".into(), Placement::Unmanaged);
     let drain = NodeUpdate { availability: Some(Availability::Drain), ..NodeUpdate::default() };
-    assert_eq!(kind(remote.update(&["n1"], &drain)), Some(ErrorKind::Refused));
+    assert_eq!(kind(fake.update("n1", &drain)), Some(ErrorKind::Refused));
 }
 
 #[test]
-fn a_block_that_is_set_during_the_drain_stops_the_removal() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("s.json");
-    let cluster = Cluster { clock: Box::new(FakeClock::default()), ..Cluster::at(&path) };
-    cluster.init(false).unwrap();
-    let remote =
-        Remote::of(1, 1).meddled(move |_, _| Cluster::at(&path).block(BlockKind::Remove, Some(""), false).map(drop));
-    let report = NodeSession::faked(&cluster, remote.clone()).retire("n1", NodeRemoval::default(), options());
-    assert!(report.unwrap().error.unwrap().message().contains("blocked") && remote.fleet().nodes.len() == 2);
-}
-
-#[test]
-fn a_removal_drops_blacklist_entries_more_than_a_week_past_their_end() {
+fn a_removal_drops_blacklist_entries_more_than_a_week_past_their_expiry() {
     let (mut record, now) = (NodeRecord::default(), Timestamp::from_unix(1_000_000_000));
     let week_ago = now.before(DAY * 7);
     for (id, end) in [("old", Some(week_ago.before(Duration::from_secs(1)))), ("week", Some(week_ago)), ("ever", None)]
@@ -289,29 +255,28 @@ proptest! {
 
     #[test]
     fn no_accepted_command_takes_away_the_last_manager_or_the_majority(
+        system in prop::sample::select(vec![System::Swarm, System::Kubernetes]),
         managers in 1..6usize,
         steps in prop::collection::vec((0..8u8, 0..7usize, 0..7usize), 1..40),
     ) {
-        let remote = Remote::of(managers, 7 - managers);
+        let fake = FakeCluster::of(system, &format!("{:w<7}", "M".repeat(managers)));
         for (action, first, second) in steps {
-            let before = remote.fleet();
+            let before = fake.fleet();
             let place = first % before.nodes.len();
             let names = [&*before.nodes[place].id, &*before.nodes[second % before.nodes.len()].id];
-            let force = NodeRemoval { force: true, ignore_storage: true };
-            let (result, _) = match action {
+            let result = match action {
                 0 | 1 => {
-                    let status = if action == 0 { NodeStatus::Down } else { NodeStatus::Ready };
-                    set_status(&mut remote.record.borrow_mut(), place, status);
+                    fake.world().set_status(place, if action == 0 { NodeStatus::Down } else { NodeStatus::Ready });
                     continue;
                 }
-                2 => remote.update(&names, &NodeUpdate::to_role(Role::Manager)),
-                3 => remote.update(&names[..1], &NodeUpdate::to_role(Role::Manager)),
-                4 => remote.update(&names, &NodeUpdate::to_role(Role::Worker)),
-                5 => remote.demote(names[0]),
-                6 => remote.run(|session| session.remove(&names, force, options())),
-                _ => remote.run(|session| session.retire(names[0], force, options())),
+                2 => fake.cluster.set_role(&names, Role::Manager, OPTIONS),
+                3 => fake.cluster.set_role(&names[..1], Role::Manager, OPTIONS),
+                4 => fake.cluster.set_role(&names, Role::Worker, OPTIONS),
+                5 => fake.demote(names[0]),
+                6 => fake.cluster.remove_nodes(&names, FORCE, OPTIONS),
+                _ => fake.cluster.retire_node(names[0], FORCE, OPTIONS),
             };
-            let after = remote.fleet();
+            let after = fake.fleet();
             let count = |fleet: &Fleet| {
                 let members = fleet.nodes.iter().filter(|node| node.manager.is_some());
                 (members.clone().filter(|node| node.status == NodeStatus::Ready).count(), members.count())

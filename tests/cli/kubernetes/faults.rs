@@ -122,14 +122,16 @@ fn a_drain_waits_for_a_pod_whose_namespace_is_being_deleted() {
     let fake = Fake::start();
     let sandbox = fake.connected();
     add_pod(&fake);
-    fake.inject(|request, world| {
+    let mut asked = 0;
+    fake.inject(move |request, world| {
         request.line.ends_with("/eviction").then(|| {
-            world.pods.clear();
+            asked += 1;
+            world.pods.retain(|_| asked < 3);
             Some((403, json!({"details": {"causes": [{"reason": "NamespaceTerminating"}]}})))
         })
     });
-    sandbox.ok("node update w1 --availability drain");
-    assert!(fake.world().pods.is_empty());
+    sandbox.ok("-v node update w1 --availability drain").says("shop/db-0 stays: its namespace is being deleted");
+    assert_eq!(fake.writes().iter().filter(|write| write.line.ends_with("/eviction")).count(), 3);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Swarm calls a silent manager reachable for about three seconds, and for longer around an election.
-//! One read therefore proves nothing: the picture has to hold still.
+//! One read therefore proves nothing: several in a row have to agree.
 
 use std::time::Duration;
 
@@ -12,26 +12,26 @@ const SLOW_READ: Duration = Duration::from_secs(1);
 const GIVE_UP: Duration = Duration::from_secs(45);
 
 #[derive(Default)]
-pub(crate) struct Steadiness {
+pub(crate) struct StabilityCheck {
     since: Option<Duration>,
     leader: Option<String>,
-    doubt: Option<String>,
+    reason: Option<String>,
     failing: Option<(Duration, Duration)>,
 }
 
-impl Steadiness {
+impl StabilityCheck {
     /// A shorter timeout could refuse even a healthy group.
     pub(crate) const SHORTEST_WAIT: Duration = Duration::from_secs(7);
 
-    /// Takes in one read, and says whether the picture has now held long enough.
+    /// Takes in one read, and says whether the managers have now been stable for long enough.
     pub(crate) fn see(&mut self, read: Result<&Fleet, &Error>, asked: Duration, answered: Duration) -> bool {
         self.failing = read.is_err().then(|| (self.failing.map_or(asked, |(first, _)| first), answered));
-        let doubt = match read {
+        let reason = match read {
             Err(error) => Some(format!("a read failed: {error}")),
-            Ok(fleet) => self.doubt_in(fleet, answered.saturating_sub(asked)),
+            Ok(fleet) => self.instability(fleet, answered.saturating_sub(asked)),
         };
-        if doubt.is_some() {
-            (self.since, self.doubt) = (None, doubt);
+        if reason.is_some() {
+            (self.since, self.reason) = (None, reason);
             return false;
         }
         asked.saturating_sub(*self.since.get_or_insert(answered)) >= HOLD
@@ -41,13 +41,13 @@ impl Steadiness {
         self.failing.is_some_and(|(first, last)| last.saturating_sub(first) >= GIVE_UP)
     }
 
-    /// Why the picture has not held.
-    pub(crate) fn doubt(&self) -> String {
-        let cause = self.doubt.as_deref().unwrap_or("the time ran out");
-        format!("the managers did not stay steady for {} s ({cause})", HOLD.as_secs())
+    /// Why they have not been stable.
+    pub(crate) fn reason(&self) -> String {
+        let cause = self.reason.as_deref().unwrap_or("the time ran out");
+        format!("the managers did not stay stable for {} s ({cause})", HOLD.as_secs())
     }
 
-    fn doubt_in(&mut self, fleet: &Fleet, took: Duration) -> Option<String> {
+    fn instability(&mut self, fleet: &Fleet, took: Duration) -> Option<String> {
         let leader = fleet.nodes.iter().find(|node| node.is_leader()).map(|node| node.id.clone());
         let former = std::mem::replace(&mut self.leader, leader);
         if took > SLOW_READ {
@@ -70,13 +70,13 @@ mod tests {
     use crate::nodes::{Manager, Node};
 
     #[test]
-    fn slow_reads_or_no_leader_are_never_steady() {
+    fn slow_reads_or_no_leader_are_never_stable() {
         for (leader, took, expected) in [(true, 1000, true), (true, 1001, false), (false, 0, false)] {
             let node = Node { manager: Some(Manager { leader, ..Manager::default() }), ..Node::default() };
-            let (fleet, mut steadiness) = (Fleet { nodes: vec![node], ..Fleet::default() }, Steadiness::default());
+            let (fleet, mut stability) = (Fleet { nodes: vec![node], ..Fleet::default() }, StabilityCheck::default());
             let mut reads = (0..20).map(|n| Duration::from_secs(2 * n));
             assert_eq!(
-                reads.any(|asked| steadiness.see(Ok(&fleet), asked, asked + Duration::from_millis(took))),
+                reads.any(|asked| stability.see(Ok(&fleet), asked, asked + Duration::from_millis(took))),
                 expected
             );
         }

@@ -1,0 +1,44 @@
+//! A plan being carried out on a connected cluster. Each step observes and guards again, writes, and then waits.
+
+use super::NodeSession;
+use super::plan::Plan;
+use super::report::{NodeChange, NodeChangeReport};
+use crate::Result;
+use crate::ops::Operation;
+use crate::support::text::list;
+
+pub(super) struct LiveChange<'a> {
+    pub(super) op: Operation<'a>,
+    pub(super) nodes: NodeSession,
+    /// What has been done.
+    pub(super) report: NodeChangeReport,
+    planned: Vec<NodeChange>,
+}
+
+impl<'a> LiveChange<'a> {
+    pub(super) fn start(op: Operation<'a>, nodes: NodeSession, plan: Plan) -> Self {
+        let NodeChangeReport { origin, system, warnings, changes, .. } = plan.report;
+        Self {
+            op,
+            nodes,
+            report: NodeChangeReport { warnings, ..NodeChangeReport::new(origin, system, false) },
+            planned: changes,
+        }
+    }
+
+    /// Says it at once, unless the plan has.
+    pub(super) fn warn(&mut self, warning: String) {
+        if self.report.add_warning(warning.clone()) {
+            self.op.warn(&warning);
+        }
+    }
+
+    /// The report of what was done. Its error names the steps that are left.
+    pub(super) fn finish(self, result: Result<()>) -> Result<NodeChangeReport> {
+        let Self { op, report, planned, .. } = self;
+        let is_done = |step: &&NodeChange| report.changes.iter().any(|it| it.id == step.id && it.action == step.action);
+        let left = list(planned.iter().filter(|step| !is_done(step)).map(NodeChange::as_order));
+        let error = op.finish(report.steps_done().collect::<Vec<_>>().join("; "), result)?;
+        Ok(NodeChangeReport { error: error.map(|error| error.with_remaining(&left)), ..report })
+    }
+}

@@ -1,0 +1,184 @@
+//! A whole change to nodes, tried in memory. Every guard of every step passes here before a cluster sees a write.
+
+use super::report::{NodeAction, NodeChangeReport};
+use super::{NodeChangeOptions, NodeSession, stability};
+use crate::nodes::drain::Drain;
+use crate::nodes::record::NodeRecord;
+use crate::nodes::update::NodeUpdate;
+use crate::nodes::{Fleet, Node, NodeSource, NodeStatus, Role, Workload, guard};
+use crate::ops::Operation;
+use crate::state::history::Outcome;
+use crate::support::text::{list, shell_word};
+use crate::support::timestamp::Timestamp;
+use crate::{Error, Result};
+
+pub(super) struct Plan {
+    /// The nodes as they were seen.
+    before: Fleet,
+    /// The nodes as the steps so far leave them.
+    after: NodeRecord,
+    now: Timestamp,
+    pub(super) report: NodeChangeReport,
+}
+
+/// Whether a plan drains a node, and so has to know what runs where.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tasks {
+    Needed,
+    Ignored,
+}
+
+impl NodeSession {
+    pub(super) fn plan(
+        &mut self,
+        op: &Operation<'_>,
+        fleet: Fleet,
+        tasks: Tasks,
+        options: NodeChangeOptions,
+    ) -> Result<Plan> {
+        let after = match (self.is_connected(), tasks) {
+            (true, Tasks::Needed) => NodeRecord::copy_of(fleet.clone(), self.source().workload(&fleet)?),
+            (true, Tasks::Ignored) => NodeRecord::copy_of(fleet.clone(), Workload::default()),
+            // They are in memory already, and go back only in `Plan::save`.
+            (false, _) => std::mem::take(self.record("planning")?),
+        };
+        let report = NodeChangeReport::new(self.origin.clone(), fleet.system, options.dry_run);
+        Ok(Plan { before: fleet, after, now: op.cluster.clock.now(), report })
+    }
+}
+
+impl Plan {
+    /// The nodes as the steps so far leave them.
+    pub(super) fn fleet(&self) -> Fleet {
+        self.after.fleet()
+    }
+
+    pub(super) fn forecast_drain(&mut self, fleet: &Fleet, node: &Node) -> Result<Drain> {
+        let drain = Drain::forecast(fleet, &self.after.workload(fleet)?, node);
+        for warning in drain.check(node)? {
+            self.report.add_warning(warning);
+        }
+        self.report.stranded.clone_from(&drain.stranded);
+        Ok(drain)
+    }
+
+    pub(super) fn add(&mut self, node: Node) -> Result<()> {
+        let id = self.after.add(node.clone())?;
+        if node.role == Role::Manager {
+            self.report.saw_quorum(self.before.quorum(), self.fleet().quorum());
+        }
+        let role = if node.role == Role::Manager { self.before.system.manager() } else { "worker" };
+        self.report.did(NodeAction::Add, &Node { id: id.clone(), ..node }, format!("{role} with ID {id}"));
+        Ok(())
+    }
+
+    pub(super) fn update(&mut self, id: &str, update: &NodeUpdate) -> Result<()> {
+        let update = &self.set_facts(id, update)?;
+        let fleet = self.fleet();
+        let node = fleet.still_has(id)?;
+        let change = update.plan(&fleet, node)?;
+        let drain = update.drains(&change).then(|| self.forecast_drain(&fleet, node)).transpose()?;
+        if change.role.is_some() || change.spec != node.spec() {
+            self.after.set_spec(node, &change.spec)?;
+        }
+        self.report.did_update(node, &change, drain.as_ref());
+        if let Some(role) = change.role {
+            self.report.did_set_role(node, role, fleet.quorum(), self.fleet().quorum());
+        } else if update.role == Some(Role::Manager) && fleet.unfinished_role(node).is_some() {
+            self.report.add_warning(never_joined(&fleet, node));
+        }
+        if let Some(drain) = drain.filter(|_| update.wait) {
+            self.report.error = drain.check_none_stranded().err();
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, id: &str, force: bool) -> Result<()> {
+        let fleet = self.fleet();
+        let node = fleet.still_has(id)?;
+        guard::removal(&fleet, node, force).map_err(|refusal| refusal.to("remove", node.name()))?;
+        self.after.remove_node(node, self.now);
+        self.report.did(NodeAction::Remove, node, "");
+        Ok(())
+    }
+
+    /// Applies what only a state file can take, and gives the rest of the update.
+    fn set_facts(&mut self, id: &str, update: &NodeUpdate) -> Result<NodeUpdate> {
+        if !update.sets_facts() {
+            return Ok(update.clone());
+        }
+        let fleet = self.fleet();
+        let before = fleet.still_has(id)?;
+        update.check_version(before)?;
+        let joins = before.desired_role == Role::Manager && before.manager.is_none();
+        if joins && update.status == Some(NodeStatus::Ready) {
+            guard::join(&fleet).map_err(|refusal| refusal.to("admit", before.name()))?;
+        }
+        if let Some(after) = self.after.set_facts(before, update.status, update.addresses.as_deref())? {
+            let status = (after.status != before.status).then(|| format!("status {}", after.status));
+            let addresses =
+                (after.addresses != before.addresses).then(|| format!("addresses {}", list(&after.addresses)));
+            let joined = (joins && after.manager.is_some()).then(|| format!("now in {}", fleet.system.group()));
+            self.report.did(NodeAction::Update, before, list([status, addresses, joined].into_iter().flatten()));
+            let quorum = self.fleet().quorum();
+            if quorum != fleet.quorum() {
+                self.report.saw_quorum(fleet.quorum(), quorum);
+            }
+        }
+        Ok(NodeUpdate { if_version: None, ..update.clone() })
+    }
+
+    /// Adds the warnings that only the whole plan shows, and gives them all to the operator.
+    pub(super) fn warn(&mut self, op: &Operation<'_>) {
+        let system = self.before.system;
+        let resized = self.report.quorum.filter(|change| change.before.members() != change.after.members());
+        let even = resized.map(|change| change.after.members()).filter(|members| *members > 0 && members % 2 == 0);
+        let even = even.map(|members| {
+            format!(
+                "{members} {}s is an even number, which tolerates no more failures than {}",
+                system.member(),
+                members - 1
+            )
+        });
+        let ours = self.demoted().find(|node| self.before.is_local(node)).map(|node| {
+            format!(
+                "{} is the {} that daytwo talks to, and will stop answering for the cluster",
+                node.name(),
+                system.manager()
+            )
+        });
+        self.report.warnings.extend(even.into_iter().chain(ours));
+        self.report.warnings.iter().for_each(|warning| op.warn(warning));
+    }
+
+    /// The end of a dry run. One guard needs the cluster itself: the copy knows neither whom we talk to, nor
+    /// whether the managers stay reachable.
+    pub(super) fn preview(self, op: &Operation<'_>, mut nodes: NodeSession) -> Result<NodeChangeReport> {
+        if let Some(node) = self.demoted().next().filter(|_| nodes.is_connected()) {
+            stability::check_demotion(op, &mut nodes, self.before.clone(), node)?;
+        }
+        Ok(self.report)
+    }
+
+    /// The end of a change to nodes in a state file, where the plan is the result.
+    pub(super) fn save(self, op: &Operation<'_>, mut nodes: NodeSession) -> Result<NodeChangeReport> {
+        let Self { after, report, .. } = self;
+        let summary: Vec<_> = report.steps_done().chain(report.error.iter().map(Error::to_string)).collect();
+        if !summary.is_empty() {
+            *nodes.record("saving")? = after;
+            nodes.commit(op, summary.join("; "), Outcome::of(report.error.as_ref()))?;
+        }
+        Ok(report)
+    }
+
+    fn demoted(&self) -> impl Iterator<Item = &Node> {
+        let demotions = self.report.changes.iter().filter(|change| change.action == NodeAction::Demote);
+        demotions.filter_map(|change| self.before.with_id(&change.id))
+    }
+}
+
+fn never_joined(fleet: &Fleet, node: &Node) -> String {
+    let (name, word) = (node.name(), shell_word(node.name()));
+    let (manager, group) = (fleet.system.manager(), fleet.system.group());
+    format!("{name} was made a {manager}, but has not joined {group}: start it, or run `daytwo node retire {word}`")
+}
