@@ -8,6 +8,7 @@ mod ha;
 mod kubernetes;
 mod layers;
 mod nodes;
+mod progress;
 mod released;
 mod state;
 mod status;
