@@ -134,10 +134,6 @@ impl Member {
         self.reachability == Reachability::Reachable
     }
 
-    pub(crate) fn is_healthy_voter(&self) -> bool {
-        self.is_reachable() && !self.learner
-    }
-
     /// Where its peers reach it, as `HOST:PORT`.
     pub(crate) fn address(&self) -> String {
         let url = self.peer_urls.first().map_or("", String::as_str);

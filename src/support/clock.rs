@@ -48,13 +48,6 @@ impl<'a> Deadline<'a> {
     pub(crate) fn remaining(&self) -> Duration {
         self.end.saturating_sub(self.clock.elapsed())
     }
-
-    /// Sleeps between two polls. False, at once, when the time is up.
-    pub(crate) fn pause(&self, interval: Duration) -> bool {
-        let remaining = self.remaining();
-        self.clock.sleep(interval.min(remaining));
-        !remaining.is_zero()
-    }
 }
 
 /// A clock that moves only when it is slept on.

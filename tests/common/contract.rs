@@ -136,7 +136,7 @@ fn keeps_live_nodes_and_members(cluster: &Sandbox) {
     refused(cluster, "node rm node4", 4).says("--force");
     refused(cluster, "node rm node2 --force", 4).says("node demote");
     refused(cluster, "node rm node4 node2 --force", 4);
-    refused(cluster, "node demote node1 node2 node3", 4).says("last manager");
+    refused(cluster, "node demote node1 node2 node3", 4).says("it is the last");
 }
 
 fn obeys_blocks(cluster: &Sandbox) {
@@ -167,7 +167,7 @@ fn removes_a_dead_worker(subject: &impl Subject) {
     subject.make_manager_outside_raft("node5");
     await_node(cluster, "node5", "a manager", |node| node["desiredRole"] == "manager");
     cluster.ok("node ls").says("stuck");
-    refused(cluster, "node demote node5", 3).says("no member of the raft group");
+    refused(cluster, "node demote node5", 3).says("not a member of");
     cluster.ok("node rm node5");
     cluster.run("node rm node5").exits(3);
 }
@@ -182,14 +182,14 @@ fn keeps_the_majority(subject: &impl Subject) {
     refused(cluster, "node demote node2", 4).says("majority").says("node3");
     refused(cluster, "node retire node2 --yes", 4).says("majority");
     refused(cluster, "node rm node3 --force", 4);
-    cluster.ok("node retire node3 --yes").says("after:  2 of 2 managers");
+    cluster.ok("node retire node3 --yes").says("after:  2 of 2");
     assert_eq!(hostnames(cluster, ""), ["node1", "node2", "node4"]);
 }
 
 fn keeps_the_last_manager(cluster: &Sandbox) {
-    cluster.ok("node demote node2").says("after:  1 of 1 manager");
-    refused(cluster, "node demote node1", 4).says("last manager");
-    refused(cluster, "node retire node1 --yes", 4).says("last manager");
+    cluster.ok("node demote node2").says("after:  1 of 1");
+    refused(cluster, "node demote node1", 4).says("it is the last");
+    refused(cluster, "node retire node1 --yes", 4).says("it is the last");
     cluster.ok("node rm node2 --force");
     assert_eq!(hostnames(cluster, ""), ["node1", "node4"]);
     let history = cluster.json("history");

@@ -13,7 +13,7 @@ impl EtcdControlPlane for Kubernetes {
     fn members(&mut self) -> Result<Vec<Node>> {
         self.group = self.etcd_group()?;
         let mut members = Vec::new();
-        self.group.seat(&mut members);
+        self.group.assign_to(&mut members);
         Ok(members)
     }
 

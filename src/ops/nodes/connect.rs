@@ -6,9 +6,10 @@ use super::session;
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{Quorum, Raft};
-use crate::ops::{Cluster, Origin, Source};
+use crate::ops::{BlockedBy, Cluster, Origin, Source};
 use crate::state::State;
 use crate::state::history::Outcome;
+use crate::support::duration::DEFAULT_TIMEOUT;
 use crate::support::text::count;
 use crate::{Error, Result};
 
@@ -25,13 +26,13 @@ pub(crate) struct Connected {
 impl Cluster {
     /// Reads the cluster through `connection`, and stores that only if it works.
     pub(crate) fn connect_nodes(&self, connection: NodeConnection, replace: bool, dry_run: bool) -> Result<Connected> {
+        let op = self.begin("connect", BlockedBy::Nothing, DEFAULT_TIMEOUT);
         let may_replace =
             |state: &State| if replace { Ok(()) } else { self.check_nothing_is_replaced(state, &connection) };
         self.state.read_if_present()?.as_ref().map_or(Ok(()), may_replace)?;
         let fleet = session::open(&connection)?.observe()?;
         if let Raft::Unreadable(cause) = &fleet.raft {
-            self.operator
-                .warn(&format!("control-plane nodes cannot be added or removed until etcd can be read: {cause}"));
+            op.warn(&format!("control-plane nodes cannot be added or removed until etcd can be read: {cause}"));
         }
         let origin = self.origin(Source::of_nodes(&connection));
         if !dry_run {
@@ -41,8 +42,7 @@ impl Cluster {
             edit.state.connections.nodes = Some(connection);
             edit.state.snapshot = None;
             let summary = format!("connected to {}, with {}", origin.source, count(fleet.nodes.len(), "node"));
-            self.note(&mut edit.state, "connect", summary, Outcome::Done);
-            edit.commit()?;
+            op.commit(edit, summary, Outcome::Done)?;
         }
         Ok(Connected { origin, dry_run, nodes: fleet.nodes.len(), quorum: fleet.quorum() })
     }
@@ -52,7 +52,9 @@ impl Cluster {
             Some(present) if present.is_like(connection) => return Ok(()),
             Some(present) => format!("is connected to {} already", Source::of_nodes(present)),
             None if state.snapshot.is_some() => "is a snapshot for rehearsals".into(),
-            None if !state.fleet.is_empty() => format!("has a record of {}", count(state.fleet.nodes.len(), "node")),
+            None if !state.fleet.is_empty() => {
+                format!("has {} in its state file", count(state.fleet.nodes.len(), "node"))
+            }
             None if !state.fleet.blacklist.is_empty() => "has a blacklist of removed nodes".into(),
             None => return Ok(()),
         };

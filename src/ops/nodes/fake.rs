@@ -65,8 +65,8 @@ impl FakeCluster {
         letters.chars().enumerate().for_each(|(place, letter)| world.set(place, letter));
         let source = Source { world: Arc::new(Mutex::new(world)), clock };
         let connected = source.clone();
-        let connect_nodes = Box::new(move |_: &_| Ok(Box::new(connected.clone()) as _));
-        let cluster = Cluster { clock: Box::new(source.clone()), interrupt, connect_nodes, ..cluster };
+        let node_backend = Box::new(move |_: &_| Ok(Box::new(connected.clone()) as _));
+        let cluster = Cluster { clock: Box::new(source.clone()), interrupt, node_backend, ..cluster };
         Self { cluster, said, source, _folder: folder }
     }
 

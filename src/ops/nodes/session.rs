@@ -50,7 +50,7 @@ impl Operation<'_> {
 
 impl NodeSession {
     pub(crate) fn on(cluster: &Cluster, state: State) -> Result<Self> {
-        let remote = state.connections.nodes.as_ref().map(&cluster.connect_nodes).transpose()?;
+        let remote = state.connections.nodes.as_ref().map(&cluster.node_backend).transpose()?;
         Ok(Self { origin: cluster.origin(Cluster::node_source(&state)), remote, held: Held::Read(state) })
     }
 

@@ -117,7 +117,7 @@ fn ha_enable_says_what_it_skips_and_needs_consent_to_make_machines() {
     sandbox.run(line).exits(2).says("--yes").says("  node5 is not ready").says("`--to manager-4`");
     assert!(!sandbox.path("ran").exists());
     let failing = "ha enable -n 5 --new --provision-with false --yes";
-    sandbox.run(failing).exits(6).says("which is dead and counts toward the number");
+    sandbox.run(failing).exits(6).says("which is unreachable and counts toward the number");
 }
 
 #[test]

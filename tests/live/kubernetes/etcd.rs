@@ -142,7 +142,7 @@ fn members_are_left_alone_when_etcd_is_unreadable_external_or_without_a_majority
     let (cluster, all) = (&lab.sandbox, ["node1", "node2", "node3"]);
     let connect = "connect kubernetes --kubeconfig lab/super-admin.conf --replace --cert-dir";
 
-    cluster.ok(&format!("{connect} no-pki")).says("managers cannot be changed").says("no-pki/etcd/ca.crt");
+    cluster.ok(&format!("{connect} no-pki")).says("cannot be added or removed").says("no-pki/etcd/ca.crt");
     assert_eq!(hostnames(cluster, "-f role=manager"), all);
     cluster.ok("node update node4 --availability pause");
     for line in [
