@@ -69,7 +69,25 @@ const COMMANDS: &[&str] = &[
     "import demote-one.yaml",
     "import demote-all.yaml",
     "import lose-majority.yaml",
+    "node add node6 --role manager",
+    "node update node3 --status ready",
+    "node update node3 --availability drain --wait",
+    "node promote node4",
+    "node demote node2",
+    "node demote node3",
+    "node demote node3 --dry-run",
+    "node demote node3 node2 node1",
+    "node rm node3 --force",
+    "node rm node4",
+    "node retire node2",
+    "node retire node3",
+    "ha enable",
+    "ha enable -n 1",
     "ha enable -n 4",
+    "ha enable -n 5",
+    "ha enable -n 5 --dry-run --to host=cp4,host=cp5,host=cp6",
+    "ha enable -n 5 --provision-with true",
+    "ha enable -n 5 --to node4",
     "ha enable --to lxd:1",
 ];
 
@@ -86,7 +104,8 @@ fn on_kubernetes_nothing_is_said_in_swarms_words() {
         for line in COMMANDS {
             sandbox.write("copy.json", &state);
             let run = sandbox.run(line);
-            let said = [run.stdout, run.stderr, sandbox.ok("history").stdout].concat();
+            // The hostname `manager-N` of a new machine is data: scripts get it as `DAYTWO_NODE`.
+            let said = [run.stdout, run.stderr, sandbox.ok("history").stdout].concat().replace("manager-", "");
             let is_wrong = |said: &&str| SWARM_WORDS.iter().any(|word| said.to_lowercase().contains(word));
             wrong.extend(said.lines().filter(is_wrong).map(|said| format!("{line}: {said}")));
         }
