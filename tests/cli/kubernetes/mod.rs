@@ -3,4 +3,4 @@
 mod connect;
 pub mod fake;
 mod faults;
-mod rook;
+pub mod rook;

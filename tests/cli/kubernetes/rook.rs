@@ -102,7 +102,7 @@ fn a_rotated_key_is_never_logged() {
 }
 
 /// The node w1 is not ready, and has a terminating pod of each name.
-fn with_stuck_pods(status: &str, names: &[&str]) -> (Fake, Sandbox) {
+pub fn with_stuck_pods(status: &str, names: &[&str]) -> (Fake, Sandbox) {
     let (fake, sandbox) = with_rook(status, json!([]));
     fake.world().nodes[3]["status"]["conditions"][0]["status"] = json!("Unknown");
     for name in names {

@@ -9,10 +9,11 @@ use crate::certs::pki::Pki;
 use crate::certs::static_pod::StaticPod;
 use crate::common::Sandbox;
 use crate::kubernetes::fake::Fake;
+use crate::kubernetes::rook::with_stuck_pods;
 use crate::storage::connected::{fixture, with_fake_ceph};
 use crate::swarm::daemon::{Daemon, Reply};
 
-pub const FILES: [&str; 7] = ["state", "nodes", "osds", "certs", "swarm", "kubernetes", "ceph"];
+pub const FILES: [&str; 8] = ["state", "nodes", "osds", "certs", "swarm", "kubernetes", "ceph", "rook"];
 
 #[test]
 fn state_commands_report_as_released() {
@@ -240,6 +241,10 @@ fn commands_on_kubernetes_report_as_released() {
         node rm w1 --force
         clusters",
     );
+    fake.inject(|request, _| request.line.ends_with("/member/remove").then_some(None));
+    reports.run(&sandbox, "node retire cp3 --yes # no reply from etcd");
+    fake.inject(|_, _| None);
+    reports.run(&sandbox, "node retire cp3 --yes");
     reports.assert_as_released("kubernetes");
 }
 
@@ -255,9 +260,17 @@ fn commands_on_ceph_report_as_released() {
         osd upgrade --restart --only 0 --restart-with true --dry-run
         osd upgrade --restart --only 0 --restart-with true
         status
-        status --heal --dry-run",
+        status --heal --dry-run
+        osd upgrade --restart --only 0 --restart-with false --yes --timeout 1s",
     );
     sandbox.write("fake/status", fixture("status-degraded"));
     reports.run(&sandbox, "status # degraded\n status -o prometheus\n clusters\n disconnect storage");
     reports.assert_as_released("ceph");
+}
+
+#[test]
+fn commands_on_rook_report_as_released() {
+    let ((_fake, sandbox), mut reports) = (with_stuck_pods("degraded", &["mon-a"]), Reports::default());
+    reports.run(&sandbox, "status --heal --dry-run\n status --heal\n clusters");
+    reports.assert_as_released("rook");
 }
