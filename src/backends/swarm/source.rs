@@ -161,6 +161,7 @@ impl NodeSource for Swarm {
     /// no spec and no version. An authorization plugin or a read-only proxy turns it away first.
     fn check_control_plane(&mut self, fleet: &Fleet) -> Result<()> {
         let Some(node) = fleet.nodes.first() else { return Ok(()) };
+        tracing::info!("Docker: check that changes are allowed, with an update that cannot apply");
         let (spec, options) = (engine::NodeSpec::default(), UpdateNodeOptions { version: 0 });
         match self.managers.try_write(async |docker| docker.update_node(&node.id, spec, options).await)? {
             Err((failure, host)) if failure.is_denial() => {
