@@ -10,3 +10,14 @@ pub(crate) mod pki;
 pub(crate) mod runtime;
 pub(crate) mod swarm;
 mod tls;
+
+use crate::Result;
+use crate::nodes::NodeSource;
+use crate::nodes::connection::NodeConnection;
+
+pub(crate) fn open_nodes(connection: &NodeConnection) -> Result<Box<dyn NodeSource>> {
+    match connection {
+        NodeConnection::Swarm(connection) => swarm::open(connection),
+        NodeConnection::Kubernetes(connection) => kubernetes::open(connection),
+    }
+}

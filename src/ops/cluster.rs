@@ -42,7 +42,7 @@ impl Cluster {
             operator: Box::new(Unattended),
             clock: Box::new(SystemClock::default()),
             interrupt: Interrupt::default(),
-            node_backend: Box::new(super::nodes::open),
+            node_backend: Box::new(crate::backends::open_nodes),
         }
     }
 

@@ -4,20 +4,29 @@ use std::path::Path;
 
 const DOMAINS: [&str; 6] = ["certs", "nodes", "etcd", "ha", "storage", "health"];
 
-/// The lines outside tests, in the files of `folder`, that hold one of `words`.
-fn uses(folder: &str, words: &[&str]) -> Vec<String> {
+/// The files under `src/FOLDER`, by their paths in `src`, without their tests and comments.
+pub fn sources(folder: &str) -> Vec<(String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(folder)) {
+    for entry in walkdir::WalkDir::new(root.join(folder)) {
         let path = entry.unwrap().into_path();
-        if path.is_dir() || path.iter().rev().take(2).any(|part| part == "tests" || part == "tests.rs") {
+        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+        if !name.ends_with(".rs") || name.split('/').any(|part| ["tests", "tests.rs", "fake.rs"].contains(&part)) {
             continue;
         }
         let text = std::fs::read_to_string(&path).unwrap();
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
-        let code = code.filter(|line| !line.trim_start().starts_with("//"));
-        found.extend(
-            code.filter(|line| words.iter().any(|word| line.contains(word))).map(|line| format!("{path:?}: {line}")),
-        );
+        found.push((name, code.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")));
+    }
+    found
+}
+
+/// The lines in the sources of `folder` that hold one of `words`.
+fn uses(folder: &str, words: &[&str]) -> Vec<String> {
+    let mut found = Vec::new();
+    for (name, code) in sources(folder) {
+        let lines = code.lines().filter(|line| words.iter().any(|word| line.contains(word)));
+        found.extend(lines.map(|line| format!("{name}: {line}")));
     }
     found
 }
@@ -35,4 +44,15 @@ fn imports_point_one_way() {
 fn a_domain_reads_no_file_variable_or_clock() {
     let outside = ["std::fs", "std::env", "std::process", "Instant::now", "SystemTime", "now_utc", "SystemClock"];
     assert_eq!(DOMAINS.into_iter().flat_map(|domain| uses(domain, &outside)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn an_operation_leaves_files_to_the_layers_below() {
+    assert_eq!(uses("ops", &["std::fs", "{fs,", " fs,", " fs}", "fs::read", "fs::write"]), [""; 0]);
+}
+
+#[test]
+fn etcd_is_reached_without_the_kubernetes_api() {
+    let api = ["backends::kubernetes", "kube::"];
+    assert_eq!(uses("backends/etcd", &api), [""; 0]);
 }

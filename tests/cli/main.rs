@@ -4,6 +4,7 @@
 mod common;
 
 mod certs;
+mod circles;
 mod ha;
 mod kubernetes;
 mod layers;

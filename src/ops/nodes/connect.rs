@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::session;
+use crate::backends;
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{Quorum, Raft};
@@ -30,7 +30,7 @@ impl Cluster {
         let may_replace =
             |state: &State| if replace { Ok(()) } else { self.check_nothing_is_replaced(state, &connection) };
         self.state.read_if_present()?.as_ref().map_or(Ok(()), may_replace)?;
-        let fleet = session::open(&connection)?.observe()?;
+        let fleet = backends::open_nodes(&connection)?.observe()?;
         if let Raft::Unreadable(cause) = &fleet.raft {
             op.warn(&format!("control-plane nodes cannot be added or removed until etcd can be read: {cause}"));
         }

@@ -30,7 +30,6 @@ pub(super) use self::promote::promote;
 use self::report::NodeChangeReport;
 pub(crate) use self::report::Tense;
 pub(crate) use self::session::NodeSession;
-pub(super) use self::session::open;
 
 /// The next step when a change of role was asked for, and not seen.
 const MAY_STILL_FINISH: &str = "the change may still finish: see `daytwo node ls`, or run the same command again";

@@ -1,7 +1,6 @@
 //! One command's hold on the nodes' source, be that a cluster or the state file.
 
-use crate::backends::{kubernetes, swarm};
-use crate::nodes::connection::NodeConnection;
+use crate::backends;
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{EtcdControlPlane, Fleet, NodeSource};
 use crate::ops::{Cluster, Operation, Origin, Source};
@@ -28,7 +27,11 @@ impl Cluster {
     }
 
     pub(crate) fn observe_nodes(state: &State) -> Result<Fleet> {
-        state.connections.nodes.as_ref().map_or_else(|| Ok(state.fleet.fleet()), |nodes| open(nodes)?.observe())
+        state
+            .connections
+            .nodes
+            .as_ref()
+            .map_or_else(|| Ok(state.fleet.fleet()), |nodes| backends::open_nodes(nodes)?.observe())
     }
 
     /// For listings.
@@ -120,12 +123,5 @@ impl NodeSession {
             Held::Locked(edit) => op.commit(edit, summary, outcome),
             Held::Read(_) => Err(Error::failed("the state file was opened only for reading")),
         }
-    }
-}
-
-pub(in crate::ops) fn open(connection: &NodeConnection) -> Result<Box<dyn NodeSource>> {
-    match connection {
-        NodeConnection::Swarm(connection) => swarm::open(connection),
-        NodeConnection::Kubernetes(connection) => kubernetes::open(connection),
     }
 }
