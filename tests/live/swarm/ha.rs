@@ -69,7 +69,10 @@ fn a_hook_joins_new_daemons_as_managers_or_as_workers_even_if_the_run_is_killed(
     let swarm = Swarm::up(2, 1);
     let cluster = &swarm.sandbox;
     cluster.run("ha enable --new --provision-with 'exit 9' --yes").exits(6).says("status 9");
-    cluster.run("ha enable --new --provision-with true --timeout 5s --yes").exits(6).says("timed out after 5s waiting for machine");
+    cluster
+        .run("ha enable --new --provision-with true --timeout 5s --yes")
+        .exits(6)
+        .says("timed out after 5s waiting for machine");
 
     write_hook(&swarm, "manager");
     let killed = cluster.run("ha enable --new --to zone=b --provision-with 'sh hook; kill -KILL $PPID' --yes");
