@@ -3,7 +3,7 @@
 //! An operation reads downward: `begin`, plan, return the plan if this is a dry run, `confirm`, a `step` for each
 //! write with a `wait` for its effect, and `finish`.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::Cluster;
@@ -35,12 +35,15 @@ pub(crate) struct Operation<'a> {
     locks: Vec<Lock>,
     /// The writes that were made, or may have been, and were not taken back.
     writes: AtomicUsize,
+    defers_interrupt: AtomicBool,
+    history_has_failure: AtomicBool,
 }
 
 impl Cluster {
     pub(crate) fn begin(&self, command: &'static str, blocked_by: BlockedBy, timeout: Duration) -> Operation<'_> {
         tracing::info!("{command} on cluster {} ({})", self.state.cluster_name(), self.state.path().display());
-        Operation { cluster: self, timeout, command, blocked_by, locks: Vec::new(), writes: AtomicUsize::new(0) }
+        let (locks, writes, defers_interrupt, history_has_failure) = Default::default();
+        Operation { cluster: self, timeout, command, blocked_by, locks, writes, defers_interrupt, history_has_failure }
     }
 }
 
@@ -101,6 +104,15 @@ impl<'a> Operation<'a> {
         result
     }
 
+    /// Lets the steps in `work` start after Ctrl-C, where stopping before them would leave something that the same
+    /// command could not finish. Blocks still stop them.
+    pub(crate) fn uninterrupted<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = self.defers_interrupt.swap(true, Ordering::SeqCst);
+        let result = work();
+        self.defers_interrupt.store(outer, Ordering::SeqCst);
+        result
+    }
+
     /// Takes one step back. Neither Ctrl-C nor a block stands in the way of that.
     pub(crate) fn undo(&self, what: &str, write: impl FnOnce() -> Result<()>) -> Result<()> {
         tracing::info!("{what}");
@@ -112,7 +124,7 @@ impl<'a> Operation<'a> {
     /// What `step` checks. A prompt, a hook or a wait may have lasted long enough for a block to be set.
     pub(crate) fn check_may_go_on(&self, what: &str) -> Result<()> {
         self.cluster.interrupt.listen();
-        if self.cluster.interrupt.is_raised() {
+        if self.cluster.interrupt.is_raised() && !self.defers_interrupt.load(Ordering::SeqCst) {
             return Err(wait::interrupted(&format!("before {what}")));
         }
         if self.blocked_by == BlockedBy::Nothing {
@@ -145,6 +157,7 @@ impl<'a> Operation<'a> {
         tracing::info!("writing {}: {}", edit.path().display(), entry.summary);
         edit.state.history.push(entry);
         edit.commit()?;
+        self.history_has_failure.store(outcome != Outcome::Done, Ordering::SeqCst);
         self.writes.fetch_add(1, Ordering::SeqCst);
         Ok(())
     }
@@ -152,8 +165,13 @@ impl<'a> Operation<'a> {
     /// Adds a change that was made elsewhere to the history, if there is a state file. The change has happened
     /// either way, so a failure here only warns.
     pub(crate) fn record(&self, summary: impl Into<String>, outcome: Outcome) {
+        self.record_with(|edit| self.commit(edit, summary, outcome));
+    }
+
+    /// The same, for a `commit` that notes more in the state than the entry.
+    pub(crate) fn record_with(&self, commit: impl FnOnce(Edit) -> Result<()>) {
         if self.cluster.state.path().exists()
-            && let Err(error) = self.cluster.state.edit().and_then(|edit| self.commit(edit, summary, outcome))
+            && let Err(error) = self.cluster.state.edit().and_then(commit)
         {
             self.warn(&format!("this was not added to the history: {error}"));
         }
@@ -172,7 +190,7 @@ impl<'a> Operation<'a> {
         };
         let parts = [Some(summary), error.as_ref().map(ToString::to_string)];
         let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
-        if !parts.is_empty() {
+        if !parts.is_empty() && !self.history_has_failure.load(Ordering::SeqCst) {
             self.record(parts.join("; "), Outcome::of(error.as_ref()));
         }
         Ok(error)

@@ -1,26 +1,20 @@
 //! The operator's own commands, run under `sh -c`.
 
+use std::collections::VecDeque;
 use std::process::Command;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
 use tracing::Level;
 
 use super::operator::Operator;
 use super::process::{self, Ending, Finished};
+use super::secrets::{self, KeyBlocks};
 use super::text::list;
 use super::wait::Waiter;
 use crate::{Error, Result};
 
 /// How much of a hook's output is passed on.
 const LAST_LINES: usize = 20;
-
-/// What a join prints: kubeadm's bootstrap token and certificate key, and Swarm's join token and unlock key.
-static JOIN_SECRET: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let token = r"\b[a-z0-9]{6}\.[a-z0-9]{16}\b|SWM(TKN|KEY)-[\w+/-]+";
-    Regex::new(&format!(r"{token}|(?<flag>^|(?i:key)[\s=:]+)[0-9a-f]{{64}}\b")).ok()
-});
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hook<'a> {
@@ -51,41 +45,48 @@ impl Hook<'_> {
             list(facts.iter().map(|(name, fact)| format!("{name}={fact}")))
         );
         let is_logged = tracing::enabled!(Level::INFO);
+        let keys = KeyBlocks::default();
+        let log = |line: &str| {
+            if !keys.holds(line) {
+                tracing::info!("{}", self.quote(line));
+            }
+        };
         let finished = match is_logged {
-            true => process::run_with_lines(&mut command, self.timeout, &|line| tracing::info!("{}", self.quote(line))),
+            true => process::run_with_lines(&mut command, self.timeout, &log),
             false => process::run(&mut command, b"", self.timeout),
         };
         let finished = finished.map_err(|cause| {
             Error::incomplete(format!("the {flag} command did not start: {cause}")).caused_by(cause)
         })?;
         tracing::info!("the {flag} command {}", finished.ending);
-        if finished.ending != Ending::Exited(0) {
-            self.last_lines(&finished).for_each(|line| operator.warn(&line));
-            return Err(Error::incomplete(format!("the {flag} command {}", finished.ending)));
-        }
+        let succeeded = finished.ending == Ending::Exited(0);
         if !is_logged {
-            self.last_lines(&finished).for_each(|line| operator.step(&line));
+            self.last_lines(&finished)
+                .for_each(|line| if succeeded { operator.step(&line) } else { operator.warn(&line) });
         }
-        Ok(())
+        if succeeded { Ok(()) } else { Err(Error::incomplete(format!("the {flag} command {}", finished.ending))) }
     }
 
     fn last_lines(&self, finished: &Finished) -> impl Iterator<Item = String> {
         [&finished.stdout, &finished.stderr].into_iter().flat_map(|stream| {
-            let text = String::from_utf8_lossy(stream);
-            let lines = text.lines().rev().filter(|line| !line.trim().is_empty()).take(LAST_LINES);
-            lines.map(|line| self.quote(line)).collect::<Vec<_>>().into_iter().rev()
+            let (text, keys, mut last) = (String::from_utf8_lossy(stream), KeyBlocks::default(), VecDeque::new());
+            for line in text.lines().filter(|line| !keys.holds(line) && !line.trim().is_empty()) {
+                last.push_back(line);
+                last.drain(..last.len().saturating_sub(LAST_LINES));
+            }
+            last.into_iter().map(|line| self.quote(line)).collect::<Vec<_>>()
         })
     }
 
     fn quote(&self, line: &str) -> String {
-        let masked = JOIN_SECRET.as_ref().map(|secret| secret.replace_all(line, "${flag}[hidden]"));
-        format!("{}: {}", self.flag, masked.unwrap_or_default().replace('\t', " "))
+        format!("{}: {}", self.flag, secrets::hide(line).replace('\t', " "))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::support::operator::Transcript;
 
     fn run(script: &str, value: &str) -> Result<()> {
         let hook = Hook { flag: "--post-hook", script, timeout: Duration::from_secs(60) };
@@ -98,13 +99,12 @@ mod tests {
     }
 
     #[test]
-    fn join_secrets_are_hidden_in_what_a_hook_prints() {
-        let (hook, key) = (Hook { flag: "-h", script: "", timeout: Duration::ZERO }, "5e".repeat(32));
-        let join =
-            |token: &str, key_shown: &str| format!("join --token {token} sha256:{key} --certificate-key {key_shown}");
-        assert_eq!(hook.quote(&join("abcdef.0123456789abcdef", &key)), format!("-h: {}", join("[hidden]", "[hidden]")));
-        assert_eq!(hook.quote(&key), "-h: [hidden]");
-        assert_eq!(hook.quote("join --token SWMTKN-1-49nj1c-8vxv8r cp1:2377"), "-h: join --token [hidden] cp1:2377");
+    fn the_last_lines_are_passed_on_without_keys_or_tokens() {
+        let script = "seq 30; printf '%s\\n' '-----BEGIN PRIVATE KEY-----' MII '-----END PRIVATE KEY-----' SWMTKN-1-a";
+        let (hook, said) = (Hook { flag: "-h", script, timeout: Duration::from_secs(60) }, Transcript::default());
+        hook.run_unannounced(&[], &said).unwrap();
+        let expected = (12..=30).map(|number| format!("-h: {number}")).chain(["-h: [hidden]".into()]);
+        assert_eq!(said.lines(), expected.collect::<Vec<_>>());
     }
 
     #[test]

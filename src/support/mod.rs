@@ -11,6 +11,7 @@ pub(crate) mod lock;
 pub(crate) mod operator;
 pub(crate) mod process;
 pub(crate) mod retry;
+mod secrets;
 pub(crate) mod severity;
 pub(crate) mod text;
 pub(crate) mod timestamp;

@@ -8,7 +8,7 @@ use super::clock::{Clock, Deadline, SystemClock};
 use super::duration;
 use super::interrupt::Interrupt;
 use super::operator::Operator;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A wait that is over sooner is not worth a line.
 const ANNOUNCE_AFTER: Duration = Duration::from_secs(2);
@@ -106,6 +106,14 @@ pub(crate) enum Poll<T> {
 }
 
 impl<T> Poll<T> {
+    /// For a write that is repeated while it meets a conflict. Any other error ends the wait.
+    pub(crate) fn unless_conflict(write: Result<T>) -> Result<Self> {
+        match write {
+            Err(error) if error.kind() == ErrorKind::Conflict => Ok(Self::Pending(error.to_string())),
+            write => write.map(Self::Ready),
+        }
+    }
+
     /// For a wait that outlasts failed reads: the failure is the reason. `None` is "not yet".
     pub(crate) fn tolerating(read: Result<Option<T>>) -> Self {
         match read {
@@ -264,7 +272,6 @@ impl Operator for Logged {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorKind;
     use crate::support::clock::FakeClock;
     use crate::support::operator::Transcript;
 

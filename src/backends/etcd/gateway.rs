@@ -31,12 +31,6 @@ pub(crate) enum Proposal {
     HandLeadershipTo(Id),
 }
 
-pub(crate) enum Verdict {
-    Accepted,
-    /// Nothing changed, and the same proposal may pass later.
-    NotNow(String),
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Refusal {
@@ -80,7 +74,8 @@ impl Gateway {
         Ok(stored.any(|value| !value.starts_with(b"k8s:enc:") && !String::from_utf8_lossy(&value).contains(cluster_id)))
     }
 
-    pub(super) async fn propose(&self, endpoint: &str, proposal: Proposal) -> Result<Verdict> {
+    /// `Conflict` means that nothing changed, and that the same proposal may pass later.
+    pub(super) async fn propose(&self, endpoint: &str, proposal: Proposal) -> Result<()> {
         let (path, key, id) = match proposal {
             Proposal::Promote(id) => ("cluster/member/promote", "ID", id),
             Proposal::Remove(id) => ("cluster/member/remove", "ID", id),
@@ -89,12 +84,12 @@ impl Gateway {
         let call = call(endpoint, path, &json!({key: id.0.to_string()}), WRITE_DEADLINE);
         tracing::info!("etcd: {call} for member {id}");
         match self.0.send(&call).await {
-            Ok(reply) if reply.status.is_success() => Ok(Verdict::Accepted),
-            Ok(reply) => Refusal::in_reply(&reply).verdict(),
+            Ok(reply) if reply.status.is_success() => Ok(()),
+            Ok(reply) => Err(Refusal::in_reply(&reply).into_error()),
             Err(cause) if cause.may_have_arrived() => {
                 Err(outcome_unknown(&cause.about(format_args!("etcd at {endpoint}"))))
             }
-            Err(cause) => Ok(Verdict::NotNow(format!("{endpoint}: {cause}"))),
+            Err(cause) => Err(Error::conflict(format!("{endpoint}: {cause}"))),
         }
     }
 
@@ -119,14 +114,14 @@ impl Refusal {
     }
 
     /// By gRPC's code and the message: the HTTP status differs between etcd's releases.
-    fn verdict(self) -> Result<Verdict> {
+    fn into_error(self) -> Error {
         const NOT_FOUND: u8 = 5;
         const FAILED_PRECONDITION: u8 = 9;
         let undone = ["unhealthy cluster", "not enough started members", "no leader"];
         if [NOT_FOUND, FAILED_PRECONDITION].contains(&self.code) || undone.iter().any(|it| self.message.contains(it)) {
-            return Ok(Verdict::NotNow(self.message));
+            return Error::conflict(self.message);
         }
-        Err(outcome_unknown(&Error::failed(format!("etcd says: {}", self.message))))
+        outcome_unknown(&Error::failed(format!("etcd says: {}", self.message)))
     }
 }
 
@@ -137,9 +132,9 @@ mod tests {
 
     #[test]
     fn only_a_refusal_that_changed_nothing_may_be_tried_again() {
-        let verdict = |code, message: &str| Refusal { code, message: message.into() }.verdict();
-        assert!(matches!(verdict(14, "etcdserver: unhealthy cluster"), Ok(Verdict::NotNow(_))));
-        assert!(matches!(verdict(9, "can only promote a learner member which is in sync"), Ok(Verdict::NotNow(_))));
-        assert_eq!(verdict(14, "etcdserver: request timed out").err().unwrap().kind(), ErrorKind::Incomplete);
+        let kind = |code, message: &str| Refusal { code, message: message.into() }.into_error().kind();
+        assert_eq!(kind(14, "etcdserver: unhealthy cluster"), ErrorKind::Conflict);
+        assert_eq!(kind(9, "can only promote a learner member which is in sync"), ErrorKind::Conflict);
+        assert_eq!(kind(14, "etcdserver: request timed out"), ErrorKind::Incomplete);
     }
 }

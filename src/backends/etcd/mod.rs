@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use futures_util::future::join_all;
 
 use self::gateway::Gateway;
-pub(crate) use self::gateway::{Proposal, Verdict};
+pub(crate) use self::gateway::Proposal;
 use crate::etcd::{Group, Member, MemberStatus};
 use crate::nodes::connection::kubernetes::EtcdConnection;
 use crate::{Error, Result};
@@ -49,10 +49,10 @@ impl Etcd {
         Ok(Group::new(cluster_id, members, &answers))
     }
 
-    pub(crate) async fn propose(&self, to: &Member, proposal: Proposal) -> Result<Verdict> {
+    pub(crate) async fn propose(&self, to: &Member, proposal: Proposal) -> Result<()> {
         match &to.endpoint {
             Some(endpoint) => self.gateway()?.propose(endpoint, proposal).await,
-            None => Ok(Verdict::NotNow(format!("etcd member {} is unreachable", to.name))),
+            None => Err(Error::conflict(format!("etcd member {} is unreachable", to.name))),
         }
     }
 

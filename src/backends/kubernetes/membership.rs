@@ -4,7 +4,7 @@ use super::client::Change;
 use super::objects::Object;
 use super::objects::node::{NodeObject, patch_to_cancel_demotion, path_of};
 use super::source::Kubernetes;
-use crate::backends::etcd::{Proposal, Verdict};
+use crate::backends::etcd::Proposal;
 use crate::etcd::Member;
 use crate::nodes::{EtcdControlPlane, Node};
 use crate::{Error, Result};
@@ -51,9 +51,6 @@ impl Kubernetes {
 
     fn ask_leader(&self, proposal: Proposal) -> Result<()> {
         let leader = self.group.leader().ok_or_else(|| Error::conflict("etcd has no leader"))?;
-        match self.api.run(self.etcd.propose(leader, proposal))? {
-            Verdict::Accepted => Ok(()),
-            Verdict::NotNow(reason) => Err(Error::conflict(reason)),
-        }
+        self.api.run(self.etcd.propose(leader, proposal))
     }
 }

@@ -2,15 +2,16 @@
 
 use std::fs;
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::batch::{Batch, failed};
-use crate::certs::layout::Folders;
+use crate::certs::layout::{Folders, Leaf};
 use crate::certs::pending::PendingActions;
 use crate::support::files::{self, Access, MIB};
 use crate::support::lock::Lock;
+use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 pub(super) const FOLDER: &str = ".daytwo";
@@ -33,6 +34,12 @@ impl Workspace {
         let folder = path(folders);
         ensure_private_folder(&folder)?;
         Ok(Self { _lock: Lock::acquire(&folder.join("lock"), LOCK_TIMEOUT)?, folders: folders.clone() })
+    }
+
+    /// When a leaf's files were last written, by anyone.
+    pub(crate) fn last_change(&self) -> Option<Timestamp> {
+        let files = Leaf::ALL.into_iter().flat_map(|leaf| leaf.location(&self.folders).files());
+        files.filter_map(|file| file.metadata().ok()).map(|it| Timestamp::from_unix(it.mtime())).max()
     }
 
     /// Fails for a user who could not take the lock, and takes none itself: this is for dry runs.

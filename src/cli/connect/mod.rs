@@ -41,7 +41,7 @@ impl Report for Connected {
         let (cluster, source) = (&self.origin.cluster, self.origin.source);
         out.line(format_args!("{verb} cluster {cluster} to {source}, with {}.", count(self.nodes, "node")));
         if let Some(quorum) = self.quorum {
-            out.line(format_args!("Quorum: {quorum}"));
+            out.line(format_args!("Quorum: {}", quorum.describe(self.system)));
         }
     }
 }

@@ -52,12 +52,13 @@ pub(super) struct FollowUp<'a> {
 }
 
 impl FollowUp<'_> {
-    /// One step's failure does not keep the others from being tried. After Ctrl-C none starts, and the report's
-    /// error names each.
+    /// One step's failure does not keep the others from being tried. After Ctrl-C no restart or hook starts, and
+    /// the report's error names each.
     pub(super) fn run(&self, pki: &mut LockedPki, report: &mut RenewReport) {
         let mut errors = Vec::new();
         for path in &self.options.sync_kubeconfigs {
-            match self.sync_kubeconfig(path, &report.renewed) {
+            // A later run would not know that a copy has to go back to a certificate that expires sooner.
+            match self.op.uninterrupted(|| self.sync_kubeconfig(path, &report.renewed)) {
                 Ok(true) => report.synced.push(path.display().to_string()),
                 Ok(false) => {}
                 Err(error) => errors.push(error),

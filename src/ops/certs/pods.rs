@@ -106,7 +106,13 @@ impl LockedPki {
     fn resume(&mut self, op: &Operation<'_>, named: &[Component]) -> Requested {
         let Some(earlier) = self.pending.interrupted.take() else { return Requested::new() };
         self.set_interrupted(op, None);
-        if earlier.is_resumed_by(named, op.cluster.clock.now()) { earlier.requested } else { Requested::new() }
+        let mut requested = Requested::new();
+        if earlier.is_resumed_by(named, op.cluster.clock.now()) {
+            // Another tool may have renewed since, and a restart from before that serves nothing.
+            let changed = self.workspace.last_change();
+            requested.extend(earlier.requested.into_iter().filter(|(_, before)| changed <= Some(before.time)));
+        }
+        requested
     }
 
     fn set_interrupted(&mut self, op: &Operation<'_>, interrupted: Option<InterruptedRestarts>) {

@@ -9,7 +9,7 @@ use crate::ops::nodes::{MEMBER_CHANGE_TIMEOUT, NodeSession, promote};
 use crate::state::history::Outcome;
 use crate::support::hook::Hook;
 use crate::support::text::{count, list, shell_word};
-use crate::support::wait::{Poll, WaitError};
+use crate::support::wait::{Poll, Wait, WaitError};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) fn grow(
@@ -162,8 +162,16 @@ impl Growth<'_> {
             self.clean_up_failed_join(&before);
             return Err(error);
         }
+        // Until the cluster knows the machine, the same command would make another, so Ctrl-C has to wait.
+        let arrival = self.op.wait(format!("{what} to appear in the cluster")).uninterruptible();
+        let has_arrived = |fleet: &Fleet| {
+            (!arrivals(&before, fleet).is_empty() || newcomer(&before, fleet, &name).is_some()).then_some(())
+        };
+        let joined = self
+            .watch(arrival, has_arrived)
+            .and_then(|()| self.wait_for_join(&what, |fleet| newcomer(&before, fleet, &name).cloned()));
         // After Ctrl-C or a block the join is left as it is, for the next run to finish.
-        self.wait_for_join(&what, |fleet| newcomer(&before, fleet, &name).cloned()).map_err(|stop| {
+        joined.map_err(|stop| {
             if matches!(stop, WaitError::TimedOut { .. }) {
                 self.clean_up_failed_join(&before);
             }
@@ -186,15 +194,20 @@ impl Growth<'_> {
             }
             (Role::Worker, None) => {
                 self.op.say(&format!("{name} joined as a worker; promoting it"));
-                self.fleet = promote(&self.op, &mut self.nodes, &node.id)?;
+                // As a worker it would not count for the next run, which would make another machine.
+                self.fleet = self.op.uninterrupted(|| promote(&self.op, &mut self.nodes, &node.id))?;
             }
         }
         Ok(())
     }
 
-    /// Reads and writes may fail while the members change, so only a block ends this early.
     fn wait_for_join<T>(&mut self, who: &str, joined: impl Fn(&Fleet) -> Option<T>) -> Result<T, WaitError> {
-        self.op.wait(format!("{who} to join as a {}", self.fleet.system.manager())).until(|| {
+        self.watch(self.op.wait(format!("{who} to join as a {}", self.fleet.system.manager())), joined)
+    }
+
+    /// Reads and writes may fail while the members change, so only a block ends this early.
+    fn watch<T>(&mut self, wait: Wait<'_>, joined: impl Fn(&Fleet) -> Option<T>) -> Result<T, WaitError> {
+        wait.until(|| {
             self.fleet = match self.nodes.observe() {
                 Ok(fleet) => fleet,
                 Err(error) => return Ok(Poll::Pending(error.to_string())),
@@ -225,12 +238,11 @@ impl Growth<'_> {
             let members = etcd.members()?;
             let left = left_by_failed_join(before, &members);
             let Some(member) = left.first() else { return Ok(Poll::Ready(())) };
-            match etcd.remove_member(member) {
-                Ok(removed) => self.op.warn(&format!("Removed etcd member {removed}, which the failed join left")),
-                Err(not_now) if not_now.kind() == ErrorKind::Conflict => return Ok(Poll::Pending(not_now.to_string())),
-                Err(error) => return Err(error),
-            }
-            Ok(if left.len() == 1 { Poll::Ready(()) } else { Poll::Pending("more members are left".into()) })
+            let removed = etcd.remove_member(member).and_then(|removed| {
+                self.op.warn(&format!("Removed etcd member {removed}, which the failed join left"));
+                if left.len() == 1 { Ok(()) } else { Err(Error::conflict("more members are left")) }
+            });
+            Poll::unless_conflict(removed)
         });
         if let Err(cause) = cleaned.map_err(Error::from) {
             self.op.warn(&format!(
@@ -248,11 +260,15 @@ impl Growth<'_> {
     }
 }
 
+/// The controllers that are new since `before`, with or without their vote.
+fn arrivals<'a>(before: &Fleet, fleet: &'a Fleet) -> Vec<&'a Node> {
+    let was_controller = |node: &Node| before.with_id(&node.id).is_some_and(|old| old.desired_role == Role::Manager);
+    controllers(fleet).into_iter().filter(|node| !was_controller(node)).collect()
+}
+
 /// The machine that a hook has joined: a new controller that serves, or a new worker that can be promoted.
 fn newcomer<'a>(before: &Fleet, fleet: &'a Fleet, name: &str) -> Option<&'a Node> {
-    let was_controller = |node: &Node| before.with_id(&node.id).is_some_and(|old| old.desired_role == Role::Manager);
-    let mut arrivals = controllers(fleet);
-    arrivals.retain(|node| !was_controller(node));
+    let arrivals = arrivals(before, fleet);
     if !arrivals.is_empty() || fleet.system == System::Kubernetes {
         return arrivals.into_iter().find(|node| MemberState::of(node, fleet) == MemberState::Serving);
     }

@@ -137,8 +137,8 @@ fn provision_pending(op: &Operation<'_>, hook: Hook<'_>, node: &Node) -> Result<
             Err(error)
         }
     };
-    let verb = if joined.is_ok() { "provisioned" } else { "gave up on" };
-    nodes.commit(op, format!("{verb} {}", node.name()), Outcome::of(joined.as_ref().err()))?;
+    let summary = joined.as_ref().map_or_else(Error::to_string, |()| format!("provisioned {}", node.name()));
+    nodes.commit(op, summary, Outcome::of(joined.as_ref().err()))?;
     joined
 }
 

@@ -140,6 +140,16 @@ fn ctrl_c_leaves_a_join_for_the_same_command_to_finish() {
 }
 
 #[test]
+fn ctrl_c_in_a_hook_waits_until_its_machine_counts_for_the_next_run() {
+    let fake = swarm("M").on(When::Provisioned("manager-2"), |world| world.press_ctrl_c(true));
+    let fake = fake.on(When::Second(9), |world| world.set(1, 'w'));
+    let report = fake.grow(JOIN).unwrap();
+    let expected = "interrupted before provisioning machine manager-3; still to do: add 1 manager";
+    assert_eq!((report.added, report.error.unwrap().message()), (vec!["n1".into()], expected));
+    assert_eq!(fake.writes(), ["promote n1"]);
+}
+
+#[test]
 fn a_new_worker_outside_the_ha_space_is_not_promoted() {
     let fake = swarm("MM").on(When::Provisioned("manager-3"), |world| world.set(2, 'w'));
     let mut edit = fake.cluster.state.edit().unwrap();

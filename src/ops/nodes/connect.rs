@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::backends;
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::record::NodeRecord;
-use crate::nodes::{Quorum, Raft};
+use crate::nodes::{Quorum, Raft, System};
 use crate::ops::{BlockedBy, Cluster, Origin, Source};
 use crate::state::State;
 use crate::state::history::Outcome;
@@ -21,6 +21,8 @@ pub(crate) struct Connected {
     pub(crate) dry_run: bool,
     pub(crate) nodes: usize,
     pub(crate) quorum: Option<Quorum>,
+    #[serde(skip)]
+    pub(crate) system: System,
 }
 
 impl Cluster {
@@ -44,7 +46,7 @@ impl Cluster {
             let summary = format!("connected to {}, with {}", origin.source, count(fleet.nodes.len(), "node"));
             op.commit(edit, summary, Outcome::Done)?;
         }
-        Ok(Connected { origin, dry_run, nodes: fleet.nodes.len(), quorum: fleet.quorum() })
+        Ok(Connected { origin, dry_run, nodes: fleet.nodes.len(), quorum: fleet.quorum(), system: fleet.system })
     }
 
     fn check_nothing_is_replaced(&self, state: &State, connection: &NodeConnection) -> Result<()> {

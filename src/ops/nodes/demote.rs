@@ -19,12 +19,24 @@ pub(super) enum Endpoint {
     SteppedDown { reconnect: String },
 }
 
+/// What is known of a member's removal that was not seen to succeed.
+#[derive(PartialEq, Eq)]
+enum Removal {
+    NotMade,
+    OutcomeUnknown,
+}
+
 impl LiveChange<'_> {
     /// What follows the write that asks for the demotion. `wrote_more` says that it set labels or availability too.
     pub(super) fn finish_demotion(&mut self, before: &Fleet, node: &Node, wrote_more: bool) -> Result<Endpoint> {
         if self.nodes.has_etcd() {
             if node.manager.is_some() {
-                self.remove_member(node).map_err(|error| self.cancel_demotion(node, wrote_more, error))?;
+                let mut removal = Removal::NotMade;
+                let removed = self.remove_member(node, &mut removal);
+                if removed.is_err() && removal == Removal::NotMade {
+                    self.cancel_demotion(node, wrote_more);
+                }
+                removed?;
             }
             if !node.member_only {
                 self.remove_role_labels(node)?;
@@ -47,7 +59,7 @@ impl LiveChange<'_> {
     }
 
     /// Each attempt passes the guard again: another run may have marked its own node since, or a member died.
-    fn remove_member(&mut self, marked: &Node) -> Result<()> {
+    fn remove_member(&mut self, marked: &Node, removal: &mut Removal) -> Result<()> {
         let name = marked.name();
         let mut has_moved_leader = false;
         let wait = self.op.waiter().wait(format!("etcd to remove the member of {name}"), MEMBER_CHANGE_TIMEOUT);
@@ -63,7 +75,7 @@ impl LiveChange<'_> {
                     has_moved_leader = true;
                     self.move_leader(&fleet, node).map(Poll::Pending)
                 }
-                Ok(()) => self.ask_to_remove(node),
+                Ok(()) => Poll::unless_conflict(self.ask_to_remove(node, removal)),
             }
         });
         removed.map_err(|stop| match stop.on_timeout(Error::refused) {
@@ -80,7 +92,7 @@ impl LiveChange<'_> {
         let etcd = self.nodes.etcd()?;
         match self.op.step(&format!("moving etcd's leadership to {}", next.name()), || etcd.move_leader(next)) {
             Ok(()) => {
-                self.report.notes.push(format!("Moved etcd's leadership to {}.", next.name()));
+                self.did_to_etcd(format!("Moved etcd's leadership to {}", next.name()));
                 Ok("it is still the leader".into())
             }
             Err(blocked) if blocked.kind() == ErrorKind::Refused => Err(blocked),
@@ -89,22 +101,23 @@ impl LiveChange<'_> {
         }
     }
 
-    fn ask_to_remove(&mut self, node: &Node) -> Result<Poll<()>> {
+    fn ask_to_remove(&mut self, node: &Node, removal: &mut Removal) -> Result<()> {
         let etcd = self.nodes.etcd()?;
-        match self.op.step(&format!("removing the etcd member of {}", node.name()), || etcd.remove_member(node)) {
-            Ok(member) => {
-                self.report.notes.push(format!("Removed etcd member {member}."));
-                Ok(Poll::Ready(()))
-            }
-            Err(not_now) if not_now.kind() == ErrorKind::Conflict => Ok(Poll::Pending(not_now.to_string())),
-            Err(error) => Err(error),
-        }
+        let member = self.op.step(&format!("removing the etcd member of {}", node.name()), || {
+            etcd.remove_member(node).inspect_err(|error| {
+                if error.kind() == ErrorKind::Incomplete {
+                    *removal = Removal::OutcomeUnknown;
+                }
+            })
+        })?;
+        self.did_to_etcd(format!("Removed etcd member {member}"));
+        Ok(())
     }
 
-    /// Takes back our own mark when the member is sure to have stayed.
-    fn cancel_demotion(&mut self, node: &Node, wrote_more: bool, error: Error) -> Error {
-        if error.kind() == ErrorKind::Incomplete || node.member_only || node.desired_role == Role::Worker {
-            return error;
+    /// Takes back the mark, if this run set it.
+    fn cancel_demotion(&mut self, node: &Node, wrote_more: bool) {
+        if node.member_only || node.desired_role == Role::Worker {
+            return;
         }
         let mut cancel = || self.nodes.etcd()?.cancel_demotion(node);
         let what = format!("cancelling the demotion of {}", node.name());
@@ -112,30 +125,28 @@ impl LiveChange<'_> {
         if let Err(cause) = if wrote_more { cancel() } else { self.op.undo(&what, cancel) } {
             self.warn(format!("{} is still marked as being demoted: {cause}", node.name()));
         }
-        error
     }
 
-    /// Any failure is tried again: the call may have reached the API server that has just lost its etcd.
+    /// Any failure is tried again: the call may have reached the API server that has just lost its etcd. For the
+    /// same reason Ctrl-C waits: the next run might find no API server to finish with.
     fn remove_role_labels(&mut self, node: &Node) -> Result<()> {
-        let (name, etcd) = (node.name(), self.nodes.etcd()?);
-        self.op.step(&format!("removing the control-plane labels of {name}"), || {
-            let what = format!("an API server to remove the control-plane labels of {name}");
-            let wait = self.op.waiter().wait(what, MEMBER_CHANGE_TIMEOUT);
-            wait.until(|| Ok(Poll::tolerating(etcd.remove_role_labels(node).map(Some)))).map_err(|stop| {
-                stop.on_timeout(|cause| {
-                    Error::incomplete(format!("{name} has left etcd, but still has its control-plane labels: {cause}"))
-                        .with_hint(format!(
-                            "connect to the API server of another node, and run `daytwo node demote {}`",
-                            shell_word(name)
-                        ))
-                })
-            })
-        })?;
+        let (op, name, etcd) = (&self.op, node.name(), self.nodes.etcd()?);
         self.report.notes.extend([
             format!("{name} keeps the control plane's pods and keys until you run `kubeadm reset` there."),
             format!("Take {name} out of the API servers' load balancer or DNS name."),
         ]);
-        Ok(())
+        let remove = || {
+            let what = format!("an API server to remove the control-plane labels of {name}");
+            let wait = op.waiter().wait(what, MEMBER_CHANGE_TIMEOUT).uninterruptible();
+            wait.until(|| Ok(Poll::tolerating(etcd.remove_role_labels(node).map(Some)))).map_err(|stop| {
+                stop.on_timeout(|cause| {
+                    let retry = format!("`daytwo node demote {}`", shell_word(name));
+                    Error::incomplete(format!("{name} has left etcd, but still has its control-plane labels: {cause}"))
+                        .with_hint(format!("connect to the API server of another node, and run {retry}"))
+                })
+            })
+        };
+        op.uninterrupted(|| op.step(&format!("removing the control-plane labels of {name}"), remove))
     }
 
     fn wait_for_worker(&mut self, node: &Node) -> Result<AfterDemotion> {

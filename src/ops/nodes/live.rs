@@ -13,6 +13,8 @@ pub(super) struct LiveChange<'a> {
     /// What has been done.
     pub(super) report: NodeChangeReport,
     planned: Vec<NodeChange>,
+    /// The writes to etcd, which the history must have even when their demotion was not finished.
+    etcd_writes: Vec<String>,
 }
 
 impl<'a> LiveChange<'a> {
@@ -23,6 +25,7 @@ impl<'a> LiveChange<'a> {
             nodes,
             report: NodeChangeReport { warnings, ..NodeChangeReport::new(origin, system, false) },
             planned: changes,
+            etcd_writes: Vec::new(),
         }
     }
 
@@ -33,12 +36,17 @@ impl<'a> LiveChange<'a> {
         }
     }
 
+    pub(super) fn did_to_etcd(&mut self, write: String) {
+        self.report.notes.push(format!("{write}."));
+        self.etcd_writes.push(write);
+    }
+
     /// The report of what was done. Its error names the steps that are left.
     pub(super) fn finish(self, result: Result<()>) -> Result<NodeChangeReport> {
-        let Self { op, report, planned, .. } = self;
+        let Self { op, report, planned, etcd_writes, .. } = self;
         let is_done = |step: &&NodeChange| report.changes.iter().any(|it| it.id == step.id && it.action == step.action);
         let left = list(planned.iter().filter(|step| !is_done(step)).map(NodeChange::as_order));
-        let error = op.finish(report.steps_done().collect::<Vec<_>>().join("; "), result)?;
+        let error = op.finish(report.steps_done().chain(etcd_writes).collect::<Vec<_>>().join("; "), result)?;
         Ok(NodeChangeReport { error: error.map(|error| error.with_remaining(&left)), ..report })
     }
 }

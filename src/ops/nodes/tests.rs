@@ -162,14 +162,14 @@ fn a_leadership_that_was_moved_is_reported_although_the_demotion_fails() {
 #[test]
 fn a_block_or_ctrl_c_after_any_write_stops_the_next_and_the_same_command_finishes() {
     const WRITES: [&str; 6] = ["drain n0", "demote n0", "lead n1", "remove member n0", "unlabel n0", "remove n0"];
+    // A mark is taken back while the member is there, and the labels follow once it has gone.
+    let wind_up = [None, Some("unmark n0"), Some("unmark n0"), Some("unlabel n0"), None];
     for (done, write) in WRITES[..5].iter().enumerate() {
         let fake = kubernetes("MMM").on(When::After(write), |world| world.press_ctrl_c(true));
         let error = failure(fake.retire("n0")).unwrap();
         assert!(error.message().starts_with("interrupted ") && error.message().ends_with("remove n0"), "{error}");
-        assert_eq!(
-            (error.kind(), fake.writes()),
-            (ErrorKind::Incomplete, WRITES[..=done].iter().map(|it| it.to_string()).collect())
-        );
+        assert_eq!(error.kind(), ErrorKind::Incomplete);
+        assert_eq!(fake.writes(), WRITES[..=done].iter().copied().chain(wind_up[done]).collect::<Vec<_>>());
         fake.world().press_ctrl_c(false);
         assert_eq!(kind(fake.retire("n0")), None);
         assert_eq!((fake.fleet().nodes.len(), fake.fleet().quorum().unwrap().members()), (2, 2));
@@ -177,6 +177,8 @@ fn a_block_or_ctrl_c_after_any_write_stops_the_next_and_the_same_command_finishe
         let fake = kubernetes("MMM").on(When::After(write), |world| world.block(BlockKind::Remove));
         assert!(fake.retire("n0").unwrap().error.unwrap().message().contains("blocked"));
         assert!(!fake.writes().contains(&WRITES[done + 1].into()), "{:?}", fake.writes());
+        let history = fake.cluster.state.read().unwrap().history.into_entries();
+        assert_eq!(history[0].summary.contains("Removed etcd member"), done >= 3);
     }
 }
 

@@ -163,9 +163,7 @@ impl Cluster {
         op.confirm(&describe(&plan.expected, request, &self.origin(Source::of_storage(connection))), options.yes)?;
         op.check_may_go_on("the first round")?;
         let outcome = ceph.with_lease(waiter, |journal| upgrade.run(plan, &journal))?;
-        if let Err(error) = self.state.edit().and_then(|edit| record(op, edit, request, &outcome, "")) {
-            op.warn(&format!("this was not added to the history: {error}"));
-        }
+        op.record_with(|edit| record(op, edit, request, &outcome, ""));
         Ok(outcome)
     }
 

@@ -105,16 +105,23 @@ fn named_restarts_go_on_from_where_they_stopped_once() {
 }
 
 #[test]
-fn a_restart_from_before_a_renewal_does_not_count_after_it() {
-    let pki = Pki::new();
-    let [first, second] = two_pods(&pki);
-    second.state().kubelet_runs = false;
-    let line = "certs restart kube-controller-manager kube-scheduler";
-    Running::start(&pki, line).interrupt_at("waiting for kube-scheduler").end().exits(6);
-    pki.ok("certs renew controller-manager.conf");
-    second.state().kubelet_runs = true;
-    pki.ok(line);
-    assert_eq!(first.state().restarts, 2);
+fn a_restart_from_before_a_renewal_does_not_count_after_it_whoever_renews() {
+    let by_daytwo = |pki: &Pki| drop(pki.ok("certs renew controller-manager.conf"));
+    let by_another_tool = |pki: &Pki| {
+        let later = std::time::SystemTime::now() + std::time::Duration::from_secs(1);
+        fs::File::open(pki.path("k/controller-manager.conf")).unwrap().set_modified(later).unwrap();
+    };
+    for renew in [by_daytwo, by_another_tool] {
+        let pki = Pki::new();
+        let [first, second] = two_pods(&pki);
+        second.state().kubelet_runs = false;
+        let line = "certs restart kube-controller-manager kube-scheduler";
+        Running::start(&pki, line).interrupt_at("waiting for kube-scheduler").end().exits(6);
+        renew(&pki);
+        second.state().kubelet_runs = true;
+        pki.ok(line);
+        assert_eq!(first.state().restarts, 2);
+    }
 }
 
 #[test]
@@ -138,12 +145,15 @@ fn an_install_that_has_begun_is_completed() {
     let before = LEAVES.map(|name| pki.pair(name));
     // The install asks the pod which process it is, and so waits while the pod is held.
     let held = pod.state();
-    let running = Running::start(&pki, &format!("certs renew all --restart {HOOK}")).interrupt_at("installing 11");
+    pki.write("copy.conf", pki.read("k/admin.conf"));
+    let running = Running::start(&pki, &format!("certs renew all --restart --sync-kubeconfig copy.conf {HOOK}"))
+        .interrupt_at("installing 11");
     drop(held);
     let run = running.end().exits(6).says("interrupted before restarting kube-scheduler").says("was not run");
     assert_eq!(run.json()["renewed"], json!(LEAVES));
     assert!(LEAVES.iter().zip(before).all(|(name, old)| pki.pair(name) != old));
     pki.assert_pairs_match("after Ctrl-C");
+    assert!(pki.read("copy.conf") == pki.read("k/admin.conf"));
     assert!(!pki.path("k/pki/.daytwo-swap").exists() && !pki.path("k/pki/apiserver.crt").is_symlink());
     assert!(!manifest(&pki, "kube-scheduler").contains("restartedAt") && !pki.path("told").exists());
 }

@@ -163,6 +163,7 @@ fn a_failed_hook_stops_the_run_and_leaves_no_machine_behind() {
     let cluster = inventory();
     let run = cluster.run("-o json ha enable -n 5 --new --provision-with 'test $DAYTWO_NODE = 5'").exits(6);
     assert_eq!(run.json()["added"], json!(["5"]));
+    assert_eq!(cluster.ok("history").stdout.matches("incomplete").count(), 1);
     cluster.run("ha enable --new --provision-with 'sleep 600' --timeout 1s").exits(6).says("did not finish");
     assert_eq!(hostnames(&cluster, "-f role=manager"), ["cp1", "manager-2"]);
 }

@@ -77,7 +77,7 @@ impl Fake {
         let sandbox = Sandbox::new();
         sandbox.ok("certs init --cert-dir pki --node-name cp1 --key-algorithm ECDSA-P256");
         sandbox.write("config", self.kubeconfig(&json!({})));
-        sandbox.ok("connect kubernetes --kubeconfig config --cert-dir pki").says("3 of 3");
+        sandbox.ok("connect kubernetes --kubeconfig config --cert-dir pki").says("3 of 3 etcd members");
         self.world().requests.clear();
         sandbox
     }
