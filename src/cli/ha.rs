@@ -30,7 +30,7 @@ enum Command {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo ha enable --dry-run
-  daytwo ha enable --to host=cp2,host=cp3 --provision-with ./join-control-plane
+  daytwo ha enable --to host=cp2,host=cp3 --provision-with ./add-control-plane
   daytwo ha enable -n 5 --to web1,web2 --constraints 'cores=4 mem=8G'
   daytwo ha enable --new --to zone=b,zone=c --provision-with ./add-manager")]
 struct EnableArgs {

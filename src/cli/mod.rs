@@ -11,6 +11,7 @@ mod demo;
 #[cfg(test)]
 mod generated;
 mod ha;
+mod help;
 mod history;
 mod node;
 mod osd;
@@ -35,7 +36,7 @@ use crate::{Error, Result};
 /// Unlike the rest of the library, this prints and reads the environment.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let parsed = Cli::command()
+    let parsed = help::with_whole_examples(Cli::command())
         .try_get_matches_from(&arguments)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_metrics(&matches))));
     let (cli, has_metrics) = match parsed {

@@ -19,13 +19,13 @@ pub(super) struct GlobalArgs {
     /// The state file, in place of a cluster's name [env: DAYTWO_STATE]
     #[arg(long, global = true, value_name = "FILE")]
     state: Option<PathBuf>,
-    /// The output format; only checks have prometheus
+    /// The output format; prometheus is for status, certs check-expiration and certs scan
     #[arg(short, long, visible_alias = "format", global = true, value_name = "FORMAT", default_value = "text")]
     pub(super) output: Format,
     /// Print nothing when all is well
     #[arg(long, global = true)]
     pub(super) quiet: bool,
-    /// Log each step, call, wait and hook line to stderr; -vv adds requests and timings
+    /// Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     pub(super) verbose: u8,
 }

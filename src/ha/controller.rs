@@ -62,7 +62,8 @@ pub(crate) fn dead_controllers(fleet: &Fleet, target: usize) -> Option<Error> {
     let is_unique = |node: &Node| fleet.find(node.name()).is_ok_and(|found| found.id == node.id);
     let word = |node: &Node| shell_word(if is_unique(node) { node.name() } else { &node.id });
     let retire = list(dead.iter().map(|node| format!("`daytwo node retire {}`", word(node))));
-    Some(
-        error.with_hint(format!("bring {them} back, or replace {them}: {retire}, then `daytwo ha enable -n {target}`")),
-    )
+    Some(error.with_hint(format!(
+        "bring {them} back, or replace {them}: {retire}, then `daytwo ha enable -n {target}{}`",
+        fleet.system.ha_enable_flags()
+    )))
 }

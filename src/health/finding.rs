@@ -113,7 +113,10 @@ fn in_member(fleet: &Fleet, node: &Node) -> Option<Finding> {
             if is_kubernetes { "has an unreachable etcd member" } else { "is unreachable" },
             // Without a majority no member can be removed.
             match fleet.quorum().is_some_and(Quorum::holds) {
-                true => format!("bring it back, or run {retire} and then `daytwo ha enable`"),
+                true => format!(
+                    "bring it back, or run {retire} and then `daytwo ha enable{}`",
+                    fleet.system.ha_enable_flags()
+                ),
                 false => "bring it back; it cannot be replaced while there is no majority".into(),
             },
         ),

@@ -114,7 +114,7 @@ impl Refusal {
         let (cause, hint) = match &self.reason {
             Reason::LastManager => (
                 format!("it is the last {manager} that can serve the cluster"),
-                "add another first, with `daytwo ha enable`".into(),
+                format!("add another first, with `daytwo ha enable{}`", system.ha_enable_flags()),
             ),
             Reason::NotAMember => (
                 format!("it is a {manager}, but not a member of {group}"),
@@ -132,7 +132,7 @@ impl Refusal {
                 format!("{group} would lose its majority ({})", after.describe(system)),
                 match unreachable.is_empty() {
                     true => format!("let the demotions under way finish, and add a {manager} first"),
-                    false => format!("first bring back or demote what is unreachable: {}", list(unreachable)),
+                    false => format!("first bring back or demote {}, which cannot be reached", list(unreachable)),
                 },
             ),
             Reason::NotReady(status) => (
@@ -141,14 +141,14 @@ impl Refusal {
             ),
             Reason::NoPromotionInPlace => (
                 "a Kubernetes worker cannot become a control-plane node in place".into(),
-                "join a new one with `daytwo ha enable --to host=NAME --provision-with CMD`".into(),
+                format!("join a new one with `daytwo ha enable{}`", system.ha_enable_flags()),
             ),
             Reason::ServesUs => (
                 "daytwo talks to its API server, which would stop with its etcd member".into(),
                 "connect through the load balancer, or to another control-plane node".into(),
             ),
             Reason::StillAManager => (
-                "it is a member of the control plane, which --force does not override".into(),
+                format!("it is a {manager}, and not even --force removes one"),
                 format!("run `daytwo node demote {word}` first, or `daytwo node retire {word}` for every step"),
             ),
             Reason::MayBeAlive(status) => (

@@ -27,6 +27,11 @@ impl System {
         if self == Self::Kubernetes { "etcd member" } else { "manager" }
     }
 
+    /// What `ha enable` needs besides a number. A Kubernetes worker cannot be promoted.
+    pub(crate) fn ha_enable_flags(self) -> &'static str {
+        if self == Self::Kubernetes { " --to host=NAME --provision-with CMD" } else { "" }
+    }
+
     /// What has the quorum, as the subject of a sentence.
     pub(crate) fn group(self) -> &'static str {
         if self == Self::Kubernetes { "etcd" } else { "the raft group" }

@@ -4,22 +4,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once};
 
 /// By default nothing raises it: the library leaves signals to its caller.
+#[derive(Clone)]
 pub(crate) struct Interrupt {
     raised: Arc<AtomicBool>,
-    connect: fn(&Arc<AtomicBool>),
-    connected: Once,
-    is_acknowledged: AtomicBool,
+    is_acknowledged: Arc<AtomicBool>,
+    connect: fn(&Self),
+    connected: Arc<Once>,
 }
 
 impl Interrupt {
-    /// `connect` makes something set the flag. It is called at the first `listen`.
-    pub(crate) fn raised_by(connect: fn(&Arc<AtomicBool>)) -> Self {
-        Self { raised: Arc::default(), connect, connected: Once::new(), is_acknowledged: AtomicBool::new(false) }
+    /// `connect` makes something set the `flag`. It is called at the first `listen`.
+    pub(crate) fn raised_by(connect: fn(&Self)) -> Self {
+        Self { raised: Arc::default(), is_acknowledged: Arc::default(), connect, connected: Arc::new(Once::new()) }
     }
 
     /// Until this is called Ctrl-C ends the process, which is right while it only reads or prompts.
     pub(crate) fn listen(&self) {
-        self.connected.call_once(|| (self.connect)(&self.raised));
+        self.connected.call_once(|| (self.connect)(self));
     }
 
     pub(crate) fn is_raised(&self) -> bool {
@@ -31,8 +32,6 @@ impl Interrupt {
         self.is_raised() && !self.is_acknowledged.swap(true, Ordering::SeqCst)
     }
 
-    /// Lets a test raise it.
-    #[cfg(test)]
     pub(crate) fn flag(&self) -> Arc<AtomicBool> {
         self.raised.clone()
     }

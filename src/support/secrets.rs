@@ -9,7 +9,7 @@ use regex::Regex;
 const SHAPES: [&str; 6] = [
     // kubeadm's bootstrap token, and its certificate key.
     r"\b[a-z0-9]{6}\.[a-z0-9]{16}\b",
-    r#"(?<label>^|(?i:key)[\s=:'"]+)[0-9a-f]{64}\b"#,
+    r#"(?<label>^\s*|(?i:key)[\s=:'"]+)[0-9a-f]{64}\b"#,
     // Swarm's join token and unlock key.
     r"SWM(TKN|KEY)-[\w+/-]+",
     // A Ceph key.
@@ -52,7 +52,7 @@ mod tests {
         let secrets = [
             ("join --token ", "abcdef.0123456789abcdef", " cp1"),
             ("--certificate-key '", &hex, "'"),
-            ("", &hex, ""),
+            ("  ", &hex, ""),
             ("join --token ", "SWMTKN-1-49nj1c-8vxv8r", " cp1:2377"),
             ("key = ", &format!("AQ{}==", "B".repeat(36)), ""),
             ("token: ", "eyJhbGci.eyJzdWIi.c2ln", ""),

@@ -46,7 +46,7 @@ pub(super) fn evict(api: &Api, node: &Node) -> Result<Vec<String>> {
             Some(Placement::Unmanaged) => Some("nothing would recreate it".into()),
             Some(_) => None,
         };
-        held.extend(obstacle.map(|obstacle| format!("pod {} stays: {obstacle}", pod.name())));
+        held.extend(obstacle.map(|obstacle| format!("cannot evict pod {}: {obstacle}", pod.name())));
     }
     Ok(held)
 }

@@ -50,7 +50,7 @@ impl Report for RestartReport {
             let result = match (self.dry_run, self.restarted.contains(component)) {
                 (true, _) => "would restart",
                 (false, true) => "restarted",
-                (false, false) => "not restarted",
+                (false, false) => "did not see a restart of",
             };
             out.line(format_args!("{result} {component}"));
         }

@@ -56,7 +56,7 @@ pub(super) struct UpdateArgs {
     /// Promote or demote it; on Kubernetes, "manager" is a control-plane node
     #[arg(long, group = "change", ignore_case = true, value_parser = one_of::<Role>(ROLES))]
     role: Option<Role>,
-    /// Let it take tasks or pods (active), cordon it (pause), or move its own away (drain)
+    /// active: schedulable; pause: cordoned; drain: cordoned, and its pods or tasks moved away
     #[arg(long, group = "change", ignore_case = true)]
     #[arg(value_parser = one_of::<Availability>(&["active", "pause", "drain"]))]
     availability: Option<Availability>,
@@ -169,10 +169,10 @@ pub(super) struct AddArgs {
     /// Its role
     #[arg(long, default_value = "worker", ignore_case = true, value_parser = one_of::<Role>(ROLES))]
     role: Role,
-    /// An address of it
+    /// Its IP address
     #[arg(long, value_name = "IP")]
     address: Vec<Address>,
-    /// A label of it
+    /// A label to set
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_label)]
     label: Vec<(String, String)>,
     /// Its certificate, which a removal blacklists until it expires
@@ -199,7 +199,7 @@ impl AddArgs {
 
 impl Report for NodeChangeReport {
     fn text(&self, out: &mut Text) {
-        if self.changes.is_empty() && self.error.is_none() {
+        if self.changes.is_empty() && self.notes.is_empty() && self.error.is_none() {
             out.line("Nothing to change.");
         }
         let steps = self.lines(if self.dry_run { Tense::DryRun } else { Tense::Done });

@@ -28,7 +28,8 @@ use crate::{Error, Result};
     after_help = r#"Examples:
   daytwo osd upgrade --to 18.2.7 --dry-run
   daytwo osd upgrade --to 18.2.7 --finalize \
-    --prepare-with 'ssh "$DAYTWO_OSD_HOSTNAME" apt-get install -y ceph-osd' \
+    --prepare-with 'ssh "$DAYTWO_OSD_HOSTNAME" \
+      NEEDRESTART_SUSPEND=1 apt-get install -y ceph-osd' \
     --restart-with \
       'ssh "$DAYTWO_OSD_HOSTNAME" systemctl restart "ceph-osd@$DAYTWO_OSD_ID"'
   daytwo osd upgrade --to 19.2.3 --image IMAGE"#

@@ -80,7 +80,7 @@ impl LockedPki {
         };
         let with_old_certificate = self.pending.restarts.get(&component).filter(|_| !is_named);
         if let Some(before) = requested.get(&component) {
-            op.say(&format!("The interrupted run requested the restart of {component} already"));
+            op.say(&format!("The restart of {component} was already requested"));
             wait_for_restart(op, component, &pod, before)?;
         } else if with_old_certificate.is_some_and(|before| op.cluster.has_restarted(&pod, before)) {
             op.say(&format!("{component} has restarted since its certificate changed"));
@@ -149,10 +149,10 @@ fn wait_for_restart(op: &Operation<'_>, component: Component, pod: &StaticPod, b
     op.wait(format!("{component} to restart")).until(|| Ok(op.cluster.poll_restart(pod, before))).map_err(|stop| {
         stop.on_timeout(|reason| {
             let message = format!("{component} did not come back within {}: {reason}", duration::exact(op.timeout));
-            Error::incomplete(message).with_hint(format!(
-                "see `journalctl -u kubelet` and `crictl ps -a`; if no container was started, try \
-                 `systemctl restart kubelet`; then run `daytwo certs restart {component}`"
-            ))
+            Error::incomplete(message).with_hint(
+                "see `journalctl -u kubelet` and `crictl ps -a`; if the kubelet has not acted, try \
+                 `systemctl restart kubelet`; then run the same command again",
+            )
         })
     })
 }

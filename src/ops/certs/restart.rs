@@ -48,8 +48,8 @@ impl Cluster {
         Workspace::check_access(folders)?;
         if named.contains(&Component::Etcd) {
             op.warn(
-                "the other etcd members are not checked: unless they form a majority without this one, \
-                 the Kubernetes API is down until it is back",
+                "daytwo does not check etcd's quorum: if the other members are not a majority, the Kubernetes API \
+                 is down while this one restarts",
             );
         }
         if dry_run {

@@ -122,7 +122,15 @@ impl Growth<'_> {
         let Some(error) = op.finish(String::new(), result)? else { return Ok(report.conclude(&fleet, None)) };
         let fleet = nodes.observe().unwrap_or(fleet);
         let missing = report.count.saturating_sub(controllers(&fleet).len());
-        let finish = joining(&fleet).map(|node| format!("finish the join of {}", node.name()));
+        let is_unfinished = |node: &&Node| match MemberState::of(node, &fleet) {
+            MemberState::Serving => false,
+            MemberState::Joining => true,
+            MemberState::Dead => !report.maintained.contains(&node.id),
+        };
+        let finish = controllers(&fleet)
+            .into_iter()
+            .filter(is_unfinished)
+            .map(|node| format!("finish the join of {}", node.name()));
         let left = list(finish.chain((missing > 0).then(|| format!("add {}", count(missing, fleet.system.manager())))));
         Ok(report.conclude(&fleet, Some(error.with_remaining(&left))))
     }
@@ -155,7 +163,11 @@ impl Growth<'_> {
         let name = free_hostname(&before, controllers(&before).len() + 1);
         let (placement, constraints) = (text_of(&machine.placement), machine.constraints.to_string());
         // The name is only a suggestion to the hook, so a placement says more.
-        let what = if placement.is_empty() { format!("machine {name}") } else { format!("the machine at {placement}") };
+        let what = match (placement.as_str(), before.system) {
+            ("", System::Kubernetes) => "a new machine".into(),
+            ("", _) => format!("machine {name}"),
+            _ => format!("the new machine ({placement})"),
+        };
         self.op.check_may_go_on(&format!("provisioning {what}"))?;
         if let Err(error) = provision(&self.op, hook, &what, [&name, &placement, &constraints, &text_of(&machine.base)])
         {

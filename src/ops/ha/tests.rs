@@ -116,8 +116,7 @@ fn stalling() -> FakeCluster {
 
 #[test]
 fn a_join_that_fails_or_stalls_is_cleaned_up() {
-    for (hook, cause) in
-        [("exit 3", "exited with status 3"), ("true", "timed out after 10m waiting for machine manager-2")]
+    for (hook, cause) in [("exit 3", "exited with status 3"), ("true", "timed out after 10m waiting for a new machine")]
     {
         let fake = stalling();
         assert!(failure(fake.grow(Some(hook))).message().contains(cause));
@@ -128,7 +127,7 @@ fn a_join_that_fails_or_stalls_is_cleaned_up() {
 #[test]
 fn ctrl_c_leaves_a_join_for_the_same_command_to_finish() {
     let fake = stalling().on(When::Second(5), |world| world.press_ctrl_c(true));
-    let expected = "interrupted while waiting for machine manager-2 to join as a control-plane node; \
+    let expected = "interrupted while waiting for a new machine to join as a control-plane node; \
                     still to do: finish the join of n1, add 1 control-plane node";
     assert_eq!((failure(fake.grow(JOIN)).message(), fake.writes().len()), (expected, 0));
 

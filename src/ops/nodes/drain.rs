@@ -31,16 +31,20 @@ impl LiveChange<'_> {
 
     /// Sends away the tasks of a node that takes no more, and with `wait` returns once their replacements run.
     pub(super) fn drain(&mut self, node: &Node, drain: &Drain, wait: bool) -> Result<()> {
+        self.draining = Some(node.name().into());
         self.save_goals(node, &drain.moving);
         if self.nodes.source().needs_eviction() {
             self.evict(node)?;
         }
-        if !wait {
-            return Ok(());
+        if wait {
+            self.wait_for_drain(node, drain)?;
+            self.save_goals(node, &Goals::new());
+            drain.check_none_stranded()?;
+        } else if node.availability == Availability::Drain && !drain.moving.is_empty() {
+            self.report.notes.push(format!("Moving to other nodes: {}", list(drain.moving.keys())));
         }
-        self.wait_for_drain(node, drain)?;
-        self.save_goals(node, &Goals::new());
-        drain.check_none_stranded()
+        self.draining = None;
+        Ok(())
     }
 
     fn evict(&mut self, node: &Node) -> Result<()> {
@@ -118,5 +122,7 @@ fn until_none_left(
             Err(error) => Ok(Poll::Pending(error.to_string())),
         }
     });
-    drained.map_err(|stop| stop.with_timeout_hint("the node stays drained; run the same command again to keep waiting"))
+    drained.map_err(|stop| {
+        stop.with_timeout_hint("the node takes no new work; run the same command again to keep waiting")
+    })
 }

@@ -12,6 +12,8 @@ pub(super) struct LiveChange<'a> {
     pub(super) nodes: NodeSession,
     /// What has been done.
     pub(super) report: NodeChangeReport,
+    /// The node whose drain has begun, and is not over.
+    pub(super) draining: Option<String>,
     planned: Vec<NodeChange>,
     /// The writes to etcd, which the history must have even when their demotion was not finished.
     etcd_writes: Vec<String>,
@@ -24,6 +26,7 @@ impl<'a> LiveChange<'a> {
             op,
             nodes,
             report: NodeChangeReport { warnings, ..NodeChangeReport::new(origin, system, false) },
+            draining: None,
             planned: changes,
             etcd_writes: Vec::new(),
         }
@@ -43,9 +46,10 @@ impl<'a> LiveChange<'a> {
 
     /// The report of what was done. Its error names the steps that are left.
     pub(super) fn finish(self, result: Result<()>) -> Result<NodeChangeReport> {
-        let Self { op, report, planned, etcd_writes, .. } = self;
+        let Self { op, report, draining, planned, etcd_writes, .. } = self;
         let is_done = |step: &&NodeChange| report.changes.iter().any(|it| it.id == step.id && it.action == step.action);
-        let left = list(planned.iter().filter(|step| !is_done(step)).map(NodeChange::as_order));
+        let not_begun = planned.iter().filter(|step| !is_done(step)).map(NodeChange::as_order);
+        let left = list(draining.map(|name| format!("finish draining {name}")).into_iter().chain(not_begun));
         let error = op.finish(report.steps_done().chain(etcd_writes).collect::<Vec<_>>().join("; "), result)?;
         Ok(NodeChangeReport { error: error.map(|error| error.with_remaining(&left)), ..report })
     }

@@ -135,7 +135,7 @@ impl Plan {
         let even = resized.map(|change| change.after.members()).filter(|members| *members > 0 && members % 2 == 0);
         let even = even.map(|members| {
             format!(
-                "{members} {}s is an even number, which tolerates no more failures than {}",
+                "{members} {}s are no safer than {}: use an odd number, not an even one",
                 system.member(),
                 members - 1
             )

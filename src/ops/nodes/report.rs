@@ -134,13 +134,13 @@ impl NodeChangeReport {
     }
 
     pub(super) fn steps_done(&self) -> impl Iterator<Item = String> {
-        self.changes.iter().map(|change| change.describe(Tense::Done))
+        self.changes.iter().map(|change| change.describe(Tense::Done, self.system))
     }
 
     /// The steps, then the quorum.
     pub(crate) fn lines(&self, tense: Tense) -> Vec<String> {
         let quorum = self.quorum.iter().flat_map(|change| change.lines(self.system));
-        self.changes.iter().map(|change| change.describe(tense)).chain(quorum).collect()
+        self.changes.iter().map(|change| change.describe(tense, self.system)).chain(quorum).collect()
     }
 }
 
@@ -157,13 +157,21 @@ impl NodeChange {
         format!("{} {}", self.action.verbs().0.to_lowercase(), self.name())
     }
 
-    fn describe(&self, tense: Tense) -> String {
+    fn describe(&self, tense: Tense, system: System) -> String {
         let ((plan, done), name) = (self.action.verbs(), self.name());
         let step = match tense {
             Tense::Plan => format!("{plan} {name}"),
             Tense::DryRun => format!("Would {}", self.as_order()),
+            Tense::Done if self.action == NodeAction::Drain && system == System::Kubernetes => {
+                format!("Cordoned {name} to drain it")
+            }
             Tense::Done if self.action == NodeAction::Drain => format!("Set {name} to drain"),
             Tense::Done => format!("{done} {name}"),
+        };
+        let step = match (system, self.action) {
+            (System::Kubernetes, NodeAction::Demote) => format!("{step} (out of etcd and the control plane)"),
+            (System::Kubernetes, NodeAction::Remove) => format!("{step} (its Node object)"),
+            _ => step,
         };
         if self.detail.is_empty() { step } else { format!("{step}: {}", self.detail) }
     }

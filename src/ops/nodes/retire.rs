@@ -35,7 +35,8 @@ impl Cluster {
         if !nodes.is_connected() {
             return plan.save(&op, nodes);
         }
-        op.confirm(&plan.report.lines(Tense::Plan), options.yes)?;
+        let steps = plan.report.lines(Tense::Plan).into_iter().map(|line| format!("  {line}"));
+        op.confirm(&Vec::from_iter([format!("Plan for {}:", nodes.origin)].into_iter().chain(steps)), options.yes)?;
 
         let mut change = LiveChange::start(op, nodes, plan);
         let result = change.retire(&node.id, removal);

@@ -221,7 +221,8 @@ fn a_retirement_that_is_run_again_still_waits_for_what_the_first_run_evicted() {
 fn ctrl_c_during_a_drain_says_what_was_done_and_what_is_left() {
     let fake = evicting(Some(TaskState::Pending)).on(When::Second(5), |world| world.press_ctrl_c(true));
     let report = fake.retire("n1").unwrap();
-    let expected = "interrupted while waiting for the drain of n1: web runs 0 of 1 replicas on other nodes; still to do: remove n1";
+    let expected = "interrupted while waiting for the drain of n1: web runs 0 of 1 replicas on other nodes; \
+                    still to do: finish draining n1, remove n1";
     assert_eq!((report.changes.len(), report.error.unwrap().message(), fake.seconds()), (1, expected, 5));
 }
 

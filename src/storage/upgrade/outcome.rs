@@ -70,7 +70,7 @@ impl Outcome {
     }
 
     pub(super) fn skip_as_down(&mut self, id: OsdId) {
-        self.skipped.push(OsdNote::new(id, "it was down at the start"));
+        self.skipped.push(OsdNote::new(id, "down at the start"));
         self.down.push(id);
     }
 

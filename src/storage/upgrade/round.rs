@@ -139,6 +139,10 @@ impl<'a> RunningUpgrade<'a> {
             let reason = format!("{} stopped or started just now", names(&changed));
             return Err(RoundNotStarted::Blocked(Blocked::by(reason)));
         }
+        // No OSD has been touched yet, unless it has a new key, which it can fetch only by restarting.
+        if self.upgrade.waiter.interrupt.is_raised() && !osds.iter().any(|osd| self.rotations.contains_key(&osd.id)) {
+            return Err(RoundNotStarted::Stop(Stop::Interrupted));
+        }
         self.before_preparing = None;
         Ok(NextStep::Restart(ReadyRound { round, active, map, placement }))
     }

@@ -76,7 +76,10 @@ fn a_pod_that_stays_old_or_comes_back_unhealthy_stops_the_run_and_stays_pending(
     pki.run("certs renew all --restart --timeout 300ms").exits(6).says("no new process");
     first.state().kubelet_runs = true;
     first.state().healthy = false;
-    pki.run("certs restart --timeout 300ms").exits(6).says("not restarted kube-controller-manager").says("answers 500");
+    pki.run("certs restart --timeout 300ms")
+        .exits(6)
+        .says("did not see a restart of kube-controller-manager")
+        .says("answers 500");
     assert!(!pki.read("k/manifests/kube-scheduler.yaml").contains("restartedAt"));
 
     first.state().healthy = true;

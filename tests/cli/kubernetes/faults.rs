@@ -130,7 +130,7 @@ fn a_drain_waits_for_a_pod_whose_namespace_is_being_deleted() {
             Some((403, json!({"details": {"causes": [{"reason": "NamespaceTerminating"}]}})))
         })
     });
-    sandbox.ok("-v node update w1 --availability drain").says("shop/db-0 stays: its namespace is being deleted");
+    sandbox.ok("-v node update w1 --availability drain").says("shop/db-0: its namespace is being deleted");
     assert_eq!(fake.writes().iter().filter(|write| write.line.ends_with("/eviction")).count(), 3);
 }
 

@@ -110,7 +110,11 @@ impl Api {
 
     /// Drives calls to the API server or to etcd, each of which has its own deadline.
     pub(super) fn run<T>(&self, calls: impl Future<Output = Result<T>>) -> Result<T> {
-        let result = self.runtime.within("the API server or etcd", LIST_DEADLINE, calls);
+        let result = self.runtime.within(
+            &format!("an answer from the API server at {} or its etcd", self.server),
+            LIST_DEADLINE,
+            calls,
+        );
         result.unwrap_or_else(|| Err(Error::failed("the API server's list has no last page")))
     }
 

@@ -64,6 +64,18 @@ fn an_interrupt_finishes_the_round_and_clears_our_flags() {
 }
 
 #[test]
+fn an_interrupt_while_noout_is_set_restarts_nothing() {
+    let sim = Sim::new().before_each_call(|sim, call| {
+        if call == "noout" {
+            sim.interrupt.raise();
+        }
+        Ok(())
+    });
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "interrupted with 6 OSDs left");
+    assert_eq!((sim.restarted(), sim.flagged()), (vec![], vec![]));
+}
+
+#[test]
 fn stop_after_finishes_its_round_and_is_no_error() {
     for (seconds, done) in [(0, 2), (25, 4)] {
         let outcome = Sim::new().run(&Request { stop_after: Some(Duration::from_secs(seconds)), ..to_reef() });
