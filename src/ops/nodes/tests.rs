@@ -66,7 +66,8 @@ fn a_failure_that_shows_late_refuses_the_demotion() {
 
 #[test]
 fn a_failed_read_a_new_leader_or_an_unknown_status_restarts_the_count() {
-    let upsets: [(fn(&mut World), u64); 3] = [
+    type Upset = fn(&mut World);
+    let upsets: [(Upset, u64); 3] = [
         (|world| world.read_error = Some(Error::failed("timed out")), 9),
         (|world| world.record.nodes[1].status = NodeStatus::Unknown, 9),
         (
