@@ -26,12 +26,12 @@ end
 
 complete -c daytwo -n "__fish_daytwo_needs_command" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_needs_command" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_needs_command" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_needs_command" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_needs_command" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_needs_command" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_needs_command" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_needs_command" -s V -l version -d 'Print version'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "certs" -d 'Check, renew and roll back a kubeadm node\'s certificates'
@@ -53,12 +53,12 @@ complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "completions" -d 'Prin
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
@@ -82,7 +82,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -90,7 +90,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l public-only -d 'Check only the .crt files, which any user may read'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l if-expires-within -d 'Renew only the certificates that expire within this time' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l validity -d 'How long the new certificates are valid [default: 1y]' -r
@@ -110,7 +110,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -120,7 +120,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l out-dir -d 'The directory for the keys and requests' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l key-algorithm -d 'The algorithm of the new keys [default: that of each old key]' -r -f -a "RSA-2048\t''
@@ -134,7 +134,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -142,7 +142,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert -d 'The signed certificate, PEM or DER, with any intermediates' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l key -d 'Its private key [default: the current key]' -r -F
@@ -156,7 +156,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -164,7 +164,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l backup -d 'Restore this backup from the list' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l post-hook -d 'Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set' -r
@@ -176,7 +176,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -185,7 +185,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
@@ -194,14 +194,14 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l node-name -d 'This node\'s name [default: the host name]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l advertise-address -d 'This node\'s address, for the API server\'s and etcd\'s certificates' -r
@@ -218,14 +218,14 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l warn -d 'Warn when a certificate expires within this time' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l critical -d 'Report a certificate as critical when it expires within this time' -r
@@ -234,12 +234,12 @@ critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
@@ -252,12 +252,12 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "ls" -d 'List nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "list" -d 'List nodes'
@@ -275,47 +275,47 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s f -l filter -d 'Filter by id, name, hostname, label, node.label, role, membership, status or availability' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s q -l ids -d 'Print only the IDs'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s f -l filter -d 'Filter by id, name, hostname, label, node.label, role, membership, status or availability' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s q -l ids -d 'Print only the IDs'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l pretty -d 'Accepted as in `docker node inspect`; text is the default here'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l role -d 'Promote or demote it; on Kubernetes, "manager" is a control-plane node' -r -f -a "worker\t''
 manager\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l availability -d 'Let it take tasks or pods (active), cordon it (pause), or move its own away (drain)' -r -f -a "active\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l availability -d 'active: schedulable; pause: cordoned; drain: cordoned, and its pods or tasks moved away' -r -f -a "active\t''
 pause\t''
 drain\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l label-add -d 'Set a label' -r
@@ -327,40 +327,40 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l wait -d 'After a drain, wait until the replacement tasks or pods run'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -368,11 +368,11 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l ignore-storage -d 'Remove it although Ceph needs its OSDs, or does not answer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -380,12 +380,12 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l ignore-storage -d 'Remove it although Ceph needs its OSDs, or does not answer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -393,31 +393,31 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l role -d 'Its role' -r -f -a "worker\t''
 manager\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l address -d 'An address of it' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l label -d 'A label of it' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l address -d 'Its IP address' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l label -d 'A label to set' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l cert -d 'Its certificate, which a removal blacklists until it expires' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "inspect" -d 'Show the details of nodes'
@@ -432,12 +432,12 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -448,7 +448,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcom
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -456,18 +456,18 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcom
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
@@ -476,32 +476,32 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l to -d 'The Ceph version to upgrade to' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l roll -d 'Save progress under this name; the same name resumes, or does nothing once done' -r
@@ -520,7 +520,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l continue-if-unsafe -d 'Restart these OSDs (with no IDS, any), one at a time, even if that pauses I/O' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -532,7 +532,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l require-healthy-pgs -d 'Start a round only when all PGs are healthy'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l skip-checks -d 'Restart one OSD at a time with no safety check'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
@@ -545,7 +545,7 @@ critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -553,25 +553,25 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s w -l watch -d '
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l heal -d 'If Ceph is unhealthy, force-delete Rook\'s pods that are stuck Terminating on NotReady nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l dry-run -d 'List the pods that --heal would delete, and delete none'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "swarm" -d 'Connect to a Docker Swarm, to list and change its nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -f -a "kubernetes" -d 'Connect to a Kubernetes cluster and its etcd, to list and change its nodes'
@@ -584,7 +584,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlskey -d 'The client key [default: key.pem in the same directory]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -593,7 +593,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l kubeconfig -d 'The kubeconfig [default: KUBECONFIG, ~/.kube/config, or admin.conf beside the PKI directory]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l context -d 'The kubeconfig context to use [default: the current context]' -r
@@ -601,14 +601,14 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cert-dir -d 'The PKI directory with etcd\'s certificates; if it has ca.crt, it is also saved as the cert-dir setting [default: as for `daytwo certs`]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l conf -d 'The cluster\'s ceph.conf [default: $CEPH_CONF, else wherever ceph looks]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l id -d 'The Ceph user [default: admin]' -r
@@ -617,7 +617,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l rook -d 'The OSDs are Rook\'s Deployments in this namespace' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -625,7 +625,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "swarm" -d 'Connect to a Docker Swarm, to list and change its nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "kubernetes" -d 'Connect to a Kubernetes cluster and its etcd, to list and change its nodes'
@@ -633,53 +633,53 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l replace -d 'Replace a state file that is not a snapshot'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -f -a "get" -d 'Print one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -f -a "set" -d 'Change one setting'
@@ -689,50 +689,50 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_see
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "get" -d 'Print one setting'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "set" -d 'Change one setting'
@@ -741,12 +741,12 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_su
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "set" -d 'Set a block'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -f -a "unset" -d 'Remove a block'
@@ -756,41 +756,41 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s m -l message -d 'The reason, shown to anyone whose command is refused' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "set" -d 'Set a block'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from help" -f -a "unset" -d 'Remove a block'
@@ -799,30 +799,30 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s n -l limit -d 'Show only the newest N entries' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s o -l output -l format -d 'The output format; only checks have prometheus' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s v -l verbose -d 'Log each step, call, wait and hook line to stderr; -vv adds requests and timings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "certs" -d 'Check, renew and roll back a kubeadm node\'s certificates'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "node" -d 'List, change and remove nodes'
