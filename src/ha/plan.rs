@@ -68,7 +68,7 @@ impl Plan {
         named.workers.iter().try_for_each(|worker| check_conversion(fleet, worker, &constraints, spaces))?;
         warnings.extend(present.iter().filter_map(|controller| outside_ha_space(controller, spaces, system)));
         let down = present.iter().filter(|node| node.is_reachable_voter() && node.status == NodeStatus::Down);
-        warnings.extend(down.map(|node| format!("{} is down, but still votes in {}", node.name(), system.group())));
+        warnings.extend(down.map(|node| format!("{} is not ready, but has a vote in {}", node.name(), system.group())));
 
         let Named { workers: mut converted, directives } = named;
         let mut candidates = match request.new_only || system == System::Kubernetes {

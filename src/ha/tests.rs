@@ -268,7 +268,7 @@ fn a_dead_controller_counts_and_is_named_with_its_replacement() {
 fn a_voter_whose_node_is_down_is_only_a_warning() {
     let mut fleet = fleet("MMM");
     fleet.nodes[1].status = NodeStatus::Down;
-    assert_eq!(count(3).of(&fleet).unwrap().warnings, ["n1 is down, but still votes in the raft group"]);
+    assert_eq!(count(3).of(&fleet).unwrap().warnings, ["n1 is not ready, but has a vote in the raft group"]);
     assert_eq!(dead_controllers(&fleet, 3), None);
 }
 

@@ -10,7 +10,7 @@ use crate::certs::layout::Folders;
 use crate::certs::tree::Tree;
 use crate::ops::Cluster;
 use crate::state::State;
-use crate::support::files::parent;
+use crate::support::files::{self, parent};
 use crate::support::text::shell_word;
 use crate::{Error, Result};
 
@@ -156,6 +156,6 @@ pub(super) fn read_input(path: &Path) -> Result<Vec<u8>> {
 
 /// With no `.`, `..` or slash at its end, so that its parent is the folder above it.
 fn absolute(path: &Path) -> Result<PathBuf> {
-    let path = std::path::absolute(path).map_err(|cause| Error::io("find", path, cause))?;
+    let path = files::absolute(path)?;
     Ok(if path.file_name().is_none() { LocalDisk.resolve(&path) } else { path.components().collect() })
 }

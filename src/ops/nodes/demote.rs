@@ -10,8 +10,10 @@ use crate::support::text::shell_word;
 use crate::support::wait::Poll;
 use crate::{Error, ErrorKind, Result};
 
-/// etcd changes no member for 5 s after a join or a restart, and a load balancer needs time to drop an API server.
+/// etcd changes no member for 5 s after a join or a restart.
 pub(in crate::ops) const MEMBER_CHANGE_TIMEOUT: Duration = Duration::from_secs(30);
+/// A load balancer needs time to drop an API server, and until then a call to that one hangs to its deadline.
+const LABEL_TIMEOUT: Duration = Duration::from_secs(90);
 
 /// How a demotion ended for the connection.
 pub(super) enum Endpoint {
@@ -137,7 +139,7 @@ impl LiveChange<'_> {
         ]);
         let remove = || {
             let what = format!("an API server to remove the control-plane labels of {name}");
-            let wait = op.waiter().wait(what, MEMBER_CHANGE_TIMEOUT).uninterruptible();
+            let wait = op.waiter().wait(what, LABEL_TIMEOUT).uninterruptible();
             wait.until(|| Ok(Poll::tolerating(etcd.remove_role_labels(node).map(Some)))).map_err(|stop| {
                 stop.on_timeout(|cause| {
                     let retry = format!("`daytwo node demote {}`", shell_word(name));

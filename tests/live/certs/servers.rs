@@ -4,7 +4,7 @@ use super::lab::{CONFIG, Lab};
 use super::pki::{Pki, codes};
 use crate::common::eventually;
 
-const PATIENCE: u64 = 180;
+const TIMEOUT_SECONDS: u64 = 180;
 
 /// Asked with openssl, so that `--probe` is not its own witness.
 fn serves(lab: &Lab, port: u16, name: &str) -> bool {
@@ -14,7 +14,7 @@ fn serves(lab: &Lab, port: u16, name: &str) -> bool {
 }
 
 fn kubectl_works(lab: &Lab) {
-    eventually("kubectl lists the node", PATIENCE, || lab.inside("kubectl get nodes").stdout.contains("cp1"));
+    eventually("kubectl lists the node", TIMEOUT_SECONDS, || lab.inside("kubectl get nodes").stdout.contains("cp1"));
 }
 
 #[test]
@@ -25,10 +25,10 @@ fn running_servers_take_three_renewals_then_restart_and_kubeadm_carries_on() {
         lab.daytwo("certs renew all").exits(0);
         // Under the minute after which the API server rereads its files unasked.
         eventually("the API server serves the renewal", 30, || serves(&lab, 6443, "apiserver"));
-        eventually("etcd serves the renewal", PATIENCE, || serves(&lab, 2379, "etcd-server"));
+        eventually("etcd serves the renewal", TIMEOUT_SECONDS, || serves(&lab, 2379, "etcd-server"));
         kubectl_works(&lab);
     }
-    eventually("the probe agrees", PATIENCE, || lab.daytwo("certs check-expiration --probe").code == Some(0));
+    eventually("the probe agrees", TIMEOUT_SECONDS, || lab.daytwo("certs check-expiration --probe").code == Some(0));
 
     lab.script("kube-lab", "down k").exits(0);
     assert_eq!(
