@@ -101,6 +101,11 @@ impl Plan {
         self.converted.len() + self.added.len()
     }
 
+    /// Which placements are left can be told for sure only once the joins under way have finished.
+    pub(crate) fn is_provisional(&self, system: System) -> bool {
+        self.maintained.iter().any(|controller| is_nameless(controller, system))
+    }
+
     /// The refusal for a plan with new machines, when there is no `--provision-with`.
     pub(crate) fn shortfall(&self, system: System, new_only: bool) -> Error {
         let cause = match (&self.skipped[..], system) {
@@ -134,6 +139,7 @@ impl<'a> Named<'a> {
         let mut named = Self::default();
         for placement in &request.placements {
             match placement {
+                Placement::NewMachine(place) if controllers(fleet).iter().any(|node| is_the_host(node, place)) => {}
                 Placement::NewMachine(directive) => named.directives.push(directive),
                 Placement::Node(name) => {
                     let node = find(fleet, name)?;
@@ -156,6 +162,10 @@ impl<'a> Named<'a> {
                 self.directives.remove(place);
             }
         }
+        // Directives are applied in order, so a member that has no node yet most likely came from the next one.
+        let surplus = (self.workers.len() + self.directives.len()).saturating_sub(wanted);
+        let nameless = present.iter().filter(|controller| is_nameless(controller, system)).count();
+        self.directives.drain(..nameless.min(surplus).min(self.directives.len()));
         let workers = self.workers.split_off(wanted.min(self.workers.len()));
         let directives = self.directives.split_off((wanted - self.workers.len()).min(self.directives.len()));
         let unused =
@@ -183,9 +193,17 @@ fn find<'a>(fleet: &'a Fleet, name: &str) -> Result<&'a Node> {
 }
 
 fn is_at(node: &Node, Directive { key, value }: &Directive) -> bool {
-    node.labels.get(key) == Some(value)
-        || (key == "zone" && zone(node) == Some(value))
-        || (key == "host" && node.hostname == *value)
+    node.labels.get(key) == Some(value) || (key == "zone" && zone(node) == Some(value))
+}
+
+/// A zone or a label can take a second machine. A host cannot join twice.
+fn is_the_host(node: &Node, Directive { key, value }: &Directive) -> bool {
+    key == "host" && node.hostname == *value
+}
+
+/// An etcd learner whose join has not come far enough to show which host it is.
+fn is_nameless(controller: &Node, system: System) -> bool {
+    system == System::Kubernetes && controller.hostname.is_empty() && !controller.is_voter()
 }
 
 fn check_addresses<'a>(nodes: impl Iterator<Item = &'a Node>, spaces: Spaces<'_>, system: System) -> Result<()> {

@@ -150,6 +150,12 @@ fn a_resumed_run_skips_the_placements_that_were_carried_out() {
 }
 
 #[test]
+fn a_host_that_has_joined_is_never_asked_for_again() {
+    assert_eq!(to("host=n1").joins(&fleet("MM")), "+");
+    assert_eq!(to("host=n1,host=n2").joins(&fleet("MM")), "+host=n2");
+}
+
+#[test]
 fn an_unknown_name_provisions_nothing() {
     let mut fleet = fleet("Mb");
     fleet.nodes[1].id = "10".into();

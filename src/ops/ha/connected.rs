@@ -1,7 +1,7 @@
 //! Growing the control plane of a real cluster. Each member is seen to vote before the next one joins.
 
 use super::{HOSTNAME_PREFIX, HaOptions, HaReport, explain_skipped, free_hostname, provision, spaces_in, text_of};
-use crate::ha::{MemberState, NewMachine, Plan, controllers};
+use crate::ha::{MemberState, NewMachine, Plan, Request, controllers};
 use crate::nodes::membership::{learners_to_promote, left_by_failed_join};
 use crate::nodes::{Fleet, Node, NodeStatus, Raft, Role, System, guard};
 use crate::ops::Operation;
@@ -16,6 +16,7 @@ pub(super) fn grow(
     op: Operation<'_>,
     nodes: NodeSession,
     fleet: Fleet,
+    request: &Request,
     plan: &Plan,
     options: &HaOptions,
 ) -> Result<HaReport> {
@@ -37,7 +38,7 @@ pub(super) fn grow(
     }
 
     let mut growth = Growth { op, nodes, fleet, report };
-    let result = growth.join_all(plan, options.hook());
+    let result = growth.join_all(request, plan, options.hook());
     growth.finish(result)
 }
 
@@ -95,8 +96,12 @@ struct Growth<'a> {
 }
 
 impl Growth<'_> {
-    fn join_all(&mut self, plan: &Plan, hook: Option<Hook<'_>>) -> Result<()> {
+    fn join_all(&mut self, request: &Request, plan: &Plan, hook: Option<Hook<'_>>) -> Result<()> {
         self.finish_joins_under_way()?;
+        let plan = match plan.is_provisional(self.fleet.system) {
+            true => &Plan::new(&self.fleet, request, spaces_in(&self.nodes.state().settings))?,
+            false => plan,
+        };
         for worker in &plan.converted {
             if self.has_room()? {
                 self.op.say(&format!("Converting {}", worker.name()));

@@ -132,7 +132,7 @@ impl Cluster {
         let plan = Plan::new(&fleet, &request, spaces_in(&nodes.state().settings))?;
         plan.warnings.iter().for_each(|warning| op.warn(warning));
         match nodes.is_connected() {
-            true => connected::grow(op, nodes, fleet, &plan, options),
+            true => connected::grow(op, nodes, fleet, &request, &plan, options),
             false => recorded::grow(op, nodes, fleet, &plan, options),
         }
     }

@@ -139,6 +139,28 @@ fn ctrl_c_leaves_a_join_for_the_same_command_to_finish() {
 }
 
 #[test]
+fn a_rerun_learns_which_host_a_nameless_learner_is_before_it_joins_the_other() {
+    for (joining, other) in [("cp2", "host=cp3"), ("cp3", "host=cp2")] {
+        let fake = kubernetes("ML").on(When::Provisioned("manager-3"), |world| world.set(2, 'M'));
+        fake.world().record.nodes[1].status = crate::NodeStatus::Unknown;
+        let fake = fake.on(When::Second(5), move |world| {
+            world.set(1, 'M');
+            world.record.nodes[1].hostname = joining.into();
+        });
+        let state = fake.cluster.state.path().display();
+        let options = HaOptions {
+            to: vec!["host=cp2,host=cp3".into()],
+            provision_with: Some(format!(r#"printf %s "$DAYTWO_PLACEMENT" >> '{state}'."$DAYTWO_NODE""#)),
+            yes: true,
+            ..HaOptions::default()
+        };
+        assert_eq!(fake.cluster.enable_ha(&options).unwrap().error, None);
+        assert_eq!(std::fs::read_to_string(format!("{state}.manager-3")).unwrap(), other);
+        assert!(!fake.said.lines().concat().contains("not used"));
+    }
+}
+
+#[test]
 fn ctrl_c_in_a_hook_waits_until_its_machine_counts_for_the_next_run() {
     let fake = swarm("M").on(When::Provisioned("manager-2"), |world| world.press_ctrl_c(true));
     let fake = fake.on(When::Second(9), |world| world.set(1, 'w'));
