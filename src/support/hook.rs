@@ -8,12 +8,12 @@ use tracing::Level;
 
 use super::operator::Operator;
 use super::process::{self, Ending, Finished};
-use super::secrets::{self, KeyBlocks};
+use super::secrets::Redactor;
 use super::text::list;
 use super::wait::Waiter;
 use crate::{Error, Result};
 
-/// How much of a hook's output is passed on.
+/// How much of each of a hook's two streams is passed on.
 const LAST_LINES: usize = 20;
 
 #[derive(Clone, Copy)]
@@ -45,10 +45,10 @@ impl Hook<'_> {
             list(facts.iter().map(|(name, fact)| format!("{name}={fact}")))
         );
         let is_logged = tracing::enabled!(Level::INFO);
-        let keys = KeyBlocks::default();
+        let redactor = Redactor::default();
         let log = |line: &str| {
-            if !keys.holds(line) {
-                tracing::info!("{}", self.quote(line));
+            if let Some(line) = redactor.redact(line) {
+                tracing::info!("{}", self.quote(&line));
             }
         };
         let finished = match is_logged {
@@ -69,17 +69,17 @@ impl Hook<'_> {
 
     fn last_lines(&self, finished: &Finished) -> impl Iterator<Item = String> {
         [&finished.stdout, &finished.stderr].into_iter().flat_map(|stream| {
-            let (text, keys, mut last) = (String::from_utf8_lossy(stream), KeyBlocks::default(), VecDeque::new());
-            for line in text.lines().filter(|line| !keys.holds(line) && !line.trim().is_empty()) {
+            let (text, redactor, mut last) = (String::from_utf8_lossy(stream), Redactor::default(), VecDeque::new());
+            for line in text.lines().filter(|line| !line.trim().is_empty()).filter_map(|line| redactor.redact(line)) {
                 last.push_back(line);
                 last.drain(..last.len().saturating_sub(LAST_LINES));
             }
-            last.into_iter().map(|line| self.quote(line)).collect::<Vec<_>>()
+            last.into_iter().map(|line| self.quote(&line)).collect::<Vec<_>>()
         })
     }
 
     fn quote(&self, line: &str) -> String {
-        format!("{}: {}", self.flag, secrets::hide(line).replace('\t', " "))
+        format!("{}: {}", self.flag, line.replace('\t', " "))
     }
 }
 

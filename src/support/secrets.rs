@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// What stands before a secret, and stays, is the group `label`.
-const SHAPES: [&str; 6] = [
+const SHAPES: [&str; 7] = [
     // kubeadm's bootstrap token, and its certificate key.
     r"\b[a-z0-9]{6}\.[a-z0-9]{16}\b",
     r#"(?<label>^\s*|(?i:key)[\s=:'"]+)[0-9a-f]{64}\b"#,
@@ -18,33 +18,61 @@ const SHAPES: [&str; 6] = [
     r"\beyJ[\w-]+\.[\w-]+\.[\w-]+",
     // PEM in base64, as in a kubeconfig.
     r"\bLS0tLS1CRUdJT[A-Za-z0-9+/=]+",
+    // A line of nothing but base64, 32 bytes or more: part of a key that was wrapped, or cut from its PEM borders.
+    r"^\s*[A-Za-z0-9+/]{43,}=*\s*$",
 ];
 
+/// The base64 of a PEM body, also with a prefix on each line, as from `pssh` or `docker logs`.
+const PEM_BODY: &str = r"[A-Za-z0-9+/]{20,}=*|[A-Za-z0-9+/]+=+\s*$|^\s*[A-Za-z0-9+/]+\s*$";
+const HIDDEN: &str = "[hidden]";
+
 static SECRET: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&SHAPES.join("|")).ok());
+static KEY_MATERIAL: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(PEM_BODY).ok());
 
-pub(crate) fn hide(line: &str) -> String {
-    SECRET.as_ref().map(|secret| secret.replace_all(line, "${label}[hidden]")).unwrap_or_default().into_owned()
-}
-
-/// Follows a stream line by line, to tell which lines belong to a private key in PEM.
+/// Follows a program's output line by line, because a private key in PEM spans several.
 #[derive(Default)]
-pub(crate) struct KeyBlocks {
-    is_inside: Cell<bool>,
+pub(crate) struct Redactor {
+    is_in_key: Cell<bool>,
+    was_hidden: Cell<bool>,
 }
 
-impl KeyBlocks {
-    pub(crate) fn holds(&self, line: &str) -> bool {
-        let is_border = line.contains("PRIVATE KEY-----");
-        if is_border {
-            self.is_inside.set(!line.contains("-----END"));
-        }
-        is_border || self.is_inside.get()
+impl Redactor {
+    /// The line without secrets or colour codes. Of several wholly hidden lines in a row, only the first is given.
+    pub(crate) fn redact(&self, line: &str) -> Option<String> {
+        let line = self.hide_secrets(&anstream::adapter::strip_str(line).to_string());
+        let is_hidden = line.trim() == HIDDEN;
+        let follows_hidden = self.was_hidden.replace(is_hidden);
+        (!(is_hidden && follows_hidden)).then_some(line)
     }
+
+    fn hide_secrets(&self, line: &str) -> String {
+        if let Some((before_last_border, _)) = line.rsplit_once("PRIVATE KEY-----") {
+            self.is_in_key.set(before_last_border.rfind("-----BEGIN") > before_last_border.rfind("-----END"));
+            return HIDDEN.into();
+        }
+        let line = hide(&SECRET, line);
+        // Only base64 goes, so that a first border with no last one does not swallow the errors after it.
+        if self.is_in_key.get() { hide(&KEY_MATERIAL, &line) } else { line }
+    }
+}
+
+fn hide(shapes: &Option<Regex>, line: &str) -> String {
+    let replacement = format!("${{label}}{HIDDEN}");
+    shapes.as_ref().map_or(HIDDEN.into(), |shapes| shapes.replace_all(line, replacement).into_owned())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn shown(text: &str) -> String {
+        let redactor = Redactor::default();
+        text.lines().filter_map(|line| redactor.redact(line)).collect::<Vec<_>>().join("\n")
+    }
+
+    fn key() -> String {
+        format!("-----BEGIN EC PRIVATE KEY-----\n{0}\n{0}\nMHc=\n-----END EC PRIVATE KEY-----", "MHcC".repeat(16))
+    }
 
     #[test]
     fn what_the_tools_print_is_hidden_and_what_stands_around_it_stays() {
@@ -59,15 +87,31 @@ mod tests {
             ("client-key-data: ", "LS0tLS1CRUdJTiBSU0Eg", ""),
         ];
         for (before, secret, after) in secrets {
-            assert_eq!(hide(&format!("{before}{secret}{after}")), format!("{before}[hidden]{after}"));
+            assert_eq!(shown(&format!("{before}{secret}{after}")), format!("{before}[hidden]{after}"));
         }
-        assert_eq!(hide(&format!("sha256:{hex}")), format!("sha256:{hex}"));
+        assert_eq!(shown(&format!("sha256:{hex}")), format!("sha256:{hex}"));
     }
 
     #[test]
-    fn a_private_key_ends_at_its_last_line() {
-        let text = "a\n-----BEGIN EC PRIVATE KEY-----\nMHc\n-----END EC PRIVATE KEY-----\nb";
-        let keys = KeyBlocks::default();
-        assert_eq!(text.lines().filter(|line| !keys.holds(line)).collect::<Vec<_>>(), ["a", "b"]);
+    fn a_colour_code_does_not_shield_a_token() {
+        assert_eq!(shown("token \x1b[1mabcdef.0123456789abcdef\x1b[0m"), "token [hidden]");
+    }
+
+    #[test]
+    fn a_private_key_is_one_hidden_line_however_it_is_printed() {
+        use base64::Engine;
+        let encoded = base64::prelude::BASE64_STANDARD.encode(key().repeat(2));
+        let wrapped: Vec<_> = encoded.as_bytes().chunks(76).map(String::from_utf8_lossy).collect();
+        let indented = key().replace('\n', "\n    ");
+        for printed in [key(), key().repeat(2), key().replace('\n', r"\n"), indented, wrapped.join("\n")] {
+            assert_eq!(shown(&format!("a\n{printed}\nb")), "a\n[hidden]\nb", "{printed}");
+        }
+        assert!(!shown(&key().replace('\n', "\ncp2: ")).contains("MHc"));
+    }
+
+    #[test]
+    fn errors_after_a_key_that_never_ends_are_shown() {
+        let output = "+ grep -e '-----BEGIN EC PRIVATE KEY-----' f\nls: cannot access '/gone'\ndisk full";
+        assert_eq!(shown(output), "[hidden]\nls: cannot access '/gone'\ndisk full");
     }
 }
