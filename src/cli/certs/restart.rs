@@ -46,11 +46,14 @@ impl Report for RestartReport {
         if self.restart.is_empty() {
             out.line("No static pod is waiting for a restart. To restart one anyway, name it in the command.");
         }
+        // The run stops at the first that does not come back.
+        let stopped_at = self.restart.iter().find(|component| !self.restarted.contains(component));
         for component in &self.restart {
             let result = match (self.dry_run, self.restarted.contains(component)) {
                 (true, _) => "would restart",
                 (false, true) => "restarted",
-                (false, false) => "did not see a restart of",
+                (false, false) if stopped_at == Some(component) => "did not see a restart of",
+                (false, false) => "did not restart",
             };
             out.line(format_args!("{result} {component}"));
         }

@@ -79,9 +79,11 @@ impl LockedPki {
             return Ok(false);
         };
         let with_old_certificate = self.pending.restarts.get(&component).filter(|_| !is_named);
+        // Running a renewal again would issue new keys, and push the backup from before the trouble out.
+        let retry = if is_named { "the same command again" } else { "`daytwo certs restart`" };
         if let Some(before) = requested.get(&component) {
             op.say(&format!("The restart of {component} was already requested"));
-            wait_for_restart(op, component, &pod, before)?;
+            wait_for_restart(op, component, &pod, before, retry)?;
         } else if with_old_certificate.is_some_and(|before| op.cluster.has_restarted(&pod, before)) {
             op.say(&format!("{component} has restarted since its certificate changed"));
         } else {
@@ -90,7 +92,7 @@ impl LockedPki {
                 op.say(&format!("Restarting {component}"));
                 pod.request_restart(before.time)
             })?;
-            wait_for_restart(op, component, &pod, requested.entry(component).or_insert(before))?;
+            wait_for_restart(op, component, &pod, requested.entry(component).or_insert(before), retry)?;
         }
         tracing::info!("{component} has restarted and is healthy");
         self.mark_restarted(component).map(|()| true)
@@ -145,14 +147,20 @@ impl Cluster {
     }
 }
 
-fn wait_for_restart(op: &Operation<'_>, component: Component, pod: &StaticPod, before: &ProcessIdentity) -> Result<()> {
+fn wait_for_restart(
+    op: &Operation<'_>,
+    component: Component,
+    pod: &StaticPod,
+    before: &ProcessIdentity,
+    retry: &str,
+) -> Result<()> {
     op.wait(format!("{component} to restart")).until(|| Ok(op.cluster.poll_restart(pod, before))).map_err(|stop| {
         stop.on_timeout(|reason| {
             let message = format!("{component} did not come back within {}: {reason}", duration::exact(op.timeout));
-            Error::incomplete(message).with_hint(
+            Error::incomplete(message).with_hint(format!(
                 "see `journalctl -u kubelet` and `crictl ps -a`; if the kubelet has not acted, try \
-                 `systemctl restart kubelet`; then run the same command again",
-            )
+                 `systemctl restart kubelet`; then run {retry}"
+            ))
         })
     })
 }

@@ -73,12 +73,17 @@ fn a_pod_that_stays_old_or_comes_back_unhealthy_stops_the_run_and_stays_pending(
     let pki = Pki::new();
     let [first, second] = ["kube-controller-manager", "kube-scheduler"].map(|name| StaticPod::start(&pki, name));
     first.state().kubelet_runs = false;
-    pki.run("certs renew all --restart --timeout 300ms").exits(6).says("no new process");
+    pki.run("certs renew all --restart --timeout 300ms")
+        .exits(6)
+        .says("no new process")
+        .says("then run `daytwo certs restart")
+        .never_says("the same command");
     first.state().kubelet_runs = true;
     first.state().healthy = false;
     pki.run("certs restart --timeout 300ms")
         .exits(6)
         .says("did not see a restart of kube-controller-manager")
+        .says("did not restart kube-scheduler")
         .says("answers 500");
     assert!(!pki.read("k/manifests/kube-scheduler.yaml").contains("restartedAt"));
 
