@@ -92,7 +92,7 @@ pub(crate) fn append(file: &[u8], new: &str) -> Vec<u8> {
 }
 
 /// White space anywhere is skipped.
-pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
+pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
     STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
 }
 

@@ -36,6 +36,11 @@ impl StaticPod {
         Ok(Some(Self { path, manifest, access: file.access }))
     }
 
+    /// It has a manifest, whether or not that can be read.
+    pub(crate) fn exists(folders: &Folders, component: Component) -> bool {
+        folders.manifests(component).into_iter().any(|path| LocalDisk.exists(&path))
+    }
+
     pub(crate) fn address(&self) -> Address {
         self.manifest.address()
     }

@@ -39,8 +39,7 @@ impl LockedPki {
                 Ok(true) => restarted.push(component),
                 Ok(false) => {}
                 Err(mut error) => {
-                    let has_pod = |next: &_| !matches!(StaticPod::find(&self.workspace.folders, *next), Ok(None));
-                    let left: Vec<_> = queue.filter(has_pod).collect();
+                    let left: Vec<_> = queue.filter(|next| StaticPod::exists(&self.workspace.folders, *next)).collect();
                     if !left.is_empty() {
                         error = error.and(format_args!("not yet restarted: {}", list(left)));
                     }

@@ -190,7 +190,7 @@ impl<'a> PkiUpdate<'a> {
             self.op.warn(&format!("every user may read the key in {path}; run `chmod o-r {path}`"));
         }
         let dates = plan.leaves.iter().filter_map(|(leaf, expiry)| Some((leaf.to_string(), (*expiry)?)));
-        let has_no_pod = |component: &_| matches!(StaticPod::find(&self.target.folders, *component), Ok(None));
+        let has_no_pod = |component: &_| !StaticPod::exists(&self.target.folders, *component);
         let without_pod = plan.leaves.keys().filter_map(|leaf| leaf.read_once_by()).filter(has_no_pod);
         RenewReport {
             flags: self.target.flags.clone(),

@@ -67,7 +67,7 @@ impl Plan {
         if node.role == Role::Manager {
             self.report.saw_quorum(self.before.quorum(), self.fleet().quorum());
         }
-        let role = if node.role == Role::Manager { self.before.system.manager() } else { "worker" };
+        let role = self.before.system.role(node.role);
         self.report.did(NodeAction::Add, &Node { id: id.clone(), ..node }, format!("{role} with ID {id}"));
         Ok(())
     }

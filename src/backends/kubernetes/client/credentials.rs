@@ -7,6 +7,7 @@ use kube::config::AuthInfo;
 
 use crate::backends::http::Http;
 use crate::backends::tls::{self, Identity, Trust};
+use crate::certs::pem::decode_base64;
 use crate::support::url::escape;
 use crate::{Error, Result};
 
@@ -28,10 +29,7 @@ fn identity(user: &AuthInfo) -> Result<Option<Identity>> {
     if user.client_certificate_data.is_none() && user.client_key_data.is_none() {
         return Ok(None);
     }
-    let pem = |field| {
-        let text = secret(user, field).unwrap_or_default();
-        STANDARD.decode(text.split_whitespace().collect::<String>()).unwrap_or_default()
-    };
+    let pem = |field| secret(user, field).and_then(|text| decode_base64(&text)).unwrap_or_default();
     Identity::from_pem(&pem("/client-certificate-data"), &pem("/client-key-data"))
         .map(Some)
         .map_err(|error| error.with_hint("`daytwo certs check-expiration` checks the kubeconfigs that kubeadm made"))
