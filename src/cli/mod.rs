@@ -49,7 +49,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(Error::usage("only `certs check-expiration`, `certs scan` and `status` have -o prometheus")
             .with_hint("use -o json or -o yaml"))
     } else {
-        output::scope::set(cli.global.cluster_flag().map(|flag| Scope::new(flag, &Cli::command())));
         Session::start(&cli.global, output).and_then(|session| cli.command.run(&session))
     };
     result.unwrap_or_else(|error| output.failure(&error)).into()
@@ -101,6 +100,7 @@ enum Command {
 
 impl Command {
     fn run(self, session: &Session) -> Result<Exit> {
+        output::scope::set(session.cluster_flag.clone().map(|flag| Scope::new(flag, &Cli::command())));
         match self {
             Self::Certs(args) => args.run(session),
             Self::Node(args) => args.run(session),

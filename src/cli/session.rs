@@ -30,19 +30,13 @@ pub(super) struct GlobalArgs {
     pub(super) verbose: u8,
 }
 
-impl GlobalArgs {
-    /// The flag that chose the cluster, as it would be typed again.
-    pub(super) fn cluster_flag(&self) -> Option<String> {
-        let state = self.state.as_ref().map(|file| format!("--state {}", shell_word(&file.to_string_lossy())));
-        state.or_else(|| Some(format!("--cluster {}", shell_word(self.cluster.as_ref()?))))
-    }
-}
-
 pub(super) struct Session {
     pub(super) cluster: Cluster,
     pub(super) output: Output,
     /// Where clusters that are chosen by name keep their state files.
     pub(super) state_directory: PathBuf,
+    /// The flag that chooses this cluster in any shell, unless it is the default one.
+    pub(super) cluster_flag: Option<String>,
 }
 
 impl Session {
@@ -53,6 +47,8 @@ impl Session {
         let name = global.cluster.clone().or_else(|| environment.text("DAYTWO_CLUSTER"));
         let state_was_named = file.is_some() || name.is_some();
         let by_name = |name: &str| cluster_name(name).map(|name| state_directory.join(format!("{name}.json")));
+        let name_flag = name.as_ref().map(|name| format!("--cluster {}", shell_word(name)));
+        let cluster_flag = file.as_deref().filter(|_| global.cluster.is_none()).map(state_flag).or(name_flag);
         let path = match (file, &global.cluster) {
             // Either guess could change a cluster that the operator did not mean.
             (Some(file), Some(name)) if file != by_name(name)? => {
@@ -65,14 +61,15 @@ impl Session {
         };
         let cluster = Cluster::at(path).with_operator(Console::new(global.quiet));
         let interrupt = Interrupt::raised_by(signals::catch);
-        Ok(Self { cluster: Cluster { state_was_named, environment, interrupt, ..cluster }, output, state_directory })
+        let cluster = Cluster { state_was_named, environment, interrupt, ..cluster };
+        Ok(Self { cluster, output, state_directory, cluster_flag })
     }
 
     /// A session for steps inside a command, which no variable can lead away from the state file at `path`.
     pub(super) fn confined_to(&self, path: &Path) -> Self {
         let (cluster, output) = (Cluster::at(path), self.output.for_steps());
         let cluster = if output.is_muted() { cluster } else { cluster.with_operator(Console::new(false)) };
-        Self { cluster, output, state_directory: self.state_directory.clone() }
+        Self { cluster, output, state_directory: self.state_directory.clone(), cluster_flag: Some(state_flag(path)) }
     }
 
     /// Says on stderr where a listing came from, so that stdout holds the table alone.
@@ -81,6 +78,10 @@ impl Session {
             self.cluster.operator.step(&format!("Source: {origin}"));
         }
     }
+}
+
+fn state_flag(file: &Path) -> String {
+    format!("--state {}", shell_word(&file.to_string_lossy()))
 }
 
 fn state_directory(environment: &Environment) -> PathBuf {

@@ -82,7 +82,11 @@ fn a_down_node_or_an_unreachable_member_warns_and_a_lost_majority_is_critical() 
     sandbox.ok("import m.yaml");
     sandbox.write("m.yaml", "nodes: [{hostname: cp3, role: manager, manager: {reachability: unreachable}}]");
     sandbox.ok("import m.yaml");
-    sandbox.run("status").exits(10).says("cp3 is unreachable").says("daytwo node retire cp3");
+    sandbox
+        .run("status")
+        .exits(10)
+        .says("cp3 is unreachable")
+        .says("daytwo --state daytwo-demo/demo.json node retire cp3");
     sandbox.ok("node update cp2 --status down");
     sandbox.run("status").exits(11).says("no majority").never_says("node retire");
 }

@@ -150,6 +150,6 @@ fn status_fits_a_terminal_of_80_columns() {
     sandbox.write("copy.json", state.to_string());
     let on_a_terminal = format!("stty cols 80; NO_COLOR=1 '{}' status --fail-on never", crate::common::DAYTWO);
     let run = Run::of(sandbox.program("script").args(["-qec", &on_a_terminal, "/dev/null"]));
-    let run = run.exits(0).says(image).says("`daytwo node retire node3`");
+    let run = run.exits(0).says(image).says("`daytwo --state copy.json node retire node3`");
     assert_eq!(run.stdout.lines().filter(|line| line.chars().count() > 80).collect::<Vec<_>>(), [""; 0]);
 }

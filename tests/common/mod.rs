@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod contract;
+pub mod suggestions;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};

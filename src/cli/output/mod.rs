@@ -186,18 +186,24 @@ impl Output {
             #[serde(flatten)]
             report: &'a R,
             #[serde(skip_serializing_if = "Option::is_none")]
-            error: Option<Error>,
+            error: Option<&'a Error>,
         }
 
-        let scoped = |error: &Error| error.hint().into_iter().map(scope::apply).fold(error.clone(), Error::with_hint);
-        let document = Document { report, error: error.map(scoped) };
+        let document = Document { report, error };
+        match scope::apply_to_document(&document) {
+            Some(scoped) => self.serialize(&scoped),
+            None => self.serialize(&document),
+        }
+    }
+
+    fn serialize(&self, document: &impl Serialize) -> Result<String> {
         let json = |text: serde_json::Result<String>| text.map(|text| text + "\n").map_err(|cause| cause.to_string());
-        let yaml = || serde_saphyr::to_string(&document).map_err(|cause| cause.to_string());
+        let yaml = || serde_saphyr::to_string(document).map_err(|cause| cause.to_string());
         match (self.format, self.streaming) {
             (Format::Yaml, false) => yaml(),
             (Format::Yaml, true) => yaml().map(|text| format!("---\n{text}")),
-            (_, false) => json(serde_json::to_string_pretty(&document)),
-            (_, true) => json(serde_json::to_string(&document)),
+            (_, false) => json(serde_json::to_string_pretty(document)),
+            (_, true) => json(serde_json::to_string(document)),
         }
         .map_err(|cause| Error::failed(format!("cannot format the result: {cause}")))
     }

@@ -2,8 +2,14 @@
 
 use std::sync::{PoisonError, RwLock};
 
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
 /// The commands that work on no one cluster.
 const UNSCOPED: [&str; 3] = ["clusters", "completions", "demo"];
+
+/// The keys under which a document holds the operator's own data, which stays as it is.
+const DATA: [&str; 2] = ["labels", "engineLabels"];
 
 /// `None` on the default cluster.
 static SCOPE: RwLock<Option<Scope>> = RwLock::new(None);
@@ -20,11 +26,14 @@ impl Scope {
         Self { flag, commands: names.filter(|name| !UNSCOPED.contains(name)).map(Into::into).collect() }
     }
 
-    /// Messages put a command in backticks, or after a colon.
+    /// Messages put a command after a colon, or in backticks, where a variable or a pipe may come before it.
     fn insert(&self, message: &str) -> String {
-        let mut scoped = String::new();
+        let (mut scoped, mut in_backticks) = (String::new(), false);
         for piece in message.split_inclusive("daytwo ") {
-            let follows_name = scoped.ends_with("`daytwo ") || scoped.ends_with(": daytwo ");
+            let follows_name = scoped.ends_with("`daytwo ")
+                || scoped.ends_with(": daytwo ")
+                || (in_backticks && scoped.ends_with(" daytwo "));
+            in_backticks ^= piece.matches('`').count() % 2 == 1;
             let word = piece.split([' ', '`']).next().unwrap_or_default();
             if follows_name && self.commands.iter().any(|command| command == word) {
                 scoped.extend([&self.flag, " "]);
@@ -43,5 +52,39 @@ pub(super) fn apply(message: &str) -> String {
     match &*SCOPE.read().unwrap_or_else(PoisonError::into_inner) {
         Some(scope) => scope.insert(message),
         None => message.into(),
+    }
+}
+
+/// `document` with the cluster in each of its suggestions. `None` if it needs no change.
+pub(super) fn apply_to_document(document: &impl Serialize) -> Option<impl Serialize> {
+    let scope = SCOPE.read().unwrap_or_else(PoisonError::into_inner);
+    let scope = scope.as_ref()?;
+    let json = serde_json::to_string(document).ok().filter(|json| json.contains("daytwo "))?;
+    let mut tree: Tree = serde_json::from_str(&json).ok()?;
+    tree.insert(scope);
+    Some(tree)
+}
+
+/// A document whose keys keep their order, which `serde_json::Value` would sort.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Tree {
+    Text(String),
+    List(Vec<Tree>),
+    Map(IndexMap<String, Tree>),
+    Other(serde_json::Value),
+}
+
+impl Tree {
+    fn insert(&mut self, scope: &Scope) {
+        match self {
+            Self::Text(text) => *text = scope.insert(text),
+            Self::List(items) => items.iter_mut().for_each(|item| item.insert(scope)),
+            Self::Map(fields) => {
+                let messages = fields.iter_mut().filter(|(key, _)| !DATA.contains(&key.as_str()));
+                messages.for_each(|(_, value)| value.insert(scope));
+            }
+            Self::Other(_) => {}
+        }
     }
 }

@@ -59,7 +59,7 @@ impl Text {
     /// The last cell of a row, as the lines that fit the terminal after `indent` columns.
     pub(in crate::cli) fn wrap_cell(&self, cell: &str, indent: usize) -> Vec<String> {
         let width = self.width.map(|width| width.saturating_sub(indent));
-        wrap::fill(&printable(cell), width).lines().map(String::from).collect()
+        wrap::fill(&printable(&scope::apply(cell)), width).lines().map(String::from).collect()
     }
 
     /// The last line of every change: what it touched, or that it touched nothing.
@@ -113,7 +113,7 @@ impl Table {
     }
 
     fn push(&mut self, style: Style, cells: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.cells.add_row(cells.into_iter().map(|cell| printable(cell.as_ref()).into_owned()));
+        self.cells.add_row(cells.into_iter().map(|cell| printable(&scope::apply(cell.as_ref())).into_owned()));
         self.styles.push(style);
     }
 }
