@@ -1,5 +1,6 @@
 //! Turning Ctrl-C and its kin into a request to stop.
 
+use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
@@ -43,8 +44,9 @@ fn answer_if_slow(interrupt: &Interrupt) {
 }
 
 /// A handler would undo `nohup`, and stop the run when its terminal closes.
+///
+/// A child inherits an ignored signal, so one that survives its own SIGHUP tells. Asking `sigaction` would take
+/// `unsafe`, and not every sandbox shows the answer in `/proc`.
 fn is_under_nohup() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 1)
+    Command::new("/bin/sh").args(["-c", "kill -HUP $$"]).output().is_ok_and(|output| output.status.success())
 }

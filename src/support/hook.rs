@@ -1,14 +1,15 @@
 //! The operator's own commands, run under `sh -c`.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::process::Command;
 use std::time::Duration;
 
 use tracing::Level;
 
+use super::lines::Lines;
 use super::operator::Operator;
-use super::process::{self, Ending, Finished};
-use super::secrets::Redactor;
+use super::process::{self, Ending, Stream};
 use super::text::list;
 use super::wait::Waiter;
 use crate::{Error, Result};
@@ -44,42 +45,52 @@ impl Hook<'_> {
             "running the {flag} command with {}",
             list(facts.iter().map(|(name, fact)| format!("{name}={fact}")))
         );
-        let is_logged = tracing::enabled!(Level::INFO);
-        let redactor = Redactor::default();
-        let log = |line: &str| {
-            if let Some(line) = redactor.redact(line) {
-                tracing::info!("{}", self.quote(&line));
-            }
-        };
-        let finished = match is_logged {
-            true => process::run_with_lines(&mut command, self.timeout, &log),
-            false => process::run(&mut command, b"", self.timeout),
-        };
-        let finished = finished.map_err(|cause| {
+        let (mut stdout, mut stderr) = (Relay::new(flag), Relay::new(flag));
+        let ending = process::follow(command, b"", self.timeout, |stream, bytes| {
+            if stream == Stream::Stdout { &mut stdout } else { &mut stderr }.push(bytes);
+            ControlFlow::Continue(())
+        });
+        let ending = ending.map_err(|cause| {
             Error::incomplete(format!("the {flag} command did not start: {cause}")).caused_by(cause)
         })?;
-        tracing::info!("the {flag} command {}", finished.ending);
-        let succeeded = finished.ending == Ending::Exited(0);
-        if !is_logged {
-            self.last_lines(&finished)
-                .for_each(|line| if succeeded { operator.step(&line) } else { operator.warn(&line) });
+        let succeeded = ending == Ending::Exited(0);
+        for line in [stdout, stderr].into_iter().flat_map(Relay::finish) {
+            if succeeded { operator.step(&line) } else { operator.warn(&line) }
         }
-        if succeeded { Ok(()) } else { Err(Error::incomplete(format!("the {flag} command {}", finished.ending))) }
+        tracing::info!("the {flag} command {ending}");
+        if succeeded { Ok(()) } else { Err(Error::incomplete(format!("the {flag} command {ending}"))) }
+    }
+}
+
+/// One of a hook's streams. Under `-v` each line is logged as it comes; otherwise the last are kept for the end.
+struct Relay {
+    flag: &'static str,
+    lines: Lines,
+    last: VecDeque<String>,
+}
+
+impl Relay {
+    fn new(flag: &'static str) -> Self {
+        Self { flag, lines: Lines::default(), last: VecDeque::new() }
     }
 
-    fn last_lines(&self, finished: &Finished) -> impl Iterator<Item = String> {
-        [&finished.stdout, &finished.stderr].into_iter().flat_map(|stream| {
-            let (text, redactor, mut last) = (String::from_utf8_lossy(stream), Redactor::default(), VecDeque::new());
-            for line in text.lines().filter(|line| !line.trim().is_empty()).filter_map(|line| redactor.redact(line)) {
-                last.push_back(line);
-                last.drain(..last.len().saturating_sub(LAST_LINES));
-            }
-            last.into_iter().map(|line| self.quote(&line)).collect::<Vec<_>>()
-        })
+    fn push(&mut self, bytes: &[u8]) {
+        self.lines.push(bytes).iter().for_each(|line| self.pass_on(line));
     }
 
-    fn quote(&self, line: &str) -> String {
-        format!("{}: {}", self.flag, line.replace('\t', " "))
+    /// The lines that have not been shown yet.
+    fn finish(mut self) -> VecDeque<String> {
+        self.lines.finish().inspect(|line| self.pass_on(line));
+        self.last
+    }
+
+    fn pass_on(&mut self, line: &str) {
+        let line = format!("{}: {line}", self.flag);
+        if tracing::enabled!(Level::INFO) {
+            return tracing::info!("{line}");
+        }
+        self.last.push_back(line);
+        self.last.drain(..self.last.len().saturating_sub(LAST_LINES));
     }
 }
 

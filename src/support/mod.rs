@@ -7,6 +7,7 @@ pub(crate) mod environment;
 pub(crate) mod files;
 pub(crate) mod hook;
 pub(crate) mod interrupt;
+pub(crate) mod lines;
 pub(crate) mod lock;
 pub(crate) mod operator;
 pub(crate) mod process;

@@ -6,10 +6,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// What stands before a secret, and stays, is the group `label`.
-const SHAPES: [&str; 7] = [
-    // kubeadm's bootstrap token, and its certificate key.
+const SHAPES: [&str; 8] = [
+    // kubeadm's bootstrap token.
     r"\b[a-z0-9]{6}\.[a-z0-9]{16}\b",
-    r#"(?<label>^\s*|(?i:key)[\s=:'"]+)[0-9a-f]{64}\b"#,
+    // Its certificate key, and the numbers of a private key as `openssl asn1parse` prints them.
+    r#"(?<label>^\s*|(?i:key)[\s=:'"]+|HEX DUMP\]:|INTEGER\s+:)[0-9a-fA-F]{64,}\b"#,
+    // Full rows of such a number as `openssl pkey -text` prints it. No fingerprint or serial number ends in a colon.
+    r"(?i:\b(([0-9a-f]{2}:){15,}(\s+|$))+([0-9a-f]{2}(:[0-9a-f]{2})*\b)?)",
     // Swarm's join token and unlock key.
     r"SWM(TKN|KEY)-[\w+/-]+",
     // A Ceph key.
@@ -24,15 +27,21 @@ const SHAPES: [&str; 7] = [
 
 /// The base64 of a PEM body, also with a prefix on each line, as from `pssh` or `docker logs`.
 const PEM_BODY: &str = r"[A-Za-z0-9+/]{20,}=*|[A-Za-z0-9+/]+=+\s*$|^\s*[A-Za-z0-9+/]+\s*$";
+/// A row of a number in hex that goes on in the next line, and a last row, which may be a single byte.
+const FULL_HEX_ROW: &str = r"(?i)([0-9a-f]{2}:){15}\s*$";
+const LAST_HEX_ROW: &str = r"(?i)(?<label>^|\s)[0-9a-f]{2}(:[0-9a-f]{2})*\s*$";
 const HIDDEN: &str = "[hidden]";
 
 static SECRET: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&SHAPES.join("|")).ok());
 static KEY_MATERIAL: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(PEM_BODY).ok());
+static NUMBER_GOES_ON: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FULL_HEX_ROW).ok());
+static END_OF_NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LAST_HEX_ROW).ok());
 
-/// Follows a program's output line by line, because a private key in PEM spans several.
+/// Follows a program's output line by line, because a private key spans several.
 #[derive(Default)]
 pub(crate) struct Redactor {
     is_in_key: Cell<bool>,
+    is_in_number: Cell<bool>,
     was_hidden: Cell<bool>,
 }
 
@@ -50,7 +59,9 @@ impl Redactor {
             self.is_in_key.set(before_last_border.rfind("-----BEGIN") > before_last_border.rfind("-----END"));
             return HIDDEN.into();
         }
+        let goes_on = NUMBER_GOES_ON.as_ref().is_some_and(|row| row.is_match(line));
         let line = hide(&SECRET, line);
+        let line = if self.is_in_number.replace(goes_on) { hide(&END_OF_NUMBER, &line) } else { line };
         // Only base64 goes, so that a first border with no last one does not swallow the errors after it.
         if self.is_in_key.get() { hide(&KEY_MATERIAL, &line) } else { line }
     }
@@ -113,5 +124,23 @@ mod tests {
     fn errors_after_a_key_that_never_ends_are_shown() {
         let output = "+ grep -e '-----BEGIN EC PRIVATE KEY-----' f\nls: cannot access '/gone'\ndisk full";
         assert_eq!(shown(output), "[hidden]\nls: cannot access '/gone'\ndisk full");
+    }
+
+    #[test]
+    fn a_private_key_in_hex_is_hidden_to_its_last_byte() {
+        let row = "5e:".repeat(15);
+        let printed = format!("priv:\n    {row}\n    {row}\n    c4:07\nprime1:\n    {row}\n    c4\nNIST CURVE: P-256");
+        assert_eq!(shown(&printed), "priv:\n    [hidden]\nprime1:\n    [hidden]\nNIST CURVE: P-256");
+        for reshaped in [printed.replace('\n', "\ncp2: "), printed.replace('\n', " "), printed.to_uppercase()] {
+            let shown = shown(&reshaped).to_lowercase();
+            assert!(!shown.contains("5e") && !shown.contains("c4"), "{shown}");
+        }
+        assert_eq!(shown(&format!("STRING [HEX DUMP]:{}", "5E".repeat(48))), "STRING [HEX DUMP]:[hidden]");
+    }
+
+    #[test]
+    fn a_fingerprint_and_a_serial_number_stay() {
+        let printed = format!("sha256 Fingerprint={}5E\nSerial Number:\n    {}5e", "5E:".repeat(31), "5e:".repeat(19));
+        assert_eq!(shown(&printed), printed);
     }
 }

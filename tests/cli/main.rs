@@ -6,6 +6,7 @@ mod common;
 mod certs;
 mod circles;
 mod ha;
+mod hooks;
 mod kubernetes;
 mod layers;
 mod nodes;

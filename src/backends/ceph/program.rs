@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 
 use crate::storage::CephConnection;
+use crate::support::lines::last_line;
 use crate::support::process::{self, Ending, Finished};
 use crate::support::wait;
 use crate::{Error, ErrorKind, Result};
@@ -65,7 +66,7 @@ impl<'a> Program<'a> {
             }
         }
         let started = Instant::now();
-        let finished = wait::slow_call(&format!("`ceph {name}`"), || process::run(&mut command, input, DEADLINE));
+        let finished = wait::slow_call(&format!("`ceph {name}`"), || process::run(command, input, DEADLINE));
         let finished = finished.map_err(|cause| not_started(program, cause))?;
         tracing::debug!("`ceph {}` {} ({:.1?})", for_log(&words), finished.ending, started.elapsed());
         Ok(Reply { name, finished })
@@ -125,8 +126,7 @@ impl Reply {
 
     /// The last line on stderr. Ceph quotes a damaged keyring, so anything shaped like a key is left out.
     pub(super) fn error_line(&self) -> String {
-        let stderr = String::from_utf8_lossy(&self.finished.stderr);
-        let line = stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gives no reason");
+        let line = last_line(&self.finished.stderr).unwrap_or_else(|| "it gives no reason".into());
         let is_key = |word: &str| word.len() >= 32 && (word.contains("AQ") || word.contains("=="));
         let words = line.split_whitespace().take(60).map(|word| if is_key(word) { "[hidden]" } else { word });
         words.collect::<Vec<_>>().join(" ")

@@ -16,10 +16,13 @@ use super::error::CallError;
 use crate::Result;
 use crate::backends::tls::{self, Identity, Trust};
 use crate::nodes::connection::swarm::{Endpoint, Host, Server, Tls};
+use crate::support::lines::last_line;
+use crate::support::process;
 use crate::support::text::shell_word;
 
 const PLAIN_PORT: u16 = 2375;
 const TLS_PORT: u16 = 2376;
+const MAX_COMPLAINT: u64 = 1 << 20;
 
 pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
@@ -31,10 +34,10 @@ pub(super) struct Tunnel(Child);
 impl Tunnel {
     /// The last line on stderr from ssh, or from `docker` at its far end.
     pub(super) async fn last_error(&mut self) -> Option<String> {
-        let (mut stderr, mut said) = (self.0.stderr.take()?, Vec::new());
+        let (mut stderr, mut said) = (self.0.stderr.take()?.take(MAX_COMPLAINT), Vec::new());
         // What was read in time is kept.
         let _ = tokio::time::timeout(Duration::from_secs(1), stderr.read_to_end(&mut said)).await;
-        String::from_utf8_lossy(&said).lines().map(str::trim).rfind(|line| !line.is_empty()).map(String::from)
+        last_line(&said)
     }
 }
 
@@ -81,7 +84,8 @@ fn ssh(
     command.args(["--", &server.name, "docker"]);
     // The remote shell reads these words again.
     command.args(socket.map(|socket| shell_word(&format!("--host=unix://{socket}")))).args(["system", "dial-stdio"]);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    process::detach(command.as_std_mut())?;
     let mut child = command.spawn().context("cannot run ssh").map_err(CallError::Broken)?;
     let (output, input) =
         child.stdout.take().zip(child.stdin.take()).ok_or_else(|| CallError::Broken(anyhow!("ssh has no pipes")))?;

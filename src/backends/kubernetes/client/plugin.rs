@@ -10,6 +10,7 @@ use kube::config::{AuthInfo, ExecConfig};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::support::lines::last_line;
 use crate::support::process::{self, Ending};
 use crate::{Error, Result};
 
@@ -54,10 +55,9 @@ fn run(program: &str, plugin: &ExecConfig) -> Result<Credential, String> {
     let variables = plugin.env.iter().flatten().filter_map(|entry| Some((entry.get("name")?, entry.get("value")?)));
     let mut command = Command::new(program);
     command.args(plugin.args.iter().flatten()).envs(variables).env("KUBERNETES_EXEC_INFO", request.to_string());
-    let finished = process::run(&mut command, b"", DEADLINE).map_err(|cause| format!("cannot be run: {cause}"))?;
+    let finished = process::run(command, b"", DEADLINE).map_err(|cause| format!("cannot be run: {cause}"))?;
     if finished.ending != Ending::Exited(0) {
-        let complaints = String::from_utf8_lossy(&finished.stderr);
-        let last = complaints.trim().lines().next_back().map(|line| format!(": {line}")).unwrap_or_default();
+        let last = last_line(&finished.stderr).map(|line| format!(": {line}")).unwrap_or_default();
         return Err(format!("{}{last}", finished.ending));
     }
     let printed = serde_json::from_slice::<ExecCredential>(&finished.stdout).ok().map(|printed| printed.status);
