@@ -85,6 +85,9 @@ impl Cluster {
             }
         }
         let paths: Vec<_> = requests.iter().flat_map(|request| [request.key.clone(), request.csr.clone()]).collect();
+        if !options.dry_run {
+            fresh::clean_up(&options.out_dir)?;
+        }
         fresh::check_free(&options.out_dir, &paths)?;
         let (dry_run, out_dir, error) = (options.dry_run, options.out_dir.clone(), what_is_left(&left, "requested"));
         let report = CsrReport { dry_run, out_dir, requests, skipped, error, flags: target.flags };

@@ -55,6 +55,9 @@ impl Cluster {
         let node = options.node_name.clone().or_else(|| config.node_name.clone());
         let node = node.unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().into_owned());
         let plan = InitPlan::new(target.folders.clone(), config, &node, options.server.as_deref())?;
+        if !options.dry_run {
+            fresh::clean_up(&target.folders.certificates)?;
+        }
         fresh::check_free(&target.folders.certificates, &plan.paths())?;
         let report = InitReport {
             dry_run: options.dry_run,
