@@ -98,6 +98,12 @@ impl Kubeconfig {
         entries(&self.document.users)
     }
 
+    /// The clusters that its contexts pair with `user`.
+    pub(super) fn clusters_of(&self, user: &str) -> impl Iterator<Item = &Cluster> {
+        let contexts = entries(&self.document.contexts).filter(move |(_, it)| it.user.as_deref() == Some(user));
+        contexts.filter_map(|(_, context)| find(&self.document.clusters, context.cluster.as_deref()))
+    }
+
     /// Every certificate that it embeds or refers to.
     pub(super) fn certificates(&self) -> impl Iterator<Item = Source<'_>> {
         let authorities = entries(&self.document.clusters).filter_map(|(_, cluster)| cluster.authority());
