@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
+use uzers::os::unix::UserExt;
+
 /// The variables that the program started with. Empty for a caller of the library.
 #[derive(Clone, Default)]
 pub(crate) struct Environment(BTreeMap<OsString, OsString>);
@@ -25,10 +27,31 @@ impl Environment {
             if user.is_root() { "root".into() } else { format!("uid {}", user.as_raw()) }
         })
     }
+
+    pub(crate) fn is_under_sudo(&self) -> bool {
+        self.path("SUDO_USER").is_some()
+    }
+
+    /// Only sudo 1.9.16 and later say where it is.
+    pub(crate) fn home_of_sudo_user(&self) -> Option<PathBuf> {
+        let name = self.text("SUDO_USER")?;
+        self.path("SUDO_HOME").or_else(|| Some(uzers::get_user_by_name(&name)?.home_dir().into()))
+    }
 }
 
 impl FromIterator<(OsString, OsString)> for Environment {
     fn from_iter<I: IntoIterator<Item = (OsString, OsString)>>(variables: I) -> Self {
         Self(variables.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_home_of_the_user_behind_an_older_sudo_is_looked_up() {
+        let home = |user: &str| Environment::from_iter([("SUDO_USER".into(), user.into())]).home_of_sudo_user();
+        assert_eq!((home("root"), home("no such user"), home("")), (Some("/root".into()), None, None));
     }
 }

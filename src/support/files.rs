@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 
+use super::attributes::ExtendedAttributes;
 use crate::{Error, Result};
 
 pub(crate) const MIB: u64 = 1 << 20;
@@ -72,11 +73,17 @@ impl Access {
 
 /// Writes and syncs a file that must not exist, not even as a link. It is private until it is whole.
 pub(crate) fn create(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
-    create_unsynced(path, bytes, access)?.sync_all().inspect_err(|_| drop(fs::remove_file(path)))
+    sync_or_remove(path, &create_unsynced(path, bytes, access, None)?)
 }
 
-/// Like `create`, for a caller that syncs many files together.
-pub(crate) fn create_unsynced(path: &Path, bytes: &[u8], access: Access) -> io::Result<File> {
+/// Like `create`, with the ACL and the other extended attributes of `original`, if that is a file.
+pub(crate) fn create_like(original: &Path, path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    sync_or_remove(path, &create_unsynced(path, bytes, access, Some(original))?)
+}
+
+/// Like those two, for a caller that syncs many files together.
+pub(crate) fn create_unsynced(path: &Path, bytes: &[u8], access: Access, original: Option<&Path>) -> io::Result<File> {
+    let attributes = original.map(ExtendedAttributes::of).transpose()?.flatten();
     let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
     let mut fill = || {
         file.write_all(bytes)?;
@@ -84,6 +91,8 @@ pub(crate) fn create_unsynced(path: &Path, bytes: &[u8], access: Access) -> io::
         if let Some((user, group)) = access.owner.filter(|owner| Some(*owner) != made.owner) {
             fchown(&file, Some(user), Some(group))?;
         }
+        // Before the mode, whose group bits would bring an inherited ACL into force.
+        attributes.iter().try_for_each(|attributes| attributes.apply(&file))?;
         if made.mode != access.mode {
             file.set_permissions(Permissions::from_mode(access.mode))?;
         }
@@ -92,13 +101,36 @@ pub(crate) fn create_unsynced(path: &Path, bytes: &[u8], access: Access) -> io::
     fill().map(|()| file).inspect_err(|_| drop(fs::remove_file(path)))
 }
 
-/// Puts `bytes` at `path` by sync and rename. A link at `path` is replaced, not followed.
+fn sync_or_remove(path: &Path, file: &File) -> io::Result<()> {
+    file.sync_all().inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// Gives what we have just made to `owner`, so that one run under sudo does not lock that user out for good.
+pub(crate) fn hand_over(made: &File, owner: Option<(u32, u32)>) {
+    if let Some((user, group)) = owner.filter(|(user, _)| *user != rustix::process::geteuid().as_raw()) {
+        // Only root may, and it serves this run whoever owns it.
+        let _ = fchown(made, Some(user), Some(group));
+    }
+}
+
+/// The user and group of the folder that holds `path`.
+pub(crate) fn folder_owner(path: &Path) -> Option<(u32, u32)> {
+    Access::of(&parent(path).metadata().ok()?).owner
+}
+
+/// A link at `path` is refused.
+pub(crate) fn open_directory(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags((OFlags::DIRECTORY | OFlags::NOFOLLOW).bits() as i32).open(path)
+}
+
+/// Puts `bytes` at `path` by sync and rename. A file there passes on its extended attributes; a link is replaced,
+/// not followed.
 ///
 /// The caller holds a lock: the temporary name is fixed, so that killed runs leave one file and not a pile.
 pub(crate) fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
     let temporary = hidden_sibling(path, "daytwo-tmp");
     remove_if_present(&temporary)?;
-    create(&temporary, bytes, access)?;
+    create_like(path, &temporary, bytes, access)?;
     fs::rename(&temporary, path).inspect_err(|_| drop(fs::remove_file(&temporary)))?;
     sync_directory(parent(path))
 }

@@ -2,7 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -44,9 +44,7 @@ fn open(path: &Path) -> io::Result<File> {
     options.write(true).mode(0o600).custom_flags((OFlags::NOFOLLOW | OFlags::NONBLOCK).bits() as i32);
     match options.clone().create_new(true).open(path) {
         Ok(file) => {
-            // One run under sudo must not lock the folder's owner out for good.
-            let folder = files::parent(path).metadata()?;
-            let _ = fchown(&file, Some(folder.uid()), Some(folder.gid()));
+            files::hand_over(&file, files::folder_owner(path));
             Ok(file)
         }
         Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => options.open(path),

@@ -1,5 +1,6 @@
 //! Small pieces that every layer may use. Nothing here knows about clusters.
 
+pub(crate) mod attributes;
 pub(crate) mod clock;
 pub(crate) mod document;
 pub(crate) mod duration;
@@ -9,6 +10,7 @@ pub(crate) mod hook;
 pub(crate) mod interrupt;
 pub(crate) mod lines;
 pub(crate) mod lock;
+pub(crate) mod obstacle;
 pub(crate) mod operator;
 pub(crate) mod process;
 pub(crate) mod retry;

@@ -9,12 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::batch::{Batch, failed};
 use super::disk::{self, LocalDisk};
+pub(crate) use super::journal::Cause;
+use super::journal::{self, Journal};
 use super::workspace::{self, Workspace};
 use crate::certs::certificate::sha256_hex;
 use crate::certs::disk::{Disk, Fault, File, FileChange, MAX_FILE_SIZE};
 use crate::certs::layout::{Folders, Leaf};
 use crate::certs::pending::PendingActions;
 use crate::certs::tree::Change;
+use crate::support::attributes::ExtendedAttributes;
 use crate::support::files::{self, Access, MIB};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -24,24 +27,6 @@ const FORMAT_VERSION: u32 = 1;
 const INDEX: &str = "backup.json";
 /// A backup has its number only once it is whole, and loses it before it is deleted.
 const UNFINISHED: &str = ".unfinished";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Cause {
-    Renew,
-    Import,
-    Rollback,
-}
-
-impl Cause {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Renew => "renew",
-            Self::Import => "import",
-            Self::Rollback => "rollback",
-        }
-    }
-}
 
 pub(crate) struct Backup {
     /// Counts up, so the order holds even when the clock does not.
@@ -110,7 +95,16 @@ impl Backup {
         Ok(backups)
     }
 
-    /// Also saves the `pending` actions. Both must be on disk before a file changes, so they share their syncs.
+    /// The one that the run in `journal` made, if it is whole and no other has been made since.
+    pub(crate) fn of_unfinished_run(folders: &Folders, journal: &Journal) -> Option<Self> {
+        let newest = Self::list(folders).ok()?.into_iter().next()?;
+        let index = newest.index().ok()?;
+        ((index.command, index.time) == (journal.command, journal.time) && newest.changes(folders).is_ok())
+            .then_some(newest)
+    }
+
+    /// Also saves the `pending` actions and the journal. All must be on disk before a file changes, so they share
+    /// their syncs.
     pub(crate) fn save(
         workspace: &Workspace,
         changes: &[Change],
@@ -125,17 +119,20 @@ impl Backup {
         let write = || {
             let (mut batch, mut numbers) = (Batch::default(), 1..);
             disk::remove(&unfinished).map_err(failed("remove", &unfinished))?;
-            batch.create_folder(&unfinished, 0o700)?;
+            batch.create_work_folder(&unfinished, 0o700)?;
             let certificates =
                 changes.iter().map(|change| copy_leaf(&mut batch, &unfinished, folders, change, &mut numbers));
             let certificates = certificates.collect::<Result<_>>()?;
             let index = Index { format_version: FORMAT_VERSION, time, command, tree: place_of(folders), certificates };
             let json = serde_json::to_vec_pretty(&index)
                 .map_err(|cause| Error::failed(format!("cannot back up: {cause}")).caused_by(cause))?;
-            batch.create(&unfinished.join(INDEX), &json, Access::PRIVATE)?;
-            let (draft, pending_file) = workspace.draft_pending(&mut batch, pending)?;
+            batch.create_private(&unfinished.join(INDEX), &json, files::folder_owner(&unfinished))?;
+            let drafts = [
+                workspace.draft(&mut batch, workspace::PENDING, pending)?,
+                workspace.draft(&mut batch, journal::FILE, &Journal::new(command, time, changes))?,
+            ];
             batch.sync()?;
-            batch.rename(&draft, &pending_file)?;
+            drafts.iter().try_for_each(|(draft, file)| batch.rename(draft, file))?;
             // Only a link or a file can be here: a folder would have been counted.
             disk::remove(&path).map_err(failed("remove", &path))?;
             batch.rename(&unfinished, &path)?;
@@ -146,9 +143,14 @@ impl Backup {
         Ok(Self { id, path })
     }
 
-    /// Deletes all but the newest five, and what a killed run left.
+    /// Deletes all but the newest five.
     pub(crate) fn prune(workspace: &Workspace) -> Result<()> {
-        Self::list(&workspace.folders)?.into_iter().skip(KEPT).try_for_each(|backup| backup.delete(workspace))?;
+        Self::list(&workspace.folders)?.into_iter().skip(KEPT).try_for_each(|backup| backup.delete(workspace))
+    }
+
+    /// Deletes one that a killed run was making or deleting.
+    pub(crate) fn delete_partial(workspace: &Workspace) -> Result<()> {
+        workspace::refuse_link(&backups_folder(&workspace.folders))?;
         let unfinished = backups_folder(&workspace.folders).join(UNFINISHED);
         disk::remove(&unfinished).map_err(failed("remove", &unfinished))
     }
@@ -215,6 +217,17 @@ impl Backup {
         index.certificates.iter().map(change).collect()
     }
 
+    /// Each copy that can be read, with its leaf.
+    pub(crate) fn copies(&self) -> Vec<(Leaf, Vec<u8>)> {
+        let mut copies = Vec::new();
+        for saved in self.index().into_iter().flat_map(|index| index.certificates) {
+            let Ok(leaf) = Leaf::named(&saved.name) else { continue };
+            let files = saved.files.iter().filter_map(|file| self.contents(file.copy.as_ref()?, None).ok());
+            copies.extend(files.map(|file| (leaf, file.bytes)));
+        }
+        copies
+    }
+
     fn contents(&self, copy: &SavedCopy, current: Option<&File>) -> Result<File> {
         let bytes = self.read(&copy.file, MAX_FILE_SIZE)?;
         if sha256_hex(&bytes) != copy.sha256 {
@@ -249,8 +262,9 @@ fn copy_leaf(
         let mut copy = None;
         if let Some(old) = old {
             let file = format!("{number:02}-{}", path.file_name().unwrap_or_default().to_string_lossy());
-            batch.create(&folder.join(&file), &old.bytes, Access::PRIVATE)?;
-            copy = Some(SavedCopy { file, mode: old.access.mode, sha256: sha256_hex(&old.bytes) });
+            // Not the folder's owner, who may have no right to this key.
+            batch.create_private(&folder.join(&file), &old.bytes, old.access.owner)?;
+            copy = Some(SavedCopy { file, mode: mode_without_acl(path, old.access), sha256: sha256_hex(&old.bytes) });
         }
         let bases = [(Base::CertDir, &folders.certificates), (Base::KubeconfigDir, &folders.kubeconfigs)];
         let inside = bases.into_iter().find_map(|(base, folder)| Some((base, path.strip_prefix(folder).ok()?)));
@@ -258,6 +272,14 @@ fn copy_leaf(
         files.push(SavedFile { base, path: path.into(), copy });
     }
     Ok(SavedLeaf { name: change.leaf.name().into(), files })
+}
+
+/// A file that is restored after it was lost has no ACL, and its group must not get what the ACL's mask allowed.
+fn mode_without_acl(path: &Path, access: Access) -> u32 {
+    match ExtendedAttributes::of(&LocalDisk.resolve(path)) {
+        Ok(Some(attributes)) if attributes.has_acl() => access.mode & !0o070,
+        _ => access.mode,
+    }
 }
 
 fn backups_folder(folders: &Folders) -> PathBuf {

@@ -6,6 +6,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use crate::support::attributes;
 use crate::support::files::{self, Access, parent};
 use crate::{Error, Result};
 
@@ -18,8 +19,21 @@ pub(super) struct Batch {
 impl Batch {
     /// Writes a file that must not exist, not even as a link. It is private until it is whole.
     pub(super) fn create(&mut self, path: &Path, bytes: &[u8], access: Access) -> Result<()> {
-        self.files.push((path.into(), files::create_unsynced(path, bytes, access).map_err(failed("write", path))?));
-        self.note(path);
+        self.add(path, files::create_unsynced(path, bytes, access, None).map_err(failed("write", path))?);
+        Ok(())
+    }
+
+    /// The same for a file that will take the place of `original`, and gets its extended attributes.
+    pub(super) fn create_like(&mut self, original: &Path, path: &Path, bytes: &[u8], access: Access) -> Result<()> {
+        self.add(path, files::create_unsynced(path, bytes, access, Some(original)).map_err(failed("write", original))?);
+        Ok(())
+    }
+
+    /// The same for one of daytwo's own files, which only `owner` may read.
+    pub(super) fn create_private(&mut self, path: &Path, bytes: &[u8], owner: Option<(u32, u32)>) -> Result<()> {
+        let file = files::create_unsynced(path, bytes, Access::PRIVATE, None).map_err(failed("write", path))?;
+        files::hand_over(&file, owner);
+        self.add(path, file);
         Ok(())
     }
 
@@ -34,6 +48,15 @@ impl Batch {
         };
         self.note(path);
         create().map_err(failed("create", path))
+    }
+
+    /// The same for one of daytwo's own folders. It belongs to its parent's owner, and inherits no ACL.
+    pub(super) fn create_work_folder(&mut self, path: &Path, mode: u32) -> Result<()> {
+        self.create_folder(path, mode)?;
+        let folder = files::open_directory(path).map_err(failed("create", path))?;
+        attributes::remove_acl(&folder).map_err(failed("create", path))?;
+        files::hand_over(&folder, files::folder_owner(path));
+        Ok(())
     }
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
@@ -51,6 +74,11 @@ impl Batch {
         let Self { files, folders } = std::mem::take(self);
         files.iter().try_for_each(|(path, file)| file.sync_all().map_err(failed("sync", path)))?;
         folders.iter().try_for_each(|folder| files::sync_directory(folder).map_err(failed("sync", folder)))
+    }
+
+    fn add(&mut self, path: &Path, file: fs::File) {
+        self.files.push((path.into(), file));
+        self.note(path);
     }
 }
 

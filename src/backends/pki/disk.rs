@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -56,6 +57,21 @@ impl Disk for LocalDisk {
             }
         }
         path
+    }
+}
+
+/// Differs once a file has been written, replaced or given another mode.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Revision {
+    inode: u64,
+    size: u64,
+    changed: (i64, i64),
+}
+
+impl Revision {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        let found = path.metadata().ok()?;
+        Some(Self { inode: found.ino(), size: found.len(), changed: (found.ctime(), found.ctime_nsec()) })
     }
 }
 

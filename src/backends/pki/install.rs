@@ -17,10 +17,11 @@ use std::path::{Path, PathBuf};
 
 use super::batch::{Batch, failed};
 use super::disk::{self, CURRENT, LocalDisk, SWAP_FOLDER};
-use crate::Result;
 use crate::certs::disk::{Disk, Fault, File};
 use crate::certs::tree::Change;
 use crate::support::files::{self, parent};
+use crate::support::obstacle::Obstacle;
+use crate::{Error, Result};
 
 const OLD: &str = "old";
 const NEW: &str = "new";
@@ -39,8 +40,49 @@ struct Move<'a> {
     alone: bool,
 }
 
-/// The caller holds the lock, and has cleaned up. After a failure the pairs still match.
-pub(crate) fn install(changes: &[Change]) -> Result<()> {
+/// What an install left undone. The pairs match all the same.
+pub(crate) struct Failures<'a> {
+    pub(crate) not_installed: Vec<(&'a Change, Error)>,
+    /// Why the new files may not be durable yet, or links may be left in their place.
+    pub(crate) unfinished: Option<Error>,
+}
+
+/// What can be seen beforehand to keep one of `paths` from being replaced.
+pub(crate) fn obstacle<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Option<Obstacle> {
+    paths.into_iter().find_map(|path| Obstacle::to_replacing(&LocalDisk.resolve(path)))
+}
+
+pub(crate) fn altered_paths(change: &Change) -> impl Iterator<Item = &Path> {
+    change.files.iter().filter(|file| file.alters()).map(|file| file.path.as_path())
+}
+
+/// The caller holds the lock, and has cleaned up.
+///
+/// All go together, to share their syncs. If that fails each is tried alone, so that a bad file costs only its leaf.
+pub(crate) fn install<'a>(changes: &[&'a Change]) -> Failures<'a> {
+    let clean_up_all = || clean_up(changes.iter().copied().flat_map(altered_paths));
+    let swapped = swap(&moves(changes));
+    let mut cleaned = clean_up_all();
+    let Err(first_error) = swapped else { return Failures { not_installed: Vec::new(), unfinished: cleaned.err() } };
+    let (installed, rest): (Vec<&Change>, Vec<_>) = changes.iter().partition(|change| is_installed(change));
+    let (mut not_installed, mut unfinished) = (Vec::new(), (!installed.is_empty()).then(|| first_error.clone()));
+    for change in rest {
+        let mut swapped = Err(first_error.clone());
+        // A stage that is still there may hold the only copy of a file.
+        if changes.len() > 1 && cleaned.is_ok() {
+            swapped = swap(&moves(&[change]));
+            cleaned = clean_up_all();
+        }
+        match swapped {
+            Ok(()) => {}
+            Err(error) if is_installed(change) => unfinished = Some(error),
+            Err(error) => not_installed.push((change, error)),
+        }
+    }
+    Failures { not_installed, unfinished: unfinished.or(cleaned.err()) }
+}
+
+fn moves<'a>(changes: &[&'a Change]) -> Vec<Move<'a>> {
     let mut moves = Vec::new();
     for change in changes {
         let altered: Vec<_> = change.files.iter().filter(|file| file.alters()).collect();
@@ -53,9 +95,7 @@ pub(crate) fn install(changes: &[Change]) -> Result<()> {
             moves.push(Move { path, new, existed, stage: stage.clone(), name, alone });
         }
     }
-    let swapped = swap(&moves);
-    let cleaned = clean_up(moves.iter().map(|one| one.path.as_path()));
-    swapped.and(cleaned)
+    moves
 }
 
 /// Steps 1 to 3.
@@ -64,16 +104,16 @@ fn swap(moves: &[Move<'_>]) -> Result<()> {
     let shared_stages: BTreeSet<_> = paired.iter().map(|one| &one.stage).collect();
     let mut batch = Batch::default();
     for stage in moves.iter().map(|one| stage_beside(&one.path)).collect::<BTreeSet<_>>() {
-        batch.create_folder(&stage, OPEN_FOLDER)?;
-        batch.create_folder(&stage.join(NEW), OPEN_FOLDER)?;
+        batch.create_work_folder(&stage, OPEN_FOLDER)?;
+        batch.create_work_folder(&stage.join(NEW), OPEN_FOLDER)?;
     }
     for stage in &shared_stages {
-        batch.create_folder(&stage.join(OLD), OPEN_FOLDER)?;
+        batch.create_work_folder(&stage.join(OLD), OPEN_FOLDER)?;
         symlink(OLD, stage.join(CURRENT)).map_err(failed("write in", stage))?;
     }
     for one in moves {
         if let Some(new) = one.new {
-            batch.create(&one.staged(NEW), &new.bytes, new.access)?;
+            batch.create_like(&one.path, &one.staged(NEW), &new.bytes, new.access)?;
         }
         if one.existed && !one.alone {
             duplicate(&mut batch, &one.path, &one.staged(OLD))?;
@@ -123,7 +163,7 @@ pub(crate) fn clean_up<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<
 }
 
 /// Whether the disk now has what `change` asks for.
-pub(crate) fn is_installed(change: &Change) -> bool {
+fn is_installed(change: &Change) -> bool {
     let bytes = |file: File| file.bytes;
     change.files.iter().all(|file| LocalDisk.read(&file.path).ok().map(bytes) == file.new.clone().map(bytes))
 }
@@ -165,5 +205,5 @@ fn duplicate(batch: &mut Batch, from: &Path, to: &Path) -> Result<()> {
         return Ok(());
     }
     let file = LocalDisk.read(from).map_err(|fault: Fault| fault.error())?;
-    files::create(to, &file.bytes, file.access).map_err(failed("write", to))
+    files::create_like(from, to, &file.bytes, file.access).map_err(failed("write", to))
 }

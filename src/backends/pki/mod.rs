@@ -5,6 +5,7 @@ mod batch;
 pub(crate) mod disk;
 pub(crate) mod fresh;
 pub(crate) mod install;
+pub(crate) mod journal;
 pub(crate) mod pod;
 pub(crate) mod probe;
 pub(crate) mod walk;

@@ -1,21 +1,22 @@
-//! `.daytwo/` beside the kubeconfigs: the lock, the pending actions, and the backups.
+//! `.daytwo/` beside the kubeconfigs: the lock, the pending actions, the journal, and the backups.
 
-use std::fs;
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use serde::Serialize;
 
 use super::batch::{Batch, failed};
 use crate::certs::layout::{Folders, Leaf};
 use crate::certs::pending::PendingActions;
-use crate::support::files::{self, Access, MIB};
+use crate::support::files::{self, MIB};
 use crate::support::lock::Lock;
+use crate::support::obstacle::Obstacle;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 pub(super) const FOLDER: &str = ".daytwo";
-const PENDING: &str = "owed.json";
+pub(super) const PENDING: &str = "owed.json";
 /// Long enough for a run that is just ending, and no longer: a second run has nothing to add.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
@@ -33,7 +34,8 @@ impl Workspace {
     pub(crate) fn lock(folders: &Folders) -> Result<Self> {
         let folder = path(folders);
         ensure_private_folder(&folder)?;
-        Ok(Self { _lock: Lock::acquire(&folder.join("lock"), LOCK_TIMEOUT)?, folders: folders.clone() })
+        let lock = Lock::acquire(&folder.join("lock"), LOCK_TIMEOUT).map_err(|error| explained(error, &folder))?;
+        Ok(Self { _lock: lock, folders: folders.clone() })
     }
 
     /// When a leaf's files were last written, by anyone.
@@ -64,19 +66,23 @@ impl Workspace {
     }
 
     pub(crate) fn save_pending(&self, pending: &PendingActions) -> Result<()> {
+        self.save(PENDING, pending)
+    }
+
+    pub(super) fn save(&self, name: &str, record: &impl Serialize) -> Result<()> {
         let mut batch = Batch::default();
-        let (draft, file) = self.draft_pending(&mut batch, pending)?;
+        let (draft, file) = self.draft(&mut batch, name, record)?;
         batch.sync()?;
         batch.rename(&draft, &file)?;
         batch.sync()
     }
 
     /// Gives the draft's name, and the one to rename it to once `batch` is synced.
-    pub(super) fn draft_pending(&self, batch: &mut Batch, pending: &PendingActions) -> Result<(PathBuf, PathBuf)> {
-        let file = path(&self.folders).join(PENDING);
+    pub(super) fn draft(&self, batch: &mut Batch, name: &str, record: &impl Serialize) -> Result<(PathBuf, PathBuf)> {
+        let file = path(&self.folders).join(name);
         let draft = files::hidden_sibling(&file, "daytwo-tmp");
-        let json = files::remove_if_present(&draft).and_then(|()| Ok(serde_json::to_vec_pretty(pending)?));
-        batch.create(&draft, &json.map_err(failed("write", &file))?, Access::PRIVATE)?;
+        let json = files::remove_if_present(&draft).and_then(|()| Ok(serde_json::to_vec_pretty(record)?));
+        batch.create_private(&draft, &json.map_err(failed("write", &file))?, files::folder_owner(&file))?;
         Ok((draft, file))
     }
 }
@@ -87,12 +93,23 @@ pub(super) fn path(folders: &Folders) -> PathBuf {
 
 pub(super) fn ensure_private_folder(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_err() {
-        match fs::DirBuilder::new().mode(0o700).create(path) {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
-            made => made.and_then(|()| files::sync_directory(files::parent(path))).map_err(failed("create", path))?,
+        let mut batch = Batch::default();
+        match batch.create_work_folder(path, 0o700) {
+            Ok(()) => batch.sync()?,
+            // Another run made it meanwhile.
+            Err(_) if path.symlink_metadata().is_ok() => {}
+            Err(error) => return Err(explained(error, files::parent(path))),
         }
     }
     refuse_link(path)
+}
+
+/// Says why nothing can be written in `folder`, where the kernel's error does not.
+fn explained(error: Error, folder: &Path) -> Error {
+    match Obstacle::to_writing_in(folder) {
+        None | Some(Obstacle::NoPermission(_)) => error,
+        Some(obstacle) => Error::from(obstacle).about("cannot keep the lock and the backups"),
+    }
 }
 
 /// Keys are copied into our folders, so one that leads elsewhere is never used.

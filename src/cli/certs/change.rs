@@ -37,7 +37,13 @@ pub(super) fn describe(report: &RenewReport, verb: &str, out: &mut Text) {
     } else if report.renewed.is_empty() && !report.dry_run {
         out.line(format_args!("No certificate in {} was changed.", report.cert_dir.display()));
     }
+    if !report.would_sync.is_empty() {
+        out.line(format_args!("Would update the credentials in: {}", list(&report.would_sync)));
+    }
     describe_restarts(report, out);
+    if report.would_run_hook {
+        out.line("Would run the --post-hook command.");
+    }
     if report.dry_run {
         out.line(DRY_RUN);
     }
@@ -47,7 +53,12 @@ fn describe_restarts(report: &RenewReport, out: &mut Text) {
     if !report.restarted.is_empty() {
         out.line(format_args!("Restarted: {}.", list(&report.restarted)));
     }
-    let waiting = report.needs_restart.iter().filter(|component| !report.restarted.contains(component));
+    if !report.would_restart.is_empty() {
+        out.line(format_args!("Would restart: {}", list(&report.would_restart)));
+    }
+    let is_seen_to =
+        |component: &String| report.restarted.contains(component) || report.would_restart.contains(component);
+    let waiting = report.needs_restart.iter().filter(|component| !is_seen_to(component));
     let (by_hand, pods): (Vec<_>, Vec<_>) = waiting.partition(|component| report.without_pod.contains(component));
     let need = if report.dry_run { "Would need a restart" } else { "Still using the old certificate" };
     if !pods.is_empty() {

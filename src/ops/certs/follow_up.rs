@@ -1,21 +1,17 @@
 //! What follows an install: other kubeconfigs, restarts and the post-hook.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
 use super::pods::LockedPki;
 use super::report::RenewReport;
-use super::target::{PkiTarget, read_input};
-use crate::backends::pki::disk::LocalDisk;
-use crate::certs::disk::{Depth, Disk};
-use crate::certs::kubeconfig::Kubeconfig;
 use crate::certs::layout::Leaf;
-use crate::certs::sync::sync;
+use crate::certs::pending::PendingActions;
+use crate::certs::tree::Change;
 use crate::ops::Operation;
 use crate::support::duration::DEFAULT_TIMEOUT;
-use crate::support::files;
 use crate::support::hook::Hook;
-use crate::support::text::list;
 use crate::{Error, Result};
 
 /// What to do once new certificates are in place. Restarts and a hook that an earlier run left pending are done too.
@@ -40,14 +36,14 @@ impl Default for RenewFollowUp {
 
 impl RenewFollowUp {
     /// A mistyped path stops the run before anything changes.
-    pub(super) fn check_kubeconfigs(&self) -> Result<()> {
-        self.sync_kubeconfigs.iter().try_for_each(|path| read_kubeconfig(path).map(drop))
+    pub(super) fn read_kubeconfigs(&self) -> Result<Vec<OtherKubeconfig>> {
+        self.sync_kubeconfigs.iter().map(|path| OtherKubeconfig::read(path)).collect()
     }
 }
 
 pub(super) struct FollowUp<'a> {
     pub(super) op: &'a Operation<'a>,
-    pub(super) target: &'a PkiTarget,
+    pub(super) kubeconfigs: OtherKubeconfigs<'a>,
     pub(super) options: &'a RenewFollowUp,
 }
 
@@ -55,15 +51,7 @@ impl FollowUp<'_> {
     /// One step's failure does not keep the others from being tried. After Ctrl-C no restart or hook starts, and
     /// the report's error names each.
     pub(super) fn run(&self, pki: &mut LockedPki, report: &mut RenewReport) {
-        let mut errors = Vec::new();
-        for path in &self.options.sync_kubeconfigs {
-            // A later run would not know that a copy has to go back to a certificate that expires sooner.
-            match self.op.uninterrupted(|| self.sync_kubeconfig(path, &report.renewed)) {
-                Ok(true) => report.synced.push(path.display().to_string()),
-                Ok(false) => {}
-                Err(error) => errors.push(error),
-            }
-        }
+        let mut errors = self.kubeconfigs.follow(report, &[]);
         if self.options.restart {
             let (restarted, result) = pki.run_pending_restarts(self.op);
             report.restarted = restarted.iter().map(ToString::to_string).collect();
@@ -77,30 +65,26 @@ impl FollowUp<'_> {
             }
         }
         errors.into_iter().for_each(|error| report.add_error(error));
+        self.warn_of_kubelet(report);
+    }
+
+    /// Adds to a dry run's report what `run` would do once the `planned` changes are made.
+    pub(super) fn foresee(&self, pending: &PendingActions, planned: &[Change], report: &mut RenewReport) {
+        self.kubeconfigs.follow(report, planned).into_iter().for_each(|error| report.add_error(error));
+        if self.options.restart {
+            let pods = report.needs_restart.iter().filter(|component| !report.without_pod.contains(component));
+            report.would_restart = pods.cloned().collect();
+        }
+        let is_hook_owed = !(report.renewed.is_empty() && pending.hook.is_empty());
+        report.would_run_hook =
+            self.options.post_hook.is_some() && is_hook_owed && !self.op.cluster.is_known_snapshot();
+        self.warn_of_kubelet(report);
+    }
+
+    fn warn_of_kubelet(&self, report: &RenewReport) {
         if report.renewed.iter().any(|name| name == Leaf::Kubelet.name()) {
             self.op.warn("the kubelet uses its new certificate only after `systemctl restart kubelet`");
         }
-    }
-
-    /// False when the file needed no change.
-    fn sync_kubeconfig(&self, path: &Path, changed: &[String]) -> Result<bool> {
-        let changed: Vec<_> = changed.iter().filter_map(|name| Leaf::named(name).ok()).collect();
-        let synced = sync(&read_kubeconfig(path)?, &self.target.observe(Depth::Full)?, &changed);
-        let synced = synced.map_err(|error| error.about(path.display()))?;
-        if !synced.has_copy {
-            let path = path.display();
-            self.op.warn(&format!("{path} was not updated: it embeds no copy of a certificate from this PKI"));
-        }
-        if synced.updated.is_empty() {
-            return Ok(false);
-        }
-        let access = LocalDisk.read(path).map_err(|fault| fault.error())?.access;
-        self.op.step(&format!("updating {}", path.display()), || {
-            files::replace(&LocalDisk.resolve(path), &synced.bytes, access)
-                .map_err(|cause| Error::io("write", path, cause))
-        })?;
-        self.op.say(&format!("Updated {} in {}", list(&synced.updated), path.display()));
-        Ok(true)
     }
 
     fn run_post_hook(&self, pki: &mut LockedPki, script: &str) -> Result<()> {
@@ -120,8 +104,4 @@ impl FollowUp<'_> {
         pki.pending.hook.clear();
         pki.save_pending()
     }
-}
-
-fn read_kubeconfig(path: &Path) -> Result<Kubeconfig> {
-    Kubeconfig::parse(&read_input(path)?).map_err(|error| error.about(path.display()))
 }

@@ -52,8 +52,7 @@ impl Cluster {
         let plan = self.plan_import(&options.signed, &tree)?;
         let mut report = update.install(&mut pki, &plan)?;
         update.follow_up(&mut pki, &mut report);
-        update.prune_backups(&pki);
-        update.finish(report)
+        update.finish(&pki, report)
     }
 
     fn plan_import(&self, signed: &Signed, tree: &Tree) -> Result<UpdatePlan> {
@@ -64,7 +63,7 @@ impl Cluster {
         let leaves = changed.map(|one| (one.leaf, Some(one.chain.first.not_after))).collect();
         let waiting = |leaf| SkippedCertificate::new(leaf, SkipCode::Missing, "no signed certificate matches its key");
         skipped.extend(unsigned.into_iter().map(waiting));
-        Ok(UpdatePlan { leaves, changes, skipped, warnings, incomplete: None })
+        Ok(UpdatePlan { leaves, changes, skipped, warnings, ..UpdatePlan::default() })
     }
 }
 

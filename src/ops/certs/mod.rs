@@ -5,6 +5,7 @@ mod csr;
 mod follow_up;
 mod import;
 mod init;
+mod kubeconfigs;
 mod pods;
 mod renew;
 mod report;

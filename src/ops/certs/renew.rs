@@ -118,7 +118,8 @@ impl Cluster {
         let tree = target.observe(Depth::Full)?;
         let plan = request.plan(&tree, &LocalDisk, self.clock.now());
         if options.dry_run {
-            return update.dry_run_report(&update_plan(plan?, Vec::new()));
+            let plan = UpdatePlan { keeps_keys: options.reuse_key, ..update_plan(plan?, Vec::new()) };
+            return update.dry_run_report(&plan);
         }
 
         let mut pki = update.lock(plan)?;
@@ -128,8 +129,7 @@ impl Cluster {
         let changes = make_keys_and_certificates(&plan)?;
         let mut report = update.install(&mut pki, &update_plan(plan, changes))?;
         update.follow_up(&mut pki, &mut report);
-        update.prune_backups(&pki);
-        update.finish(report)
+        update.finish(&pki, report)
     }
 }
 
@@ -147,6 +147,7 @@ fn update_plan(plan: Plan<'_>, changes: Vec<Change>) -> UpdatePlan {
         incomplete: what_is_left(&plan.left, "renewed"),
         skipped: plan.skipped,
         warnings: plan.warnings,
+        ..UpdatePlan::default()
     }
 }
 

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::target::TreeFlags;
-use crate::certs::renewal::SkippedCertificate;
+use crate::certs::layout::Leaf;
+use crate::certs::renewal::{SkipCode, SkippedCertificate};
+use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind};
 
@@ -34,6 +36,18 @@ pub struct RenewReport {
     pub restarted: Vec<String>,
     /// The other kubeconfigs that got new credentials.
     pub synced: Vec<String>,
+    /// The user's own kubeconfigs that hold old credentials, and were not among those to sync.
+    #[serde(default)]
+    pub stale_kubeconfigs: Vec<String>,
+    /// In a dry run, the static pods that would be restarted.
+    #[serde(default)]
+    pub would_restart: Vec<String>,
+    /// In a dry run, the other kubeconfigs that would get new credentials.
+    #[serde(default)]
+    pub would_sync: Vec<String>,
+    /// In a dry run, whether the post-hook would run.
+    #[serde(default)]
+    pub would_run_hook: bool,
     /// The number of the backup that holds the replaced files.
     pub backup: Option<u32>,
     /// What is left to do, when the run is incomplete.
@@ -57,10 +71,27 @@ impl RenewReport {
             needs_restart: Vec::new(),
             restarted: Vec::new(),
             synced: Vec::new(),
+            stale_kubeconfigs: Vec::new(),
+            would_restart: Vec::new(),
+            would_sync: Vec::new(),
+            would_run_hook: false,
             backup: None,
             error: None,
             without_pod: Vec::new(),
             flags: TreeFlags::default(),
+        }
+    }
+
+    /// Moves leaves that cannot be written from the renewed to the skipped. Those with one cause share its message.
+    pub(super) fn skip(&mut self, mut failures: Vec<(Leaf, Error)>) {
+        for (leaf, error) in &failures {
+            self.renewed.retain(|name| name != leaf.name());
+            self.expiration_dates.remove(leaf.name());
+            self.skipped.push(SkippedCertificate::new(*leaf, SkipCode::Refused, error.message()));
+        }
+        while let Some((_, error)) = failures.first().cloned() {
+            let leaves = list(failures.extract_if(.., |(_, own)| *own == error).map(|(leaf, _)| leaf));
+            self.add_error(error.about(format_args!("cannot replace {leaves}")));
         }
     }
 

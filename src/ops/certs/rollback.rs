@@ -10,6 +10,7 @@ use super::target::{PkiLocation, PkiTarget};
 use super::update::{PkiUpdate, UpdatePlan};
 use crate::backends::pki::backup::{Backup, Cause};
 use crate::backends::pki::install;
+use crate::backends::pki::journal::Journal;
 use crate::certs::disk::{Depth, FileChange};
 use crate::certs::layout::Folders;
 use crate::certs::tree::Change;
@@ -44,6 +45,14 @@ struct RollbackDocument {
     restart: Vec<String>,
     restarted: Vec<String>,
     synced: Vec<String>,
+    #[serde(default)]
+    stale_kubeconfigs: Vec<String>,
+    #[serde(default)]
+    would_restart: Vec<String>,
+    #[serde(default)]
+    would_sync: Vec<String>,
+    #[serde(default)]
+    would_run_hook: bool,
     backup: Option<u32>,
     #[serde(skip_serializing)]
     error: Option<Error>,
@@ -51,17 +60,42 @@ struct RollbackDocument {
 
 impl From<RollbackReport> for RollbackDocument {
     fn from(RollbackReport { from, change }: RollbackReport) -> Self {
-        let RenewReport { cert_dir, dry_run, renewed, needs_restart, restarted, synced, backup, error, .. } = change;
-        Self { cert_dir, dry_run, from, restored: renewed, restart: needs_restart, restarted, synced, backup, error }
+        Self {
+            from,
+            restored: change.renewed,
+            restart: change.needs_restart,
+            cert_dir: change.cert_dir,
+            dry_run: change.dry_run,
+            restarted: change.restarted,
+            synced: change.synced,
+            stale_kubeconfigs: change.stale_kubeconfigs,
+            would_restart: change.would_restart,
+            would_sync: change.would_sync,
+            would_run_hook: change.would_run_hook,
+            backup: change.backup,
+            error: change.error,
+        }
     }
 }
 
 impl From<RollbackDocument> for RollbackReport {
     fn from(document: RollbackDocument) -> Self {
-        let RollbackDocument { cert_dir, dry_run, from, restored, restart, restarted, synced, backup, error } =
-            document;
-        let change = RenewReport { cert_dir, dry_run, restarted, synced, backup, error, ..RenewReport::empty() };
-        Self { from, change: RenewReport { renewed: restored, needs_restart: restart, ..change } }
+        let change = RenewReport {
+            renewed: document.restored,
+            needs_restart: document.restart,
+            cert_dir: document.cert_dir,
+            dry_run: document.dry_run,
+            restarted: document.restarted,
+            synced: document.synced,
+            stale_kubeconfigs: document.stale_kubeconfigs,
+            would_restart: document.would_restart,
+            would_sync: document.would_sync,
+            would_run_hook: document.would_run_hook,
+            backup: document.backup,
+            error: document.error,
+            ..RenewReport::empty()
+        };
+        Self { from: document.from, change }
     }
 }
 
@@ -90,25 +124,27 @@ impl Cluster {
     fn roll_back(&self, target: &PkiTarget, options: &RollbackOptions) -> Result<RollbackReport> {
         let update = PkiUpdate::begin(self, target, Cause::Rollback, &options.follow_up)?;
         let tree = target.observe(Depth::Full)?;
-        let plan = read_backup(&tree.folders, options.backup);
+        let plan = Restoration::find(&tree.folders, options.backup, self.clock.now());
         if options.dry_run {
-            let (backup, changes) = plan?;
-            return Ok(RollbackReport { from: backup.id, change: update.dry_run_report(&update_plan(changes))? });
+            let Restoration { from, changes, .. } = plan?;
+            return Ok(RollbackReport { from, change: update.dry_run_report(&update_plan(changes))? });
         }
 
         let mut pki = update.lock(plan)?;
         update.clean_up_killed_run(&target.observe(Depth::Full)?, &[])?;
-        let (backup, changes) = read_backup(&target.folders, options.backup)?;
-        tracing::info!("restoring backup {} from {}", backup.id, backup.path.display());
+        let Restoration { from, backup, changes } =
+            Restoration::find(&target.folders, options.backup, self.clock.now())?;
         install::clean_up(changes.iter().flat_map(|change| &change.files).map(|file| file.path.as_path()))?;
+        backup.iter().for_each(|backup| tracing::info!("restoring backup {from} from {}", backup.path.display()));
         let mut report = update.install(&mut pki, &update_plan(changes))?;
         update.follow_up(&mut pki, &mut report);
-        // An unfinished rollback keeps its backup: running it again must finish it, and not go one further back.
-        if report.error.is_none() {
-            update.warn_if_not_deleted(backup.delete(&pki.workspace));
-            update.prune_backups(&pki);
+        // Running an unfinished rollback again must finish it, and not go one further back. So it keeps its backup,
+        // and the journal stands in for that from just before it is deleted.
+        if let Some(backup) = backup.filter(|_| report.error.is_none()) {
+            let noted = Journal::of_restored(from, self.clock.now()).save(&pki.workspace);
+            update.warn_if_not_deleted(noted.and_then(|()| backup.delete(&pki.workspace)));
         }
-        Ok(RollbackReport { from: backup.id, change: update.finish(report)? })
+        Ok(RollbackReport { from, change: update.finish(&pki, report)? })
     }
 
     pub(crate) fn certificate_backups(&self, location: &PkiLocation) -> Result<BackupList> {
@@ -128,9 +164,24 @@ impl Cluster {
 }
 
 /// The backup to restore, and the changes that put its files back.
-fn read_backup(folders: &Folders, id: Option<u32>) -> Result<(Backup, Vec<Change>)> {
-    let backup = choose(folders, id)?;
-    backup.changes(folders).map(|changes| (backup, changes))
+struct Restoration {
+    from: u32,
+    /// `None` when a killed rollback had restored and deleted it.
+    backup: Option<Backup>,
+    changes: Vec<Change>,
+}
+
+impl Restoration {
+    fn find(folders: &Folders, id: Option<u32>, now: Timestamp) -> Result<Self> {
+        let restored = Journal::read(folders).and_then(|journal| journal.restored_backup(now));
+        if let Some(from) = restored.filter(|restored| id.is_none_or(|id| id == *restored))
+            && Backup::list(folders)?.iter().all(|backup| backup.id != from)
+        {
+            return Ok(Self { from, backup: None, changes: Vec::new() });
+        }
+        let backup = choose(folders, id)?;
+        Ok(Self { from: backup.id, changes: backup.changes(folders)?, backup: Some(backup) })
+    }
 }
 
 fn update_plan(mut changes: Vec<Change>) -> UpdatePlan {

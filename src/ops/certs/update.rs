@@ -4,20 +4,24 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::follow_up::{FollowUp, RenewFollowUp};
+use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
 use super::pods::LockedPki;
 use super::report::RenewReport;
 use super::target::PkiTarget;
 use crate::backends::pki::backup::{Backup, Cause};
 use crate::backends::pki::disk::LocalDisk;
-use crate::backends::pki::install;
+use crate::backends::pki::journal::Journal;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
+use crate::backends::pki::{fresh, install};
+use crate::certs::disk::{Depth, Disk};
 use crate::certs::layout::Leaf;
 use crate::certs::pending::{PendingActions, ProcessIdentity};
 use crate::certs::renewal::SkippedCertificate;
 use crate::certs::tree::{Change, Tree};
 use crate::ops::Cluster;
 use crate::ops::{BlockedBy, Operation};
+use crate::support::obstacle::Obstacle;
 use crate::support::text::{count, list, shell_word};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -29,6 +33,8 @@ pub(super) struct UpdatePlan {
     pub(super) leaves: BTreeMap<Leaf, Option<Timestamp>>,
     /// A renewal has none until it has made its keys.
     pub(super) changes: Vec<Change>,
+    /// No key would be written, which a dry run cannot tell from the changes that it lacks.
+    pub(super) keeps_keys: bool,
     pub(super) skipped: Vec<SkippedCertificate>,
     pub(super) warnings: Vec<String>,
     pub(super) incomplete: Option<Error>,
@@ -40,6 +46,7 @@ pub(super) struct PkiUpdate<'a> {
     target: &'a PkiTarget,
     cause: Cause,
     follow_up: &'a RenewFollowUp,
+    to_sync: Vec<OtherKubeconfig>,
 }
 
 impl<'a> PkiUpdate<'a> {
@@ -55,16 +62,23 @@ impl<'a> PkiUpdate<'a> {
             Cause::Rollback => "certs rollback",
         };
         let op = cluster.begin(command, BlockedBy::Nothing, follow_up.timeout);
-        follow_up.check_kubeconfigs()?;
+        let to_sync = follow_up.read_kubeconfigs()?;
         cluster.refuse_linked_copy(target)?;
-        Ok(Self { op, target, cause, follow_up })
+        Ok(Self { op, target, cause, follow_up, to_sync })
     }
 
     pub(super) fn dry_run_report(&self, plan: &UpdatePlan) -> Result<RenewReport> {
         Workspace::check_access(&self.target.folders)?;
-        let report = self.report(plan);
-        let needs_restart = self.restarts_needed(&self.read_pending(), &report.renewed);
-        Ok(self.with_full_hint(RenewReport { dry_run: true, needs_restart, ..report }))
+        let (mut report, pending) = (RenewReport { dry_run: true, ..self.report(plan) }, self.read_pending());
+        let mut obstacles = self.obstacles(plan)?;
+        // A tree is often mounted read-only for the very purpose of a dry run.
+        if matches!(Obstacle::to_writing_in(&self.target.folders.kubeconfigs), Some(Obstacle::ReadOnlyMount(_))) {
+            obstacles.clear();
+        }
+        report.skip(obstacles);
+        report.needs_restart = self.restarts_needed(&pending, &report.renewed);
+        self.following().foresee(&pending, &plan.changes, &mut report);
+        Ok(self.with_full_hint(report))
     }
 
     /// A run whose `first_plan` was refused leaves nothing behind, not even the lock's folder. Where that folder
@@ -81,6 +95,9 @@ impl<'a> PkiUpdate<'a> {
     /// of the `named` leaves refers to them.
     pub(super) fn clean_up_killed_run(&self, tree: &Tree, named: &[Leaf]) -> Result<()> {
         let folders = &self.target.folders;
+        if let Err(error) = fresh::clean_up(&folders.certificates) {
+            self.op.warn(&format!("what a killed `certs init` left was not removed: {error}"));
+        }
         let real_folders = folders.resolved(&LocalDisk);
         let mut paths = Vec::new();
         for leaf in Leaf::ALL {
@@ -95,30 +112,43 @@ impl<'a> PkiUpdate<'a> {
 
     /// Backs up and replaces the files as one step, which Ctrl-C does not cut short.
     ///
-    /// An error means that no certificate changed. A failure after that goes in the report.
+    /// An error means that no certificate changed. A file that cannot be replaced goes in the report.
     pub(super) fn install(&self, pki: &mut LockedPki, plan: &UpdatePlan) -> Result<RenewReport> {
         let mut report = self.report(plan);
-        if !plan.changes.is_empty() {
-            let what = format!("installing {}", count(plan.changes.len(), "certificate"));
-            self.op.step(&what, || self.replace_files(pki, plan, &mut report))?;
+        report.skip(self.obstacles(plan)?);
+        let is_writable = |change: &&Change| report.renewed.iter().any(|name| name == change.leaf.name());
+        let writable: Vec<_> = plan.changes.iter().filter(is_writable).collect();
+        if !writable.is_empty() {
+            let what = format!("installing {}", count(writable.len(), "certificate"));
+            self.op.step(&what, || self.replace_files(pki, plan, &writable, &mut report))?;
         }
         Ok(RenewReport { needs_restart: self.restarts_needed(&pki.pending, &report.renewed), ..report })
     }
 
     pub(super) fn follow_up(&self, pki: &mut LockedPki, report: &mut RenewReport) {
-        FollowUp { op: &self.op, target: self.target, options: self.follow_up }.run(pki, report);
+        self.following().run(pki, report);
     }
 
-    pub(super) fn prune_backups(&self, pki: &LockedPki) {
-        self.warn_if_not_deleted(Backup::prune(&pki.workspace));
-    }
-
-    /// Adds the run to the history.
-    pub(super) fn finish(self, report: RenewReport) -> Result<RenewReport> {
+    /// Prunes the backups, and adds the run to the history. One that is incomplete stays in the journal, and deletes
+    /// no backup: it may be tried many times, and the old ones are the way out.
+    pub(super) fn finish(self, pki: &LockedPki, report: RenewReport) -> Result<RenewReport> {
+        let (cluster, workspace, is_complete) = (self.op.cluster, &pki.workspace, report.error.is_none());
+        self.warn_if_not_deleted(Backup::delete_partial(workspace));
+        if is_complete {
+            self.warn_if_not_deleted(Backup::prune(workspace));
+        }
         let (summary, report) = (self.summary(&report), self.with_full_hint(report));
         // A daily run that can do nothing must not crowd out the history.
         let error = report.error.clone().filter(|_| !summary.is_empty());
-        self.op.finish(summary, error.map_or(Ok(()), Err)).map(|_| report)
+        self.op.finish(summary, error.map_or(Ok(()), Err))?;
+        // Last of all, so that a run which is killed before it reports is still the same run to the next.
+        if is_complete
+            && Journal::read(&workspace.folders).is_some_and(|journal| journal.command == self.cause)
+            && let Err(error) = Journal::remove(workspace)
+        {
+            cluster.operator.warn(&format!("the next run will take this one for unfinished: {error}"));
+        }
+        Ok(report)
     }
 
     pub(super) fn warn_if_not_deleted(&self, deletion: Result<()>) {
@@ -127,26 +157,87 @@ impl<'a> PkiUpdate<'a> {
         }
     }
 
-    fn replace_files(&self, pki: &mut LockedPki, plan: &UpdatePlan, report: &mut RenewReport) -> Result<()> {
+    fn following(&self) -> FollowUp<'_> {
+        let kubeconfigs = OtherKubeconfigs { op: &self.op, target: self.target, to_sync: &self.to_sync };
+        FollowUp { op: &self.op, kubeconfigs, options: self.follow_up }
+    }
+
+    /// The leaves whose files can be seen not to be replaceable, each with the cause.
+    fn obstacles(&self, plan: &UpdatePlan) -> Result<Vec<(Leaf, Error)>> {
+        if plan.changes.is_empty() && !plan.leaves.is_empty() {
+            let tree = self.target.observe(Depth::Full)?;
+            let obstacle = |&leaf: &Leaf| {
+                let [certificate, key] = tree.credential(leaf).ok()?.paths();
+                let paths = (!plan.keeps_keys).then_some(key).into_iter().chain([certificate]);
+                Some((leaf, install::obstacle(paths)?.into()))
+            };
+            return Ok(plan.leaves.keys().filter_map(obstacle).collect());
+        }
+        let obstacle = |change| Some((change, install::obstacle(install::altered_paths(change))?.into()));
+        Ok(self.by_leaf(plan, plan.changes.iter().filter_map(obstacle).collect()))
+    }
+
+    /// A leaf with no change of its own lives in another's files, and fails with it.
+    fn by_leaf(&self, plan: &UpdatePlan, failures: Vec<(&Change, Error)>) -> Vec<(Leaf, Error)> {
+        let tree = (!failures.is_empty()).then(|| self.target.observe(Depth::Full).ok()).flatten();
+        let failure_of = |&leaf: &Leaf| {
+            let has_change = plan.changes.iter().any(|change| change.leaf == leaf);
+            let credential = tree.as_ref().filter(|_| !has_change).and_then(|tree| tree.credential(leaf).ok());
+            let shared = credential.map(|credential| LocalDisk.resolve(credential.paths()[0]));
+            let holds_it = |change: &Change| {
+                change.leaf == leaf || change.files.iter().any(|file| Some(LocalDisk.resolve(&file.path)) == shared)
+            };
+            failures.iter().find(|(change, _)| holds_it(change)).map(|(_, error)| (leaf, error.clone()))
+        };
+        plan.leaves.keys().filter_map(failure_of).collect()
+    }
+
+    fn replace_files(
+        &self,
+        pki: &mut LockedPki,
+        plan: &UpdatePlan,
+        writable: &[&Change],
+        report: &mut RenewReport,
+    ) -> Result<()> {
         let LockedPki { workspace, pending } = pki;
         let (now, pending_before) = (self.op.cluster.clock.now(), pending.clone());
-        self.add_pending(pending, plan, now);
-        let backup = Backup::save(workspace, &plan.changes, pending, self.cause, now)
-            .inspect_err(|_| drop(workspace.save_pending(&pending_before)))?;
+        let mut leaves = plan.leaves.clone();
+        leaves.retain(|leaf, _| report.renewed.iter().any(|name| name == leaf.name()));
+        self.add_pending(pending, &UpdatePlan { leaves, ..UpdatePlan::default() }, now);
+        let earlier = self.go_on_with_unfinished_run(workspace, &plan.changes, now)?;
+        let is_first_try = earlier.is_none();
+        let backup = match earlier {
+            Some(backup) => workspace.save_pending(pending).map(|()| backup),
+            None => Backup::save(workspace, &plan.changes, pending, self.cause, now),
+        };
+        let backup = backup.inspect_err(|_| drop(workspace.save_pending(&pending_before)))?;
         report.backup = Some(backup.id);
-        let Err(error) = install::install(&plan.changes) else { return Ok(()) };
-        let failed: Vec<_> = plan.changes.iter().filter(|change| !install::is_installed(change)).collect();
-        if failed.len() == plan.changes.len() {
+        let install::Failures { not_installed, unfinished } = install::install(writable);
+        if let Some((_, error)) = not_installed.first().filter(|_| not_installed.len() == writable.len()) {
             // Neither does harm if it stays, and the first error is the one to tell.
-            let _ = (backup.delete(workspace), workspace.save_pending(&pending_before));
-            return Err(error.about("no certificate was changed"));
+            let _ = (is_first_try.then(|| backup.delete(workspace)), workspace.save_pending(&pending_before));
+            return Err(error.clone().about("no certificate was changed"));
         }
-        for change in failed {
-            report.renewed.retain(|name| name != change.leaf.name());
-            report.expiration_dates.remove(change.leaf.name());
+        let unfinished = unfinished.filter(|error| not_installed.iter().all(|(_, told)| told != error));
+        report.skip(self.by_leaf(plan, not_installed));
+        if let Some(error) = unfinished {
+            report.add_error(error.about("the run did not finish, but every certificate matches its key"));
         }
-        report.add_error(error.about("the run did not finish, but every certificate matches its key"));
         Ok(())
+    }
+
+    /// The backup of the killed or failed run that this one tries again, so that one rollback undoes both.
+    fn go_on_with_unfinished_run(
+        &self,
+        workspace: &Workspace,
+        changes: &[Change],
+        now: Timestamp,
+    ) -> Result<Option<Backup>> {
+        let journal = Journal::read(&workspace.folders).filter(|it| it.is_continued_by(self.cause, changes, now));
+        let Some(journal) = journal else { return Ok(None) };
+        let Some(backup) = Backup::of_unfinished_run(&workspace.folders, &journal) else { return Ok(None) };
+        tracing::info!("going on with the run of {}, whose backup {} has the old files", journal.time, backup.id);
+        journal.with_try(changes).save(workspace).map(|()| Some(backup))
     }
 
     fn add_pending(&self, pending: &mut PendingActions, plan: &UpdatePlan, now: Timestamp) {

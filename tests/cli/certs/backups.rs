@@ -46,6 +46,30 @@ fn an_unfinished_rollback_is_finished_and_goes_no_further() {
 }
 
 #[test]
+fn a_run_that_is_tried_many_times_has_one_backup_and_pushes_none_out() {
+    let pki = Pki::new();
+    (0..5).for_each(|_| drop(pki.ok("certs renew apiserver")));
+    let before = pki.files("k");
+    (0..6).for_each(|_| drop(pki.run("certs renew all --post-hook false").exits(6)));
+    assert_eq!(ids(&pki), [6, 5, 4, 3, 2, 1]);
+    assert_eq!(pki.json("certs renew all --post-hook true")["backup"], 6);
+    assert_eq!(pki.json("certs renew all")["backup"], 7, "the run before it had finished");
+    (0..2).for_each(|_| drop(pki.ok("certs rollback")));
+    assert!(pki.files("k") == before);
+}
+
+#[test]
+fn a_file_that_was_changed_between_two_tries_is_backed_up() {
+    let pki = Pki::new();
+    pki.run("certs renew apiserver --post-hook false").exits(6);
+    pki.apiserver_ends_in(5);
+    let by_hand = pki.files("k");
+    pki.ok("certs renew apiserver");
+    pki.ok("certs rollback");
+    assert!(pki.files("k") == by_hand);
+}
+
+#[test]
 fn the_newest_five_are_kept_private_and_out_of_scans() {
     let pki = Pki::new();
     let scanned = || pki.json("certs scan k")["certificates"].as_array().unwrap().len();

@@ -119,6 +119,36 @@ fn the_hook_is_pending_until_it_succeeds() {
 }
 
 #[test]
+fn a_dry_run_shows_all_that_would_follow_and_does_none_of_it() {
+    let pki = Pki::new();
+    let pod = StaticPod::start(&pki, "kube-scheduler");
+    pki.write("first.conf", pki.read("k/scheduler.conf"));
+    let (certificate, key) = pki.pair("scheduler.conf");
+    pki.write("first.pem", certificate + &key);
+    pki.ok("certs renew scheduler.conf --restart");
+    pki.write("mine", pki.read("k/scheduler.conf"));
+    pki.write("unaffected", pki.read("k/admin.conf"));
+    let flags =
+        "--dry-run --restart --post-hook 'touch ran # TOKEN' --sync-kubeconfig mine --sync-kubeconfig unaffected";
+    let before = pki.files("");
+    for line in ["renew scheduler.conf", "import scheduler.conf --cert first.pem", "rollback"] {
+        let text = pki.ok(&format!("certs {line} {flags}")).says("Would restart: kube-scheduler\n").says("in: mine\n");
+        text.says("Would run the --post-hook").never_says("Would need").never_says("TOKEN");
+        let report = pki.json(&format!("certs {line} {flags}"));
+        let follows = ["wouldRestart", "wouldSync", "wouldRunHook", "restarted", "synced"].map(|key| &report[key]);
+        assert_eq!(json!(follows), json!([["kube-scheduler"], ["mine"], true, [], []]), "{line}");
+        let plain = pki.ok(&format!("certs {line} --dry-run")).says("Would need a restart: kube-scheduler");
+        plain.never_says("Would restart").never_says("hook");
+    }
+    assert_eq!(pki.json("certs rollback --dry-run --sync-kubeconfig first.conf")["wouldSync"], json!([]));
+    assert!(pki.files("") == before && pod.state().restarts == 1);
+
+    pki.ok(&format!("{CRON} {flags}")).says("Would run the --post-hook");
+    pki.ok(&format!("{CRON} --post-hook true"));
+    pki.ok(&format!("{CRON} {flags}")).never_says("Would");
+}
+
+#[test]
 fn a_damaged_file_of_pending_actions_does_not_stop_a_renewal() {
     let pki = Pki::new();
     pki.write("k/.daytwo/owed.json", "{");

@@ -6,6 +6,7 @@ mod external_ca;
 mod follow_up;
 mod init;
 mod interrupt;
+mod kubeconfigs;
 mod log;
 pub mod pki;
 mod renew;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::sync::Mutex;
 
@@ -13,7 +14,7 @@ use crate::faults::{Fault, changing_calls, run_with_fault};
 fn at_every_call(original: &Pki, line: &str, fewest_calls: usize, judge: impl Fn(&Pki, &Run, &str) + Sync) {
     let copy = || {
         let pki = Pki::empty();
-        copy_folder(&original.path("k"), &pki.path("k"));
+        copy_folder(original.root(), pki.root());
         pki
     };
     let calls = changing_calls(&copy(), line);
@@ -28,7 +29,8 @@ fn at_every_call(original: &Pki, line: &str, fewest_calls: usize, judge: impl Fn
                     let run = run_with_fault(&pki, line, call, fault);
                     let context = format!("{fault:?} at {call:?}: {run}");
                     assert!(matches!(run.code, None | Some(0 | 1 | 6)), "{context}");
-                    stopped += usize::from(run.code != Some(0));
+                    // A leaf is tried again alone, so a run may get over a disk that is full only once.
+                    stopped += usize::from(run.code != Some(0) || pki.read("strace.log").contains("(INJECTED)"));
                     assert_sound(&pki, &context);
                     judge(&pki, &run, &context);
                 }
@@ -50,6 +52,10 @@ fn assert_sound(pki: &Pki, context: &str) {
             assert!(target.is_relative() && !target.starts_with(".."), "{path:?}, {context}");
         }
     }
+}
+
+fn write_private(pki: &Pki, path: &str, text: &str) {
+    fs::set_permissions(pki.write(path, text), fs::Permissions::from_mode(0o600)).unwrap();
 }
 
 fn assert_cleaned_up(pki: &Pki, original: &Pki, context: &str) {
@@ -94,18 +100,44 @@ fn renew_all_survives_a_kill_and_a_full_disk_at_every_call() {
         assert!(LEAVES.into_iter().all(|name| pki.pair(name) != original.pair(name)), "{context}");
         pki.assert_pairs_match(context);
         assert_cleaned_up(pki, &original, context);
+        pki.ok("certs rollback");
+        assert!(pki.files("k") == original.files("k"), "one rollback undoes both runs, {context}");
     });
+}
+
+#[test]
+fn one_rollback_undoes_a_renewal_or_an_import_that_was_run_again() {
+    let original = Pki::new();
+    for name in ["admin.conf", "etcd-peer"] {
+        let (certificate, key) = original.pair(name);
+        original.write(&format!("signed/{name}.crt"), certificate);
+        write_private(&original, &format!("signed/{name}.key"), &key);
+    }
+    original.ok("certs renew all");
+    for line in ["certs renew admin.conf etcd-peer", "certs import --from-dir signed"] {
+        at_every_call(&original, line, 20, |pki, run, context| {
+            if run.code != Some(0) {
+                pki.ok(line);
+            }
+            pki.ok("certs rollback");
+            assert!(pki.files("k") == original.files("k"), "{context}");
+        });
+    }
 }
 
 #[test]
 fn a_rollback_survives_them_too() {
     let original = Pki::new();
-    let wanted = original.files("k");
     original.ok("certs renew etcd-server admin.conf");
-    at_every_call(&original, "certs rollback", 20, |pki, _, context| {
-        // Not found, when the first had got as far as deleting the backup that it restored.
-        assert!(matches!(pki.run("certs rollback").code, Some(0 | 3)), "{context}");
-        assert!(pki.files("k") == wanted, "{context}");
+    let wanted = original.files("k");
+    write_private(&original, "mine", &original.read("k/admin.conf"));
+    original.ok("certs renew etcd-server admin.conf --validity 2y --sync-kubeconfig mine");
+    let line = "certs rollback --sync-kubeconfig mine";
+    at_every_call(&original, line, 20, |pki, run, context| {
+        if run.code != Some(0) {
+            pki.ok(line);
+        }
+        assert!(pki.files("k") == wanted && pki.read("mine") == pki.read("k/admin.conf"), "{context}");
         assert_cleaned_up(pki, &original, context);
     });
 }
@@ -118,7 +150,26 @@ fn requests_that_were_cut_short_are_written_again() {
         assert!(matches!(pki.run(line).code, Some(0 | 4)), "{context}");
         let public = |arguments: &str| Run::of(pki.program("openssl").args(arguments.split(' '))).exits(0).stdout;
         assert_eq!(public("pkey -in out/apiserver.key -pubout"), public("req -in out/apiserver.csr -pubkey -noout"));
+        assert_eq!(pki.files("out").len(), 2, "{context}");
     });
+}
+
+#[test]
+fn a_killed_init_leaves_no_second_copy_of_a_key() {
+    let line = "certs init --node-name cp1 --key-algorithm ECDSA-P256";
+    let calls = changing_calls(&Pki::empty(), line);
+    assert!(calls.len() > 50, "only {} calls were seen", calls.len());
+    for call in calls {
+        let pki = Pki::empty();
+        assert_eq!(run_with_fault(&pki, line, &call, Fault::Kill).code, None, "{call:?}");
+        if pki.path("k/pki/ca.key").exists() {
+            let key = pki.read("k/pki/ca.key");
+            assert_eq!(pki.files("k").values().filter(|bytes| *bytes == key.as_bytes()).count(), 1, "{call:?}");
+        }
+        assert!(matches!(pki.run(line).code, Some(0 | 4)), "{call:?}");
+        assert_eq!(pki.files("k").len(), 27, "{call:?}");
+        pki.assert_pairs_match(&format!("{call:?}"));
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `daytwo certs` beside the real kubeadm, etcd, API server and openssl.
 
+mod access;
 mod crashes;
 mod lab;
 mod peers;

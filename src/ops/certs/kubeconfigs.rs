@@ -1,0 +1,156 @@
+//! The kubeconfigs that hold copies of a tree's credentials: those given to `--sync-kubeconfig`, and the user's own.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::report::RenewReport;
+use super::target::PkiTarget;
+use crate::backends::pki::backup::Backup;
+use crate::backends::pki::disk::{LocalDisk, Revision};
+use crate::certs::credential::Credential;
+use crate::certs::disk::{Depth, Disk};
+use crate::certs::kubeconfig::Kubeconfig;
+use crate::certs::layout::Leaf;
+use crate::certs::sync::{self, Originals};
+use crate::certs::tree::Change;
+use crate::ops::Operation;
+use crate::support::environment::Environment;
+use crate::support::files::{self, Access};
+use crate::support::obstacle::Obstacle;
+use crate::support::text::{list, shell_word};
+use crate::{Error, ErrorKind, Result};
+
+/// A kubeconfig outside the tree, as it was read.
+pub(super) struct OtherKubeconfig {
+    path: PathBuf,
+    contents: Kubeconfig,
+    access: Access,
+    revision: Option<Revision>,
+}
+
+impl OtherKubeconfig {
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        let revision = Revision::of(path);
+        let file = LocalDisk.read(path).map_err(|fault| fault.error().with_kind(ErrorKind::Failed))?;
+        let contents = Kubeconfig::parse(&file.bytes).map_err(|error| error.about(path.display()))?;
+        Ok(Self { path: path.into(), contents, access: file.access, revision })
+    }
+
+    /// Making keys takes a while, and kubectl may have written the file meanwhile.
+    fn read_again_if_changed(&self) -> Result<Option<Self>> {
+        let is_same = self.revision.is_some() && self.revision == Revision::of(&self.path);
+        (!is_same).then(|| Self::read(&self.path)).transpose()
+    }
+}
+
+pub(super) struct OtherKubeconfigs<'a> {
+    pub(super) op: &'a Operation<'a>,
+    pub(super) target: &'a PkiTarget,
+    pub(super) to_sync: &'a [OtherKubeconfig],
+}
+
+impl OtherKubeconfigs<'_> {
+    /// Syncs those that were given, and warns of the user's own. A dry run gives the changes that it has `planned`.
+    pub(super) fn follow(&self, report: &mut RenewReport, planned: &[Change]) -> Vec<Error> {
+        let own = if report.renewed.is_empty() { Vec::new() } else { self.own_not_given() };
+        if own.is_empty() && self.to_sync.is_empty() {
+            return Vec::new();
+        }
+        let originals = match self.originals(report, planned) {
+            Ok(originals) => originals,
+            Err(error) => return vec![error],
+        };
+        let mut errors = Vec::new();
+        for other in self.to_sync {
+            // Stopping here would leave the user without the credentials to look into the matter.
+            match self.op.uninterrupted(|| self.sync(other, &originals, report.dry_run)) {
+                Ok(true) if report.dry_run => report.would_sync.push(other.path.display().to_string()),
+                Ok(true) => report.synced.push(other.path.display().to_string()),
+                Ok(false) => {}
+                Err(error) => errors.push(error),
+            }
+        }
+        own.iter().for_each(|other| self.warn_if_left_behind(other, &originals, report));
+        errors
+    }
+
+    fn originals(&self, report: &RenewReport, planned: &[Change]) -> Result<Originals> {
+        let backups = Backup::list(&self.target.folders).unwrap_or_default();
+        let copies = backups.iter().flat_map(Backup::copies);
+        let former = copies.filter_map(|(leaf, file)| Some((leaf, sync::certificate_in(&file)?)));
+        let new_files = planned.iter().flat_map(|change| &change.files).filter_map(|file| file.new.as_ref());
+        Ok(Originals {
+            tree: self.target.observe(Depth::Full)?,
+            changed: report.renewed.iter().filter_map(|name| Leaf::named(name).ok()).collect(),
+            former: former.collect(),
+            incoming: report.dry_run.then(|| new_files.filter_map(|file| sync::certificate_in(&file.bytes)).collect()),
+        })
+    }
+
+    /// False when the file needs no change.
+    fn sync(&self, other: &OtherKubeconfig, originals: &Originals, dry_run: bool) -> Result<bool> {
+        let newer = other.read_again_if_changed()?;
+        let OtherKubeconfig { path, contents, access, .. } = newer.as_ref().unwrap_or(other);
+        let (name, real_path) = (path.display(), LocalDisk.resolve(path));
+        let synced = originals.sync(contents).map_err(|error| error.about(&name))?;
+        let not_updated = format!("{name} {} updated", if dry_run { "would not be" } else { "was not" });
+        if !synced.has_copy {
+            self.op.warn(&format!("{not_updated}: it embeds no copy of a certificate from this PKI"));
+        }
+        if synced.updated.is_empty() {
+            return Ok(false);
+        }
+        if let Some(obstacle) = Obstacle::to_replacing(&real_path) {
+            return Err(Error::from(obstacle).about(not_updated));
+        }
+        if !dry_run {
+            self.op.step(&format!("updating {name}"), || {
+                files::replace(&real_path, &synced.bytes, *access).map_err(|cause| Error::io("write", path, cause))
+            })?;
+            self.op.say(&format!("Updated {} in {name}", list(&synced.updated)));
+        }
+        Ok(true)
+    }
+
+    /// Nobody asked for these to be read, so one that cannot be is passed over.
+    fn own_not_given(&self) -> Vec<OtherKubeconfig> {
+        let of_tree = Leaf::ALL.into_iter().flat_map(|leaf| leaf.location(&self.target.folders).files());
+        let mut paths = own_kubeconfigs(&self.op.cluster.environment);
+        let given = self.to_sync.iter().map(|other| other.path.clone());
+        let mut seen: BTreeSet<_> = given.chain(of_tree).map(|path| LocalDisk.resolve(&path)).collect();
+        paths.retain(|path| seen.insert(LocalDisk.resolve(path)));
+        paths.iter().filter_map(|path| OtherKubeconfig::read(&files::absolute(path).ok()?).ok()).collect()
+    }
+
+    fn warn_if_left_behind(&self, other: &OtherKubeconfig, originals: &Originals, report: &mut RenewReport) {
+        let leaves = originals.left_behind_in(&other.contents);
+        let Some(first) = leaves.first() else { return };
+        let (name, leaves) = (other.path.display(), list(&leaves));
+        let flag = format!("--sync-kubeconfig {}", shell_word(&other.path.to_string_lossy()));
+        let has_expired = |credential: &Credential| credential.certificate().not_after <= self.op.cluster.clock.now();
+        let message = if report.dry_run {
+            format!("{name} would keep the old credentials of {leaves}; to update it too, add `{flag}`")
+        } else {
+            // A rollback may have brought back one that has expired.
+            let renew_and = if originals.tree.credential(*first).is_ok_and(has_expired) { "renew and " } else { "" };
+            let how = if self.op.cluster.environment.is_under_sudo() { " with sudo" } else { "" };
+            format!(
+                "{name} still holds the old credentials of {leaves}; to {renew_and}update it, run \
+                 `daytwo certs renew {first} --if-expires-within 0s {flag}{}`{how}",
+                self.target.flags
+            )
+        };
+        self.op.warn(&message);
+        report.stale_kubeconfigs.push(name.to_string());
+    }
+}
+
+/// The files that kubectl reads for this user, and for the one who called `sudo`.
+fn own_kubeconfigs(environment: &Environment) -> Vec<PathBuf> {
+    let in_home = |home: PathBuf| home.join(".kube/config");
+    let own: Vec<_> = match environment.path("KUBECONFIG") {
+        Some(paths) => std::env::split_paths(&paths).collect(),
+        None => environment.path("HOME").map(in_home).into_iter().collect(),
+    };
+    own.into_iter().chain(environment.home_of_sudo_user().map(in_home)).collect()
+}
