@@ -25,8 +25,8 @@ impl InitArgs {
 
 /// Load nodes, tasks, OSDs and pools into the state file
 ///
-/// Reads an inventory in YAML or JSON, daytwo's own listings, Docker's node and task JSON, and
-/// `kubectl get nodes -o json`. Either every file is loaded or none is, and loading one again changes nothing.
+/// Reads an inventory, daytwo's own listings, Docker's nodes and tasks, and the output of `kubectl get nodes`, each in
+/// JSON or YAML. Either every file is loaded or none is, and loading one again changes nothing.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo import inventory.yaml\n  kubectl get nodes -o json | daytwo import -")]
 pub(super) struct ImportArgs {

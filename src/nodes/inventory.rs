@@ -11,6 +11,7 @@ use super::{
     Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Quorum, Role, Task,
     TaskState,
 };
+use crate::support::document::any_case;
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -23,10 +24,15 @@ use crate::{Error, Result};
 pub(crate) struct NodeEntry<S = String> {
     id: Option<S>,
     hostname: S,
+    #[serde(default, deserialize_with = "any_case")]
     role: Option<Role>,
+    #[serde(default, deserialize_with = "any_case")]
     desired_role: Option<Role>,
+    #[serde(default, deserialize_with = "any_case")]
     availability: Option<Availability>,
+    #[serde(default, deserialize_with = "any_case")]
     status: Option<NodeStatus>,
+    #[serde(default, deserialize_with = "any_case")]
     membership: Option<Membership>,
     labels: Option<BTreeMap<String, Option<S>>>,
     engine_labels: Option<BTreeMap<String, Option<S>>>,
@@ -59,6 +65,7 @@ pub(crate) struct TaskEntry<S = String> {
     /// An ID or a hostname.
     node: Option<S>,
     service: S,
+    #[serde(default, deserialize_with = "any_case")]
     state: Option<TaskState>,
     stopping: Option<bool>,
     error: Option<Box<str>>,

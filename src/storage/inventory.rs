@@ -8,6 +8,7 @@ use super::osd::{FailureDomain, Osd, OsdId, Pool};
 use super::placement::Pg;
 use super::record::StorageRecord;
 use super::version::CephVersion;
+use crate::support::document::any_case;
 use crate::{Error, Result};
 
 const MAX_POOL_SIZE: usize = 255;
@@ -60,6 +61,7 @@ pub(crate) struct PoolEntry {
     name: String,
     size: Option<usize>,
     min_size: Option<usize>,
+    #[serde(default, deserialize_with = "any_case")]
     failure_domain: Option<FailureDomain>,
     /// The OSDs of each PG.
     pgs: Option<Vec<Vec<OsdId>>>,

@@ -30,15 +30,30 @@ pub(crate) fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_saphyr::from_str_with_options(text, yaml_options()).map_err(yaml_error)
 }
 
-/// Like `from_yaml`, for a document of any length. Aliases still cannot make it much larger than its text.
+/// Like `from_yaml`, for a document of any length.
 pub(crate) fn from_large_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    match <[T; 1]>::try_from(all_from_large_yaml(text)?) {
+        Ok([document]) => Ok(document),
+        Err(documents) if documents.is_empty() => Err(Error::failed("it is empty")),
+        Err(documents) => Err(Error::failed(format!("it holds {} YAML documents, and not one", documents.len()))
+            .with_hint("join them, or put each in a file of its own")),
+    }
+}
+
+/// Every document that is not empty, of any length. Aliases still cannot make them much larger than their text.
+pub(crate) fn all_from_large_yaml<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
     let mut options = yaml_options();
     if let Some(budget) = &mut options.budget {
-        for limit in [&mut budget.max_nodes, &mut budget.max_events, &mut budget.max_total_scalar_bytes] {
+        for limit in [
+            &mut budget.max_nodes,
+            &mut budget.max_events,
+            &mut budget.max_total_scalar_bytes,
+            &mut budget.max_documents,
+        ] {
             *limit = limit.saturating_add(text.len());
         }
     }
-    serde_saphyr::from_str_with_options(text, options).map_err(yaml_error)
+    serde_saphyr::from_multiple_with_options(text, options).map_err(yaml_error)
 }
 
 /// The library's limits on nesting and aliases, without its quoting of nearby lines, which may hold a key.
@@ -54,6 +69,16 @@ fn yaml_error(cause: serde_saphyr::Error) -> Error {
 pub(crate) fn parse_word<T: DeserializeOwned>(text: &str) -> Result<T> {
     T::deserialize(text.to_lowercase().into_deserializer())
         .map_err(|cause: serde::de::value::Error| Error::usage(cause.to_string().replace("variant", "value")))
+}
+
+/// `deserialize_with` for an optional field that holds such a word.
+pub(crate) fn any_case<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: DeserializeOwned,
+{
+    let word = Option::<String>::deserialize(deserializer)?;
+    word.map(|word| T::deserialize(word.to_lowercase().into_deserializer())).transpose()
 }
 
 /// Stores a type as the text that its `Display` writes and its `FromStr` reads.

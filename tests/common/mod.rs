@@ -169,6 +169,21 @@ impl std::fmt::Display for Run {
     }
 }
 
+/// `text` in each form that an editor or a shell may save it in.
+pub fn as_people_save(text: &str) -> Vec<Vec<u8>> {
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16 = [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| windows.encode_utf16().flat_map(bytes).collect());
+    let utf8 = [
+        text.replace('\n', "\r"),
+        format!("\n\n{}", text.replace('\n', "  \n\n")),
+        format!("# saved by hand\n---\n{text}\n---\n"),
+        format!("---\n---\n{text}\n...\n"),
+        text.trim_end().into(),
+        windows,
+    ];
+    utf8.map(String::into_bytes).into_iter().chain(utf16).collect()
+}
+
 /// Polls until `condition` holds. The limit is there to end a broken test, not to measure speed.
 #[track_caller]
 pub fn eventually(what: &str, seconds: u64, mut condition: impl FnMut() -> bool) {

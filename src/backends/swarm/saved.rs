@@ -30,6 +30,10 @@ fn entries<E: DeserializeOwned, T>(text: &str, noun: &str, convert: fn(&E) -> Re
     }
     let read = |(place, entry): (usize, &RawValue)| {
         decode(entry).and_then(|entry| convert(&entry)).map_err(|error| {
+            // JSON that was made from YAML is one line, whose number would mislead.
+            if !text.contains('\n') {
+                return error.about(format_args!("{noun} {}", place + 1));
+            }
             let before = text.get(..entry.get().as_ptr().addr() - text.as_ptr().addr()).unwrap_or_default();
             error.about(format_args!("{noun} {} (line {})", place + 1, 1 + before.matches('\n').count()))
         })

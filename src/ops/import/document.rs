@@ -6,6 +6,8 @@ use std::fmt;
 
 use serde::de::{self, IgnoredAny, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::backends::{kubernetes, swarm};
 use crate::nodes::inventory::{NodeEntry, TaskEntry};
@@ -40,7 +42,7 @@ struct Inventory<S> {
     _quorum: Option<IgnoredAny>,
 }
 
-/// The keys that identify a JSON document's format.
+/// The keys that identify a document's format.
 #[derive(Default, Deserialize)]
 struct FormatKeys {
     kind: Option<IgnoredAny>,
@@ -54,36 +56,77 @@ struct FormatKeys {
     format_version: Option<IgnoredAny>,
 }
 
+/// What a file may be, besides an inventory.
+#[derive(Clone, Copy)]
+enum Format {
+    StateFile,
+    DockerTable,
+    DockerTasks,
+    DockerNodes,
+    KubernetesNodes,
+    EmptyList,
+    OtherList,
+}
+
 pub(super) fn parse(bytes: &[u8]) -> Result<Contents> {
     let text = document::decode(bytes)?;
-    let is_list = text.trim_start().starts_with('[');
-    let keys = match is_list {
-        true => first_json::<Vec<FormatKeys>>(&text).map(|list| list.into_iter().next()),
-        false => first_json::<FormatKeys>(&text).map(Some),
-    };
-    match keys {
-        Ok(None) => Ok(Contents::default()),
-        Ok(Some(FormatKeys { format_version: Some(_), .. })) => {
-            Err(Error::failed("it is a state file, not an inventory")
-                .with_hint("use it with --state FILE, or import what `daytwo --state FILE -o json node ls` prints"))
+    match Format::of(&text) {
+        Ok(Some(format)) => format.read(&text),
+        Ok(None) => from_json(&text),
+        Err(cause)
+            if text.trim_start().starts_with('[') && document::all_from_large_yaml::<IgnoredAny>(&text).is_err() =>
+        {
+            Err(Error::failed(cause.to_string()))
         }
-        Ok(Some(FormatKeys { table_column: Some(_), .. })) => {
-            Err(Error::failed("it holds only the columns of `docker node ls`")
-                .with_hint("import the output of `docker node inspect $(docker node ls -q)`"))
-        }
-        Ok(Some(FormatKeys { desired_state: Some(_), .. })) => {
-            let tasks = swarm::tasks_from_json(&text)?.into_iter().map(TaskEntry::describing).collect();
-            Ok(Contents { tasks, ..Contents::default() })
-        }
-        Ok(Some(FormatKeys { engine_id: Some(_), .. })) => Ok(described(System::Swarm, swarm::nodes_from_json(&text)?)),
-        Ok(Some(FormatKeys { kind: Some(_), .. })) => {
-            Ok(described(System::Kubernetes, kubernetes::parse_nodes(&text)?))
-        }
-        Ok(Some(_)) if is_list => Err(Error::failed("it is a list, but not of Docker's nodes or tasks")
-            .with_hint("in an inventory, put the list under the key `nodes`")),
-        Ok(Some(_)) => from_json(&text),
-        Err(cause) if is_list => Err(Error::failed(cause.to_string())),
         Err(_) => from_yaml(&text),
+    }
+}
+
+impl Format {
+    /// `None` for an inventory.
+    fn of(json: &str) -> serde_json::Result<Option<Self>> {
+        if !json.trim_start().starts_with('[') {
+            return first_json(json).map(Self::with_keys);
+        }
+        let first = first_json::<Vec<FormatKeys>>(json)?.into_iter().next();
+        Ok(Some(first.map_or(Self::EmptyList, |keys| Self::with_keys(keys).unwrap_or(Self::OtherList))))
+    }
+
+    fn with_keys(keys: FormatKeys) -> Option<Self> {
+        match keys {
+            FormatKeys { format_version: Some(_), .. } => Some(Self::StateFile),
+            FormatKeys { table_column: Some(_), .. } => Some(Self::DockerTable),
+            FormatKeys { desired_state: Some(_), .. } => Some(Self::DockerTasks),
+            FormatKeys { engine_id: Some(_), .. } => Some(Self::DockerNodes),
+            FormatKeys { kind: Some(_), .. } => Some(Self::KubernetesNodes),
+            _ => None,
+        }
+    }
+
+    /// `json` may be several documents in a row.
+    fn read(self, json: &str) -> Result<Contents> {
+        match self {
+            Self::StateFile => Err(Error::failed("it is a state file, not an inventory")
+                .with_hint("use it with --state FILE, or import what `daytwo --state FILE -o json node ls` prints")),
+            Self::DockerTable => Err(Error::failed("it holds only the columns of `docker node ls`")
+                .with_hint("import the output of `docker node inspect $(docker node ls -q)`")),
+            Self::DockerTasks => {
+                let tasks = swarm::tasks_from_json(json)?.into_iter().map(TaskEntry::describing).collect();
+                Ok(Contents { tasks, ..Contents::default() })
+            }
+            Self::DockerNodes => Ok(described(System::Swarm, swarm::nodes_from_json(json)?)),
+            Self::KubernetesNodes => {
+                let mut nodes = Vec::new();
+                for document in serde_json::Deserializer::from_str(json).into_iter::<&RawValue>() {
+                    let document = document.map_err(|cause| Error::failed(cause.to_string()))?;
+                    nodes.extend(kubernetes::parse_nodes(document.get())?);
+                }
+                Ok(described(System::Kubernetes, nodes))
+            }
+            Self::EmptyList => Ok(Contents::default()),
+            Self::OtherList => Err(Error::failed("it is a list, but not of Docker's nodes or tasks")
+                .with_hint("in an inventory, put the list under the key `nodes`")),
+        }
     }
 }
 
@@ -106,12 +149,14 @@ fn from_json(text: &str) -> Result<Contents> {
     inventory.into_contents()
 }
 
+/// An inventory is read from its text, which keeps `1.10` and `007` as typed. The other formats go by way of JSON.
 fn from_yaml(text: &str) -> Result<Contents> {
-    let is_blank = |line: &str| matches!(line.trim().split('#').next(), Some("" | "---" | "..."));
-    if text.split(['\n', '\r']).all(is_blank) {
-        return Err(Error::failed("it is empty"));
-    }
-    document::from_large_yaml::<Inventory<String>>(text)?.into_contents()
+    let not_an_inventory = match document::from_large_yaml::<Inventory<String>>(text) {
+        Ok(inventory) => return inventory.into_contents(),
+        Err(error) => error,
+    };
+    let json: String = document::all_from_large_yaml::<Value>(text)?.iter().map(Value::to_string).collect();
+    Format::of(&json).ok().flatten().ok_or(not_an_inventory)?.read(&json)
 }
 
 impl<S: Into<String>> Inventory<S> {

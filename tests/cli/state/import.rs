@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::common::contract::{hostnames, node};
-use crate::common::{Run, Sandbox, in_tests};
+use crate::common::{Run, Sandbox, as_people_save, in_tests};
 
 #[test]
 fn importing_again_changes_nothing() {
@@ -106,4 +106,73 @@ fn a_task_keeps_the_node_and_the_state_that_its_entry_leaves_out() {
     let sandbox = Sandbox::with_inventory();
     sandbox.write("t.yaml", "tasks: [{id: backup.1, service: backup}]");
     sandbox.ok("import t.yaml").says("Nothing to change");
+}
+
+/// The nodes and OSDs of a new cluster that has imported `contents`.
+#[track_caller]
+fn imported(contents: impl AsRef<[u8]>) -> [Value; 2] {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", contents);
+    sandbox.ok("import file");
+    [sandbox.json("node ls")["nodes"].take(), sandbox.json("osd ls")["osds"].take()]
+}
+
+fn fixture(name: &str) -> Value {
+    serde_json::from_slice(&fs::read(in_tests(&format!("fixtures/{name}.json"))).unwrap()).unwrap()
+}
+
+fn yaml(document: &Value) -> String {
+    serde_saphyr::to_string(document).unwrap()
+}
+
+#[test]
+fn an_inventory_reads_the_same_however_it_was_saved() {
+    let clean = include_str!("../../fixtures/inventory.yaml");
+    let expected = imported(clean);
+    assert_eq!((&expected[0][0]["role"], &expected[0][4]["status"]), (&json!("manager"), &json!("down")));
+    for saved in as_people_save(clean) {
+        assert_eq!(imported(saved), expected);
+    }
+    let capitals =
+        [(": manager", ": Manager"), (": down", ": DOWN"), (": running", ": Running"), (": host}", ": Host}")];
+    assert_eq!(imported(capitals.iter().fold(clean.to_owned(), |text, (old, new)| text.replace(old, new))), expected);
+}
+
+#[test]
+fn what_kubectl_and_docker_print_reads_the_same_as_yaml() {
+    let first = fixture("kubernetes/node");
+    let mut second = first.clone();
+    (second["metadata"]["name"], second["metadata"]["uid"]) = (json!("007"), json!("1.10"));
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": [first, second]});
+    let expected = imported(list.to_string());
+    assert_eq!((&expected[0][0]["hostname"], &expected[0][0]["id"]), (&json!("007"), &json!("1.10")));
+    assert_eq!(imported(yaml(&list)), expected);
+    assert_eq!(imported(format!("{}---\n{}---\n", yaml(&first), yaml(&second))), expected);
+
+    let sandbox = Sandbox::new();
+    for name in ["nodes", "tasks"] {
+        let document = fixture(&format!("swarm/{name}"));
+        sandbox.write("as.yaml", yaml(&document));
+        sandbox.write("as.json", document.to_string());
+        sandbox.ok("import as.yaml").says("added");
+        sandbox.ok("import as.json").says("Nothing to change");
+    }
+}
+
+#[test]
+fn yaml_that_cannot_be_imported_is_told_why() {
+    let sandbox = Sandbox::new();
+    for (contents, cause) in [
+        ("kind: List\nitems:\n- kind: Pod", "items[0]: it is a Pod, not a Node"),
+        ("kind: Config\nusers: [{user: {token: SECRET}}]", "it is a Config, not a Node"),
+        ("- ID: a\n  Spec: {Role: boss}", "node 1: Spec.Role"),
+        ("- hostname: a", "under the key `nodes`"),
+        ("formatVersion: 1", "it is a state file"),
+        ("nodes: [{Hostname: a}]", "unknown field `Hostname`"),
+        ("nodes: [{hostname: a}]\n---\nnodes: [{hostname: b}]", "2 YAML documents"),
+        ("---\n---\n", "it is empty"),
+    ] {
+        sandbox.write("bad.yaml", contents);
+        sandbox.run("import bad.yaml").exits(1).says(cause).never_says("SECRET");
+    }
 }
