@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::nodes::{Fleet, Membership, Node, NodeStatus, Raft, Role};
-use crate::support::text::{count, list, natural_order, shell_word};
+use crate::support::text::{count, list, natural_order};
 
 /// Every node that is meant to have a vote, whatever its health. The first is the reference for new machines.
 pub(crate) fn controllers(fleet: &Fleet) -> Vec<&Node> {
@@ -59,9 +59,7 @@ pub(crate) fn dead_controllers(fleet: &Fleet, target: usize) -> Option<Error> {
             error.with_hint(format!("{group} has no majority: bring enough nodes back before you replace any")),
         );
     }
-    let is_unique = |node: &Node| fleet.find(node.name()).is_ok_and(|found| found.id == node.id);
-    let word = |node: &Node| shell_word(if is_unique(node) { node.name() } else { &node.id });
-    let retire = list(dead.iter().map(|node| format!("`daytwo node retire {}`", word(node))));
+    let retire = list(dead.iter().map(|node| format!("`daytwo node retire {}`", fleet.argument_for(node))));
     Some(error.with_hint(format!(
         "bring {them} back, or replace {them}: {retire}, then `daytwo ha enable -n {target}{}`",
         fleet.system.ha_enable_flags()

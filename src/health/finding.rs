@@ -85,8 +85,8 @@ pub(crate) fn in_fleet(fleet: &Fleet) -> Vec<Finding> {
 
 fn in_member(fleet: &Fleet, node: &Node) -> Option<Finding> {
     let (name, is_kubernetes) = (node.name(), fleet.system == System::Kubernetes);
-    let retire = format!("`daytwo node retire {}`", shell_word(if node.member_only { &node.id } else { name }));
-    let demote = format!("`daytwo node demote {}`", shell_word(name));
+    let word = if node.member_only { shell_word(&node.id) } else { fleet.argument_for(node) };
+    let (retire, demote) = (format!("`daytwo node retire {word}`"), format!("`daytwo node demote {word}`"));
     let (problem, hint) = match fleet.unfinished_role(node) {
         _ if node.member_only => {
             ("is an etcd member with no Kubernetes node", format!("unless it is joining, remove it with {retire}"))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Node, Quorum, Role, System};
-use crate::support::text::{list, natural_order};
+use crate::support::text::{list, natural_order, shell_word};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,6 +53,13 @@ impl Fleet {
             }
         }
         Err(Error::not_found(format!("there is no node {name}")).with_hint("`daytwo node ls` lists the nodes"))
+    }
+
+    /// What a suggested command calls `node`: its name, unless that would find another, or pass for a flag.
+    pub(crate) fn argument_for(&self, node: &Node) -> String {
+        let name = node.name();
+        let finds_it = !name.starts_with('-') && self.find(name).is_ok_and(|found| found.id == node.id);
+        shell_word(if finds_it { name } else { &node.id })
     }
 
     pub(crate) fn with_id(&self, id: &str) -> Option<&Node> {

@@ -1,7 +1,7 @@
 //! What may be done to a node. Each refusal carries the numbers behind it.
 
 use super::{Fleet, Node, NodeStatus, Quorum, Raft, Role, System};
-use crate::support::text::{list, shell_word};
+use crate::support::text::list;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,15 +13,26 @@ pub(crate) struct Refusal {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Reason {
     LastManager,
-    NotAMember,
+    /// `word` is what a suggested command calls the node.
+    NotAMember {
+        word: String,
+    },
     MembersUnknown(String),
     NoMajority(Quorum),
-    WouldLoseMajority { after: Quorum, unreachable: Vec<String> },
+    WouldLoseMajority {
+        after: Quorum,
+        unreachable: Vec<String>,
+    },
     NotReady(NodeStatus),
     NoPromotionInPlace,
     ServesUs,
-    StillAManager,
-    MayBeAlive(NodeStatus),
+    StillAManager {
+        word: String,
+    },
+    MayBeAlive {
+        status: NodeStatus,
+        word: String,
+    },
 }
 
 /// A join needs a majority now. The newcomer answers, so the larger group then has one too.
@@ -49,7 +60,7 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     }
     // A demotion that was cut short after the member left has only to be finished.
     if fleet.raft == Raft::Known && node.manager.is_none() && node.desired_role == Role::Manager {
-        return refuse(fleet, Reason::NotAMember);
+        return refuse(fleet, Reason::NotAMember { word: fleet.argument_for(node) });
     }
     majority_now(fleet)?;
     if fleet.system == System::Kubernetes && !managers().any(|other| other.status == NodeStatus::Ready) {
@@ -73,10 +84,11 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
 }
 
 pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Refusal> {
+    let word = || fleet.argument_for(node);
     match &fleet.raft {
         Raft::Unreadable(cause) if node.is_controller() => return refuse(fleet, Reason::MembersUnknown(cause.clone())),
-        Raft::External if node.is_controller() => return refuse(fleet, Reason::StillAManager),
-        _ if node.manager.is_some() => return refuse(fleet, Reason::StillAManager),
+        Raft::External if node.is_controller() => return refuse(fleet, Reason::StillAManager { word: word() }),
+        _ if node.manager.is_some() => return refuse(fleet, Reason::StillAManager { word: word() }),
         _ => {}
     }
     // It may be outside the raft group and still be all that serves the API.
@@ -86,7 +98,7 @@ pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Ref
         return refuse(fleet, Reason::LastManager);
     }
     if node.status != NodeStatus::Down && !force {
-        return refuse(fleet, Reason::MayBeAlive(node.status));
+        return refuse(fleet, Reason::MayBeAlive { status: node.status, word: word() });
     }
     Ok(())
 }
@@ -109,14 +121,14 @@ fn refuse(fleet: &Fleet, reason: Reason) -> Result<(), Refusal> {
 impl Refusal {
     /// The error for trying to `verb` the node called `name`.
     pub(crate) fn to(self, verb: &str, name: &str) -> Error {
-        let (word, system) = (shell_word(name), self.system);
+        let system = self.system;
         let (manager, member, group) = (system.manager(), system.member(), system.group());
         let (cause, hint) = match &self.reason {
             Reason::LastManager => (
                 format!("it is the last {manager} that can serve the cluster"),
                 format!("add another first, with `daytwo ha enable{}`", system.ha_enable_flags()),
             ),
-            Reason::NotAMember => (
+            Reason::NotAMember { word } => (
                 format!("it is a {manager}, but not a member of {group}"),
                 format!("start the machine so that it joins, or drop it with `daytwo node retire {word}`"),
             ),
@@ -147,18 +159,22 @@ impl Refusal {
                 "daytwo talks to its API server, which would stop with its etcd member".into(),
                 "connect through the load balancer, or to another control-plane node".into(),
             ),
-            Reason::StillAManager => (
+            Reason::StillAManager { word } => (
                 format!("it is a {manager}, and not even --force removes one"),
                 format!("run `daytwo node demote {word}` first, or `daytwo node retire {word}` for every step"),
             ),
-            Reason::MayBeAlive(status) => (
+            Reason::MayBeAlive { status, word } => (
                 format!("it is not down (its status is {status})"),
                 format!("`daytwo node retire {word}` drains it first; --force removes it as it is"),
             ),
         };
         let message = format!("cannot {verb} {name}: {cause}");
-        if self.reason == Reason::NotAMember { Error::not_found(message) } else { Error::refused(message) }
-            .with_hint(hint)
+        if matches!(self.reason, Reason::NotAMember { .. }) {
+            Error::not_found(message)
+        } else {
+            Error::refused(message)
+        }
+        .with_hint(hint)
     }
 }
 
@@ -202,7 +218,7 @@ mod tests {
         assert_eq!(removal(&fleet, &fleet.nodes[0], true), Ok(()));
         assert_eq!(
             removal(&Fleet { raft: Raft::External, ..fleet.clone() }, &fleet.nodes[0], true),
-            refuse(&fleet, Reason::StillAManager)
+            refuse(&fleet, Reason::StillAManager { word: fleet.nodes[1].hostname.clone() })
         );
         fleet.nodes[1].member_only = true;
         assert_eq!(removal(&fleet, &fleet.nodes[0], true), refuse(&fleet, Reason::LastManager));

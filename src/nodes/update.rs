@@ -1,7 +1,7 @@
 //! What `node update` asks for, and the plan for one node.
 
 use super::{Address, Availability, Fleet, Node, NodeStatus, Role, Spec, System, guard};
-use crate::support::text::list;
+use crate::support::text::{list, shell_word};
 use crate::{Error, Result};
 
 /// On Kubernetes these labels are the role, so changing them would bypass its guards.
@@ -57,8 +57,12 @@ impl NodeUpdate {
         self.check_version(node)?;
         let mut named = self.add_labels.iter().map(|(key, _)| key).chain(&self.remove_labels);
         if let Some(key) = named.find(|key| fleet.system == System::Kubernetes && ROLE_LABELS.contains(&key.as_str())) {
+            let command = match node.is_controller() {
+                true => format!("`daytwo node demote {}`", fleet.argument_for(node)),
+                false => format!("`daytwo ha enable{}`", fleet.system.ha_enable_flags()),
+            };
             return Err(Error::refused(format!("cannot change the label {key}: it sets the node's role"))
-                .with_hint("use `daytwo node demote` or `daytwo ha enable`, which also change etcd's membership"));
+                .with_hint(format!("use {command}, which also changes etcd's membership")));
         }
         let mut labels = node.labels.clone();
         labels.extend(self.add_labels.iter().cloned());
@@ -86,7 +90,10 @@ impl NodeUpdate {
         match &self.if_version {
             Some(expected) if *expected != node.version => {
                 Err(Error::conflict(format!("{} is at version {}, not {expected}", node.name(), node.version))
-                    .with_hint("see what changed with `daytwo node inspect`, then try again"))
+                    .with_hint(format!(
+                        "see what changed with `daytwo node inspect {}`, then try again",
+                        shell_word(&node.id)
+                    )))
             }
             _ => Ok(()),
         }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{BlockedBy, Cluster};
 use crate::backends::kubernetes::rook::{Rook, TerminatingPod};
 use crate::state::State;
+use crate::storage::CephConnection;
 use crate::storage::rook::RookConnection;
 use crate::support::text::list;
 use crate::{Error, Result};
@@ -50,6 +51,7 @@ impl Cluster {
 
 fn rook_of(state: &State) -> Result<&RookConnection> {
     state.connections.storage.as_ref().and_then(|storage| storage.rook.as_ref()).ok_or_else(|| {
-        Error::usage("--heal is for storage that Rook runs").with_hint("run `daytwo connect ceph --rook NAMESPACE`")
+        let connect = CephConnection::rook_command(state.connections.storage.as_ref());
+        Error::usage("--heal is for storage that Rook runs").with_hint(format!("run `{connect}`"))
     })
 }

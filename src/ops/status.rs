@@ -11,6 +11,7 @@ use crate::health::finding::{self, Area, Finding};
 use crate::health::record::CephHealth;
 use crate::nodes::{Fleet, NodeStatus, Quorum, Raft, System};
 use crate::state::State;
+use crate::storage::CephConnection;
 use crate::storage::health::{Flags, OsdCounts, PgSummary, StorageHealth, StorageObservation};
 use crate::storage::record::LastUpgrade;
 use crate::support::severity::Severity;
@@ -115,8 +116,9 @@ impl Cluster {
         let nothing = State::default();
         let state = read.as_ref().ok().and_then(Option::as_ref).unwrap_or(&nothing);
         if heal != Heal::No && read.is_ok() && Self::storage_source(state) != Source::Rook {
+            let connect = CephConnection::rook_command(state.connections.storage.as_ref());
             return Err(Error::usage("--heal deletes Rook's stuck pods, and this cluster is not connected to Rook")
-                .with_hint("run `daytwo connect ceph --rook NAMESPACE`, or leave out --heal"));
+                .with_hint(format!("run `{connect}`, or leave out --heal")));
         }
         let (fleet, storage, certificates) = thread::scope(|scope| {
             let fleet = scope.spawn(|| Self::observe_nodes(state));
@@ -138,7 +140,9 @@ impl Cluster {
             Ok(None) if self.state_was_named || report.certificates.is_none() => {
                 let message = format!("there is no state file at {}", self.state.path().display());
                 let finding = Finding::new(Severity::Warning, Area::State, message);
-                report.findings.push(finding.with_hint("see `daytwo clusters`, or create one with `daytwo connect`"));
+                report
+                    .findings
+                    .push(finding.with_hint("see `daytwo clusters`, or create one: `daytwo connect --help` says how"));
             }
             Ok(_) => {}
         }

@@ -98,7 +98,7 @@ impl StateFile {
 
     fn absent(&self) -> Error {
         Error::not_found(format!("cluster {} has no state file at {}", self.cluster_name(), self.path.display()))
-            .with_hint("create one with `daytwo connect`, `daytwo import FILE` or `daytwo init`; `daytwo clusters` lists those that exist")
+            .with_hint("create one with `daytwo import FILE` or `daytwo init`, or see `daytwo connect --help`; `daytwo clusters` lists those that exist")
     }
 
     fn unusable(&self, error: Error) -> Error {

@@ -52,7 +52,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<State> {
                 .with_hint("install a newer daytwo")
         }
         Ok(Header { format_version: None }) => Error::failed("it has no formatVersion, so it is not a state file")
-            .with_hint("to load an inventory, run `daytwo import FILE`"),
+            .with_hint("to load an inventory, run `daytwo --cluster NAME import FILE`"),
         Ok(_) => Error::failed(format!("it is damaged: {cause}")).caused_by(cause),
         // It may be any file at all, so the parser's error, which may quote it, is dropped.
         Err(cause) => Error::failed(format!("it is damaged at line {}, column {}", cause.line(), cause.column())),

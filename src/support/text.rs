@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt::Display;
+use std::path::Path;
 
 /// Spells out control and direction-changing characters, line breaks included.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
@@ -37,6 +38,11 @@ pub(crate) fn shell_word(text: &str) -> String {
         return text.into_owned();
     }
     format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// ` --flag PATH`, for such a command.
+pub(crate) fn path_flag(flag: &str, path: &Path) -> String {
+    format!(" {flag} {}", shell_word(&path.to_string_lossy()))
 }
 
 /// `1 node`, `2 nodes`.

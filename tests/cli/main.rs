@@ -15,6 +15,7 @@ mod released;
 mod state;
 mod status;
 mod storage;
+mod suggestions;
 mod surroundings;
 mod swarm;
 mod wording;

@@ -8,7 +8,7 @@ use crate::common::{Run, Sandbox};
 const SWARM_WORDS: [&str; 4] = ["manager", "raft", "engine", "swarm"];
 
 /// A snapshot whose control plane is `node1`, `node2` and the unreachable `node3`, after `edit` has changed its nodes.
-fn snapshot(system: &str, edit: impl FnOnce(&mut Value)) -> Sandbox {
+pub fn snapshot(system: &str, edit: impl FnOnce(&mut Value)) -> Sandbox {
     let mut state: Value = serde_json::from_str(include_str!("../fixtures/state/v1-snapshot.json")).unwrap();
     let fleet = &mut state["fleet"];
     fleet["system"] = json!(system);
@@ -29,7 +29,7 @@ fn set(fleet: &mut Value, number: usize, keys: &Value) {
 type Edit = fn(&mut Value);
 
 /// Every state that a control plane can be in: how to get there, and what `node ls` and `status` then say.
-const STATES: [(Edit, &str, &str); 12] = [
+pub const STATES: [(Edit, &str, &str); 12] = [
     (|_| {}, "Unreachable", "node3 has an unreachable etcd member"),
     (
         |fleet| set(fleet, 3, &json!({"status": "ready", "manager": {"reachability": "reachable"}})),

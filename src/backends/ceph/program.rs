@@ -81,7 +81,7 @@ impl<'a> Program<'a> {
         let error = Error::refused(format!(
             "the Ceph cluster that answers has fsid {fsid}, but the connection was made to {expected}"
         ))
-        .with_hint("if this is the cluster that you mean, run `daytwo connect ceph` again with --replace");
+        .with_hint(format!("if this is the cluster that you mean, run `{}`", self.connection.reconnect_command()));
         Err(self.wrong_cluster.get_or_init(|| error).clone())
     }
 }
@@ -169,7 +169,7 @@ impl Reply {
     fn failure(&self) -> Error {
         let name = &self.name;
         let (message, hint) = if self.lacks_configuration() {
-            ("ceph finds no configuration file".into(), "name one with `daytwo connect ceph --conf FILE`")
+            ("ceph finds no configuration file".into(), "give `connect ceph` one with --conf FILE")
         } else if self.exited(EACCES) && self.mentions("connecting to the cluster") {
             ("Ceph rejected the key (permission denied)".into(), "check --id and --keyring against `ceph auth ls`")
         } else if self.exited(EACCES) {

@@ -40,9 +40,9 @@ impl Kubernetes {
         let mut nodes: Vec<_> = objects.into_iter().map(NodeObject::into_node).collect();
         let (raft, group) = match survey {
             Survey::Members(group) => (Raft::Known, group),
-            Survey::Failed(error) => (Raft::Unreadable(error.to_string()), Group::default()),
+            Survey::Failed(error) => (Raft::Unreadable(self.with_whole_reconnect(&error)), Group::default()),
             Survey::NotFound if nodes.iter().any(Node::is_controller) => {
-                (Raft::Unreadable(etcd_not_found().to_string()), Group::default())
+                (Raft::Unreadable(self.etcd_not_found().to_string()), Group::default())
             }
             // A hosted cluster shows neither its control plane nor its etcd.
             Survey::NotFound | Survey::External => (Raft::External, Group::default()),
@@ -67,7 +67,7 @@ impl Kubernetes {
             match self.survey(self.locate_etcd().await).await {
                 Survey::Members(group) => Ok(group),
                 Survey::Failed(error) => Err(error),
-                Survey::External | Survey::NotFound => Err(etcd_not_found()),
+                Survey::External | Survey::NotFound => Err(self.etcd_not_found()),
             }
         })
     }
@@ -93,8 +93,17 @@ impl Kubernetes {
     }
 
     async fn nodes(&self, query: Query) -> Result<Vec<NodeObject>> {
-        self.api.check_identity().await?;
+        self.api.check_identity(&format!("run `{}`", self.reconnect)).await?;
         self.api.list(&query).await
+    }
+
+    fn etcd_not_found(&self) -> Error {
+        Error::failed(format!("no etcd pod was found; run `{} --etcd-endpoints URLS`", self.reconnect))
+    }
+
+    /// etcd's side does not know the kubeconfig, so the command that it suggests lacks the flags.
+    fn with_whole_reconnect(&self, error: &Error) -> String {
+        error.message().replace("`daytwo connect kubernetes --replace`", &format!("`{}`", self.reconnect))
     }
 
     async fn locate_etcd(&self) -> Result<EtcdLocation> {
@@ -127,8 +136,4 @@ impl Survey {
     fn lacks_majority(&self) -> bool {
         matches!(self, Self::Members(group) if !group.has_majority())
     }
-}
-
-fn etcd_not_found() -> Error {
-    Error::failed("no etcd pod was found; run `daytwo connect kubernetes --replace --etcd-endpoints URLS`")
 }

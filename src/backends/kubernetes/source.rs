@@ -21,6 +21,8 @@ pub(super) struct Kubernetes {
     pub(super) api: Api,
     /// As last read: the members that a call to etcd goes by.
     pub(super) group: Group,
+    /// The command that makes this connection anew.
+    pub(super) reconnect: String,
     /// As last observed. The node model has no place for them.
     taints: HashMap<String, Vec<Taint>>,
 }
@@ -31,6 +33,7 @@ impl Kubernetes {
             api: Api::open(&connection.api)?,
             etcd: Etcd::new(connection.etcd.clone()),
             group: Group::default(),
+            reconnect: connection.reconnect_command(),
             taints: HashMap::new(),
         })
     }

@@ -25,6 +25,7 @@ pub(super) enum CallError {
     OtherCluster {
         expected: String,
         found: String,
+        reconnect: String,
     },
 }
 
@@ -59,15 +60,14 @@ impl CallError {
             Self::Tls(_) => {
                 failed.with_hint("check the files of --tlscacert, --tlscert and --tlskey, and the host's name")
             }
-            Self::Broken(_) | Self::InvalidReply(_) => failed.with_hint(
-                "check that Docker is running there; `daytwo connect swarm` takes several --host to try in turn",
-            ),
+            Self::Broken(_) | Self::InvalidReply(_) => failed
+                .with_hint("check that Docker is running there; `connect swarm` takes several --host to try in turn"),
             // It has answered a ping, so the daemon is up and is waiting for a leader.
             Self::TimedOut(_) => refused(&format!("{self}, as happens while the swarm has no leader"))
                 .with_hint("an election takes up to 20 s: try again, or bring managers back"),
-            Self::OtherCluster { .. } => failed
-                .with_kind(ErrorKind::Refused)
-                .with_hint("if that is intended, run `daytwo connect swarm --replace`"),
+            Self::OtherCluster { reconnect, .. } => {
+                failed.with_kind(ErrorKind::Refused).with_hint(format!("if that is intended, run `{reconnect}`"))
+            }
             _ if self.is_denial() => failed.with_hint("use credentials that are allowed to do this"),
             _ if self.says("does not have a leader") => {
                 refused("the swarm has no leader: too few of its managers are reachable")
@@ -115,7 +115,7 @@ impl fmt::Display for CallError {
             Self::TimedOut(waited) => write!(f, "no answer within {}", duration::exact(*waited)),
             Self::InvalidReply(cause) => write!(f, "the reply is not from a Docker daemon: {cause}"),
             Self::Answered { status, message } => write!(f, "{message} (HTTP {status})"),
-            Self::OtherCluster { expected, found } => {
+            Self::OtherCluster { expected, found, .. } => {
                 write!(f, "it belongs to a different cluster, {found}, not {expected}")
             }
         }

@@ -37,6 +37,10 @@ impl Managers {
         self.connection.endpoints.get(self.current)
     }
 
+    pub(super) fn reconnect_command(&self) -> String {
+        self.connection.reconnect_command()
+    }
+
     /// Asks each endpoint in turn, starting with the last that answered.
     pub(super) fn read<T>(&mut self, deadline: Duration, call: impl AsyncFn(&Docker) -> Call<T>) -> Result<T> {
         let mut errors = Vec::new();
@@ -96,7 +100,11 @@ impl Managers {
         self.node_id = None;
         let link = Link::open(&self.runtime, endpoint)?;
         let (found, expected) = (cluster_id(&self.runtime, &link)?, self.connection.cluster_id.clone());
-        if found == expected { Ok(link) } else { Err(CallError::OtherCluster { expected, found }) }
+        if found == expected {
+            Ok(link)
+        } else {
+            Err(CallError::OtherCluster { expected, found, reconnect: self.reconnect_command() })
+        }
     }
 }
 

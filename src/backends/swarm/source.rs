@@ -8,9 +8,8 @@ use bollard::query_parameters::{DeleteNodeOptions, ListTasksOptions, UpdateNodeO
 
 use super::managers::{Managers, READ};
 use super::{model, placement};
-use crate::nodes::connection::swarm::{Endpoint, Host, Server};
+use crate::nodes::connection::swarm::{Endpoint, Host, Server, connect_command};
 use crate::nodes::{AfterDemotion, Fleet, Node, NodeSource, NodeStatus, Role, Spec, System, Task, Workload};
-use crate::support::text::shell_word;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -53,7 +52,7 @@ impl Swarm {
         // The operator may have said `self`, on the word of an ID that was only remembered.
         if self.seen.is_local(node) && self.is_remembered(node) && self.managers.node_id()?.as_ref() != Some(&node.id) {
             return Err(Error::refused(format!("the connection's socket no longer leads to {}", node.name()))
-                .with_hint("run `daytwo connect swarm --replace` again"));
+                .with_hint(format!("run `{}`", self.managers.reconnect_command())));
         }
         self.managers.read(READ, async |docker| docker.inspect_node(&node.id).await)
     }
@@ -74,15 +73,7 @@ impl Swarm {
                 Host::Ssh { user, server, socket } => Host::Ssh { user, server: Server { name, ..server }, socket },
             }
         });
-        let mut words: Vec<_> = hosts.flat_map(|host| ["--host".into(), host.to_string()]).collect();
-        if let Some(tls) = &endpoint.tls {
-            words.push(if tls.ca.is_some() { "--tlsverify" } else { "--tls" }.into());
-            let client =
-                tls.client.iter().flat_map(|client| [("--tlscert", &client.certificate), ("--tlskey", &client.key)]);
-            let files = tls.ca.iter().map(|ca| ("--tlscacert", ca)).chain(client);
-            words.extend(files.flat_map(|(flag, path)| [flag.into(), path.display().to_string()]));
-        }
-        words.iter().fold("daytwo connect swarm --replace".into(), |line, word| format!("{line} {}", shell_word(word)))
+        connect_command(hosts, endpoint.tls.as_ref())
     }
 }
 

@@ -5,11 +5,32 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::text::{path_flag, shell_word};
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct KubernetesConnection {
     pub(crate) api: ApiConnection,
     pub(crate) etcd: EtcdConnection,
+}
+
+impl KubernetesConnection {
+    /// The command that makes this connection anew. Without its flags it would take whatever kubectl now uses.
+    pub(crate) fn reconnect_command(&self) -> String {
+        let (variable, kubeconfig) = match &self.api.kubeconfigs[..] {
+            [only] => (String::new(), path_flag("--kubeconfig", only)),
+            several => {
+                let paths: Vec<_> = several.iter().map(|path| path.to_string_lossy()).collect();
+                (format!("KUBECONFIG={} ", shell_word(&paths.join(":"))), String::new())
+            }
+        };
+        let (context, cert_dir) = (shell_word(&self.api.context), path_flag("--cert-dir", &self.etcd.cert_dir));
+        let endpoints = match &self.etcd.endpoints[..] {
+            [] => String::new(),
+            urls => format!(" --etcd-endpoints {}", shell_word(&urls.join(","))),
+        };
+        format!("{variable}daytwo connect kubernetes --replace{kubeconfig} --context {context}{cert_dir}{endpoints}")
+    }
 }
 
 /// Fixed at `connect`, so that neither the environment nor `kubectl config use-context` can redirect a command.

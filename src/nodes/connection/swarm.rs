@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::support::document;
+use crate::support::text::{path_flag, shell_word};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,27 @@ pub(crate) struct SwarmConnection {
     pub(crate) cluster_id: String,
     /// Tried in turn.
     pub(crate) endpoints: Vec<Endpoint>,
+}
+
+impl SwarmConnection {
+    /// The command that makes this connection anew. Without its flags it would take whatever `docker` now uses.
+    pub(crate) fn reconnect_command(&self) -> String {
+        let tls = self.endpoints.iter().find_map(|endpoint| endpoint.tls.as_ref());
+        connect_command(self.endpoints.iter().map(|endpoint| endpoint.host.clone()), tls)
+    }
+}
+
+/// The command that replaces the connection by one to `hosts`.
+pub(crate) fn connect_command(hosts: impl Iterator<Item = Host>, tls: Option<&Tls>) -> String {
+    let mut flags: String = hosts.map(|host| format!(" --host {}", shell_word(&host.to_string()))).collect();
+    if let Some(Tls { ca, client }) = tls {
+        flags.push_str(if ca.is_some() { " --tlsverify" } else { " --tls" });
+        flags.extend(ca.iter().map(|ca| path_flag("--tlscacert", ca)));
+        if let Some(ClientCertificate { certificate, key }) = client {
+            flags.extend([path_flag("--tlscert", certificate), path_flag("--tlskey", key)]);
+        }
+    }
+    format!("daytwo connect swarm --replace{flags}")
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

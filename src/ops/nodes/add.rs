@@ -29,8 +29,10 @@ impl Cluster {
         let mut nodes = op.open_nodes(options.dry_run)?;
         let fleet = nodes.record("`node add`")?.fleet();
         if let Some(twin) = fleet.nodes.iter().find(|other| other.hostname == node.hostname) {
-            return Err(Error::conflict(format!("{} is node {} already", twin.hostname, twin.id))
-                .with_hint(format!("change it with `daytwo node update {}`", shell_word(&twin.id))));
+            return Err(Error::conflict(format!("{} is node {} already", twin.hostname, twin.id)).with_hint(format!(
+                "`daytwo node inspect {}` shows it, and `node update` changes it",
+                shell_word(&twin.id)
+            )));
         }
         if node.role == Role::Manager {
             guard::join(&fleet).map_err(|refusal| refusal.to("add", node.name()))?;

@@ -142,7 +142,7 @@ impl LiveChange<'_> {
             let wait = op.waiter().wait(what, LABEL_TIMEOUT).uninterruptible();
             wait.until(|| Ok(Poll::tolerating(etcd.remove_role_labels(node).map(Some)))).map_err(|stop| {
                 stop.on_timeout(|cause| {
-                    let retry = format!("`daytwo node demote {}`", shell_word(name));
+                    let retry = format!("`daytwo node demote {}`", shell_word(&node.id));
                     Error::incomplete(format!("{name} has left etcd, but still has its control-plane labels: {cause}"))
                         .with_hint(format!("connect to the API server of another node, and run {retry}"))
                 })

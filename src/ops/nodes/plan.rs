@@ -8,7 +8,7 @@ use crate::nodes::update::NodeUpdate;
 use crate::nodes::{Fleet, Node, NodeSource, NodeStatus, Role, Workload, guard};
 use crate::ops::Operation;
 use crate::state::history::Outcome;
-use crate::support::text::{list, shell_word};
+use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -178,7 +178,7 @@ impl Plan {
 }
 
 fn never_joined(fleet: &Fleet, node: &Node) -> String {
-    let (name, word) = (node.name(), shell_word(node.name()));
+    let (name, word) = (node.name(), fleet.argument_for(node));
     let (manager, group) = (fleet.system.manager(), fleet.system.group());
     format!("{name} was made a {manager}, but has not joined {group}: start it, or run `daytwo node retire {word}`")
 }

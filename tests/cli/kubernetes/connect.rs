@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::fake::Fake;
 use crate::common::contract::hostnames;
-use crate::common::{Run, Sandbox};
+use crate::common::{Run, Sandbox, as_people_save};
 
 const SECRET: &str = "s3cr3t-t0ken";
 
@@ -56,6 +56,7 @@ fn a_bad_kubeconfig_is_refused_without_quoting_it() {
         (plain.replace("http://", &format!("http://admin:{SECRET}@")), "holds credentials"),
         (plain.replace(r#""server""#, &format!(r#""proxy-url":"http://{SECRET}","server""#)), "proxy-url"),
         (plugin(format!("echo {SECRET}; echo sign in first >&2; exit 3")), "exited with status 3: sign in first"),
+        (plugin("echo expired: eyJhbGci.eyJzdWIi.c2ln >/dev/stderr; exit 1".into()), "status 1: expired: [hidden]"),
         (plugin(format!("echo {SECRET}")), "printed no credential"),
     ] {
         sandbox.write("config", text);
@@ -176,4 +177,47 @@ fn the_node_behind_the_server_s_name_is_not_demoted_even_without_its_label() {
     sandbox.run("node retire cp2 --yes").exits(4).says("talks to its API server");
     assert!(fake.writes().is_empty());
     sandbox.ok("node demote cp3");
+}
+
+fn kubeconfig_in_yaml(fake: &Fake) -> String {
+    let config: serde_json::Value = serde_json::from_str(&fake.kubeconfig(&json!({"token": SECRET}))).unwrap();
+    serde_saphyr::to_string(&config).unwrap()
+}
+
+#[test]
+fn a_kubeconfig_reads_the_same_however_it_was_saved() {
+    let fake = Fake::start();
+    for saved in as_people_save(&kubeconfig_in_yaml(&fake)) {
+        let sandbox = Sandbox::new();
+        sandbox.write("config", saved);
+        sandbox.ok("connect kubernetes --kubeconfig config").says("4 nodes");
+        assert_eq!(fake.world().requests.drain(..).next_back().unwrap().authorization, format!("Bearer {SECRET}"));
+    }
+}
+
+#[test]
+fn a_key_in_the_wrong_letter_case_is_named() {
+    let (fake, sandbox) = (Fake::start(), Sandbox::new());
+    for right in ["token", "server", "name", "users", "current-context"] {
+        let wrong = right.to_uppercase();
+        sandbox.write("config", kubeconfig_in_yaml(&fake).replace(&format!("{right}:"), &format!("{wrong}:")));
+        let run = sandbox.run("connect kubernetes --kubeconfig config --dry-run").never_says(SECRET);
+        run.says(&format!("the key {wrong} is ignored, as it is by kubectl; write {right}"));
+    }
+}
+
+#[test]
+fn a_slip_in_a_kubeconfig_is_named() {
+    let (fake, sandbox) = (Fake::start(), Sandbox::new());
+    for (right, slip, cause) in [
+        ("cluster: fake", "cluster: Fake", "its cluster Fake is not under `clusters`, which has [fake]"),
+        ("user: admin", "user: Admin", "names the user Admin, who is not under `users`"),
+        ("name: fake", "title: fake", "the key name is missing"),
+        ("    token:", "\ttoken:", "tab"),
+        ("token: ", "token: *", "is not a kubeconfig"),
+        ("token: ", "token: \"", "is not a kubeconfig"),
+    ] {
+        sandbox.write("config", kubeconfig_in_yaml(&fake).replace(right, slip));
+        sandbox.run("connect kubernetes --kubeconfig config --dry-run").says(cause).never_says(SECRET);
+    }
 }

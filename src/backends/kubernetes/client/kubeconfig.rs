@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use kube::config::{Kubeconfig, KubeconfigError};
+use kube::config::{Context, Kubeconfig, KubeconfigError};
+use serde::de::IgnoredAny;
 
 use super::plugin;
+use super::spelling::miscased_keys;
 use crate::support::document;
 use crate::support::environment::Environment;
 use crate::support::files::{self, MIB};
-use crate::support::text::list;
+use crate::support::text::{list, path_flag};
 use crate::{Error, Result};
 
 const MAX_FILE: u64 = 4 * MIB;
@@ -45,7 +47,9 @@ pub(super) fn load(paths: &[PathBuf], context: Option<&str>) -> Result<(String, 
     }
     let name = choose_context(&merged, context, &files)?;
     merged.current_context = Some(name.clone());
-    embed_files(&mut merged, &name).map_err(|error| error.about(format_args!("context {name} in {files}")))?;
+    check_names(&merged, &name)
+        .and_then(|()| embed_files(&mut merged, &name))
+        .map_err(|error| error.about(format_args!("context {name} in {files}")))?;
     let mut config = kube::Config::try_from(merged).map_err(|cause| unusable(&files, cause))?;
     plugin::sign_in(&mut config.auth_info)?;
     Ok((name, config))
@@ -54,14 +58,30 @@ pub(super) fn load(paths: &[PathBuf], context: Option<&str>) -> Result<(String, 
 fn read(path: &Path) -> Result<Vec<Kubeconfig>> {
     let bytes = read_file(path)?;
     let text = document::decode(&bytes).map_err(|error| error.about(path.display()))?;
+    warn_of_miscased_keys(&text, path);
     let mut documents: Vec<Kubeconfig> = serde_saphyr::from_multiple_with_options(&text, document::yaml_options())
-        .map_err(|cause| {
-            let place = cause.location().map(|place| format!(" (line {})", place.line())).unwrap_or_default();
-            Error::failed(format!("{} is not a kubeconfig{place}", path.display()))
-                .with_hint("`kubectl config view --kubeconfig FILE` says what is wrong with it")
-        })?;
+        .map_err(|cause| not_a_kubeconfig(&text, path, &cause))?;
     documents.iter_mut().for_each(|document| anchor_paths(document, files::parent(path)));
     Ok(documents)
+}
+
+/// An error in the syntax is safe to show. One about a value would quote it, and it may be a token.
+fn not_a_kubeconfig(text: &str, path: &Path, cause: &serde_saphyr::Error) -> Error {
+    let place = cause.location().map(|place| format!(" (line {})", place.line())).unwrap_or_default();
+    let why = match (document::all_from_large_yaml::<IgnoredAny>(text), cause) {
+        (Err(syntax), _) => format!(": {syntax}"),
+        (_, serde_saphyr::Error::SerdeMissingField { field, .. }) => format!("{place}: the key {field} is missing"),
+        _ => format!("{place}: a value is empty, or of the wrong type"),
+    };
+    Error::failed(format!("{} is not a kubeconfig{why}", path.display()))
+        .with_hint(format!("fix it, and check it with `kubectl config view{}`", path_flag("--kubeconfig", path)))
+}
+
+fn warn_of_miscased_keys(text: &str, path: &Path) {
+    let documents = document::all_from_large_yaml(text).unwrap_or_default();
+    for (key, right) in documents.iter().flat_map(miscased_keys) {
+        tracing::warn!("{}: the key {key} is ignored, as it is by kubectl; write {right}", path.display());
+    }
 }
 
 /// A relative path is relative to the file that holds it, which merging forgets.
@@ -80,7 +100,7 @@ fn anchor_paths(document: &mut Kubeconfig, directory: &Path) {
 fn choose_context(merged: &Kubeconfig, asked: Option<&str>, files: &str) -> Result<String> {
     let names = || merged.contexts.iter().map(|named| named.name.as_str());
     let hint = match names().next() {
-        Some(_) => format!("choose one with `daytwo connect kubernetes --context NAME`: {}", list(names())),
+        Some(_) => format!("give `connect kubernetes` one of these with --context: {}", list(names())),
         None => "name another file with `daytwo connect kubernetes --kubeconfig FILE`".into(),
     };
     match asked.or(merged.current_context.as_deref().filter(|name| !name.is_empty())) {
@@ -88,6 +108,22 @@ fn choose_context(merged: &Kubeconfig, asked: Option<&str>, files: &str) -> Resu
         Some(name) => Err(Error::not_found(format!("there is no context {name} in {files}")).with_hint(hint)),
         None => Err(Error::failed(format!("there is no current context in {files}")).with_hint(hint)),
     }
+}
+
+/// Names match only in the same letter case. As with kubectl, a user that is not there means no credentials.
+fn check_names(merged: &Kubeconfig, context: &str) -> Result<()> {
+    let named = merged.contexts.iter().find(|named| named.name == context);
+    let Some(Context { cluster, user, .. }) = named.and_then(|named| named.context.as_ref()) else { return Ok(()) };
+    let is_absent = |user: &&String| !user.is_empty() && merged.auth_infos.iter().all(|named| named.name != **user);
+    if let Some(user) = user.as_ref().filter(is_absent) {
+        tracing::warn!("context {context} names the user {user}, who is not under `users`, so it has no credentials");
+    }
+    if merged.clusters.iter().all(|named| named.name != *cluster) {
+        let known = list(merged.clusters.iter().map(|named| &named.name));
+        return Err(Error::failed(format!("its cluster {cluster} is not under `clusters`, which has [{known}]"))
+            .with_hint("write the name the same way in both places"));
+    }
+    Ok(())
 }
 
 fn embed_files(merged: &mut Kubeconfig, context: &str) -> Result<()> {

@@ -3,6 +3,7 @@
 mod credentials;
 mod kubeconfig;
 mod plugin;
+mod spelling;
 
 use std::cell::{Cell, RefCell};
 use std::net::IpAddr;
@@ -136,7 +137,8 @@ impl Api {
         &self.connection.cluster_id
     }
 
-    pub(super) async fn check_identity(&self) -> Result<()> {
+    /// `reconnect` says how to accept another cluster, which depends on what this connection was made for.
+    pub(super) async fn check_identity(&self, reconnect: &str) -> Result<()> {
         if self.answering_cluster().await? == self.cluster_id() {
             return Ok(());
         }
@@ -144,7 +146,7 @@ impl Api {
             "{} now belongs to a different cluster than when daytwo was connected",
             self.server
         ))
-        .with_hint("check the kubeconfig; if that is intended, run `daytwo connect kubernetes --replace`"))
+        .with_hint(format!("check the kubeconfig; if that is intended, {reconnect}")))
     }
 
     async fn answering_cluster(&self) -> Result<String> {

@@ -59,7 +59,7 @@ impl<'a> Rook<'a> {
 
     fn list<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>> {
         self.api.run(async {
-            self.api.check_identity().await?;
+            self.api.check_identity("repeat the `connect ceph` that named Rook, with --replace").await?;
             self.api.list(query).await
         })
     }
