@@ -1,10 +1,12 @@
 //! Certificates: the kubeadm layout, inspection and issuing.
 
+pub(crate) mod answer;
 pub(crate) mod api;
 pub(crate) mod authority;
 pub(crate) mod certificate;
 pub(crate) mod check;
 pub(crate) mod config;
+pub(crate) mod container;
 pub(crate) mod credential;
 mod der;
 pub(crate) mod disk;
@@ -21,6 +23,7 @@ pub(crate) mod manifest;
 pub(crate) mod name;
 pub(crate) mod pem;
 pub(crate) mod pending;
+mod pkcs7;
 pub(crate) mod renewal;
 pub(crate) mod san;
 pub(crate) mod scan;

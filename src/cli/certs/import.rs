@@ -24,7 +24,7 @@ pub(super) struct ImportArgs {
     /// The certificate to replace
     #[arg(value_name = "NAME", value_parser = leaves(), requires = "cert", required_unless_present = "from_dir")]
     name: Option<String>,
-    /// The signed certificate, PEM or DER, with any intermediates
+    /// The signed certificate, PEM, DER or PKCS#7 (.p7b), with any intermediates
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "name")]
     cert: Option<PathBuf>,
     /// Its private key [default: the current key]

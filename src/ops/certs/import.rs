@@ -1,20 +1,18 @@
 //! `certs import`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::answers::{read_request_folder, read_signed};
 use super::follow_up::RenewFollowUp;
 use super::report::RenewReport;
-use super::target::{PkiLocation, PkiTarget, read_input};
+use super::target::{PkiLocation, PkiTarget};
 use super::update::{PkiUpdate, UpdatePlan};
 use crate::backends::pki::backup::Cause;
 use crate::backends::pki::disk::LocalDisk;
-use crate::certs::certificate::Chain;
 use crate::certs::disk::Depth;
-use crate::certs::import::{self, RequestFolder, SignedCertificate};
-use crate::certs::key::PrivateKey;
+use crate::certs::import::{self, SignedCertificate};
 use crate::certs::layout::Leaf;
 use crate::certs::renewal::{SkipCode, SkippedCertificate};
-use crate::certs::scan;
 use crate::certs::tree::Tree;
 use crate::ops::Cluster;
 use crate::{Error, Result};
@@ -56,15 +54,25 @@ impl Cluster {
     }
 
     fn plan_import(&self, signed: &Signed, tree: &Tree) -> Result<UpdatePlan> {
-        let (certificates, unsigned) = signed.read(tree)?;
-        let import::Plan { changes, mut skipped, warnings } =
+        let Answers { certificates, unsigned, passed_over } = signed.read(tree)?;
+        let import::Plan { changes, mut skipped, mut warnings } =
             import::plan(&certificates, signed.named(), tree, &LocalDisk, self.clock.now())?;
         let changed = certificates.iter().filter(|one| changes.iter().any(|change| change.leaf == one.leaf));
         let leaves = changed.map(|one| (one.leaf, Some(one.chain.first.not_after))).collect();
         let waiting = |leaf| SkippedCertificate::new(leaf, SkipCode::Missing, "no signed certificate matches its key");
         skipped.extend(unsigned.into_iter().map(waiting));
+        warnings.extend(passed_over);
         Ok(UpdatePlan { leaves, changes, skipped, warnings, ..UpdatePlan::default() })
     }
+}
+
+#[derive(Default)]
+struct Answers {
+    certificates: Vec<SignedCertificate>,
+    /// The leaves whose requests are not signed yet.
+    unsigned: Vec<Leaf>,
+    /// A warning for each file that was not understood.
+    passed_over: Vec<String>,
 }
 
 impl Signed {
@@ -72,53 +80,23 @@ impl Signed {
         if let Self::One { leaf, .. } = self { std::slice::from_ref(leaf) } else { &[] }
     }
 
-    /// The signed certificates, and the leaves whose requests are not signed yet.
-    fn read(&self, tree: &Tree) -> Result<(Vec<SignedCertificate>, Vec<Leaf>)> {
+    fn read(&self, tree: &Tree) -> Result<Answers> {
         let folder = match self {
             Self::One { leaf, certificate, key } => {
-                return Ok((vec![read_signed(*leaf, certificate, key.as_deref())?], Vec::new()));
+                let certificates = vec![read_signed(*leaf, certificate, key.as_deref())?];
+                return Ok(Answers { certificates, ..Answers::default() });
             }
             Self::Folder(folder) => folder,
         };
-        let (certificates, unsigned) = read_request_folder(folder)?.pair(tree)?;
+        let (contents, passed_over) = read_request_folder(folder)?;
+        let (certificates, unsigned) = contents.pair(tree)?;
         if certificates.is_empty() {
-            return Err(Error::not_found(format!("there is no signed certificate in {}", folder.display()))
+            let error = Error::not_found(format!("there is no signed certificate in {}", folder.display()));
+            return Err(passed_over
+                .iter()
+                .fold(error, Error::and)
                 .with_hint("put the signed certificates beside the keys that `daytwo certs csr` wrote"));
         }
-        Ok((certificates, unsigned))
+        Ok(Answers { certificates, unsigned, passed_over })
     }
-}
-
-fn read_signed(leaf: Leaf, certificate: &Path, key: Option<&Path>) -> Result<SignedCertificate> {
-    let bytes = read_input(certificate)?;
-    let chain = Chain::read(&bytes).map_err(|error| error.about(certificate.display()))?;
-    let key = match key {
-        Some(path) => Some(read_key(path)?),
-        None => PrivateKey::read(&bytes).ok(),
-    };
-    Ok(SignedCertificate::new(leaf, chain, key))
-}
-
-fn read_key(path: &Path) -> Result<PrivateKey> {
-    PrivateKey::read(&read_input(path)?).map_err(|fault| Error::failed(format!("{}: {fault}", path.display())))
-}
-
-fn read_request_folder(folder: &Path) -> Result<RequestFolder> {
-    let mut contents = RequestFolder::default();
-    for path in LocalDisk.files_in(folder)? {
-        if let Some(leaf) = Leaf::ALL.into_iter().find(|leaf| path.ends_with(format!("{leaf}.key"))) {
-            contents.keys.push((leaf, read_key(&path)?));
-            continue;
-        }
-        let bytes = match read_input(&path) {
-            Err(_) if !scan::is_named_like_certificates(&path) => continue,
-            bytes => bytes?,
-        };
-        match Chain::read(&bytes) {
-            Ok(chain) => contents.chains.push((path, chain)),
-            Err(error) if scan::examine(&path, &bytes).error.is_some() => return Err(error.about(path.display())),
-            Err(_) => {}
-        }
-    }
-    Ok(contents)
 }

@@ -1,5 +1,6 @@
 //! The certs commands.
 
+mod answers;
 mod check;
 mod csr;
 mod follow_up;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::backends::pki::walk;
 use crate::certs::check::ExpiryPolicy;
-use crate::certs::disk::Fault;
+use crate::certs::container::Obstacle;
+use crate::certs::scan::Place;
 use crate::ops::Cluster;
 use crate::support::severity::Severity;
 use crate::support::text::list;
@@ -26,6 +27,8 @@ pub(crate) struct ScanReport {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ScannedCertificate {
     pub(crate) path: String,
+    #[serde(flatten)]
+    pub(crate) place: Place,
     pub(crate) subject: String,
     issuer: String,
     pub(crate) expiration_date: Timestamp,
@@ -36,12 +39,26 @@ pub(crate) struct ScannedCertificate {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ScanError {
     pub(crate) path: String,
+    #[serde(flatten)]
+    place: Place,
     pub(crate) message: String,
+    pub(crate) hint: Option<String>,
     pub(crate) status: Severity,
 }
 
+impl From<walk::Gap> for ScanError {
+    fn from(walk::Gap { path, place, obstacle }: walk::Gap) -> Self {
+        let (status, error) = match obstacle {
+            Obstacle::Damaged(error) => (Severity::Critical, error),
+            Obstacle::Opaque(error) => (Severity::Warning, error),
+        };
+        let (message, hint) = (error.message().into(), error.hint().map(Into::into));
+        Self { path: path.to_string_lossy().into_owned(), place, message, hint, status }
+    }
+}
+
 impl Cluster {
-    /// The expiry of every certificate under `paths`.
+    /// The expiry of every certificate under `paths`, among which `-` is standard input.
     pub(crate) fn scan_certificates(
         &self,
         paths: &[PathBuf],
@@ -49,25 +66,21 @@ impl Cluster {
         critical: Duration,
     ) -> Result<ScanReport> {
         let policy = ExpiryPolicy { now: self.clock.now(), warn, critical };
-        let walk::Findings { mut certificates, faults } = walk::scan(paths, |path, found| ScannedCertificate {
+        let walk::Findings { mut certificates, gaps } = walk::scan(paths, |path, place, found| ScannedCertificate {
             path: path.to_string_lossy().into_owned(),
+            place,
             subject: found.subject.to_string(),
             issuer: found.issuer.to_string(),
             expiration_date: found.not_after,
             residual_time: policy.residual(found.not_after),
             status: policy.dates(found.not_before, found.not_after).map_or(Severity::Ok, |problem| problem.status),
         })?;
-        if certificates.is_empty() && faults.is_empty() {
-            let searched = list(paths.iter().map(|path| path.display()));
+        if certificates.is_empty() && gaps.is_empty() {
+            let searched = list(paths.iter().map(|path| walk::name(path)));
             return Err(Error::not_found(format!("there is no certificate in {searched}")).with_hint("check the path"));
         }
         certificates.sort_by_key(|certificate| certificate.expiration_date);
-        let describe = |(path, fault): (PathBuf, Fault)| ScanError {
-            path: path.to_string_lossy().into_owned(),
-            message: fault.message().into(),
-            status: if matches!(fault, Fault::Damaged(_)) { Severity::Critical } else { Severity::Warning },
-        };
-        let errors: Vec<_> = faults.into_iter().map(describe).collect();
+        let errors: Vec<_> = gaps.into_iter().map(ScanError::from).collect();
         let statuses = certificates.iter().map(|one| one.status).chain(errors.iter().map(|error| error.status));
         Ok(ScanReport { status: Severity::worst(statuses), certificates, errors })
     }
