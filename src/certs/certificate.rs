@@ -2,13 +2,13 @@
 
 use aws_lc_rs::digest;
 use x509_parser::certificate::{X509Certificate, X509CertificateParser};
-use x509_parser::error::X509Error;
 use x509_parser::nom::Parser;
 
 use super::extensions::{Extensions, SUBJECT_KEY_ID};
 use super::key::PublicKey;
 use super::name::Name;
-use super::{der, pem};
+pub(crate) use super::signature::Signature;
+use super::{der, pem, signature};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -20,15 +20,6 @@ pub(crate) struct Certificate {
     pub(crate) public_key: PublicKey,
     pub(crate) not_before: Timestamp,
     pub(crate) not_after: Timestamp,
-}
-
-/// Whether one certificate was signed by another. The greater of two is the better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Signature {
-    Wrong,
-    /// The names agree, but the algorithm is not one that we can verify.
-    Unknown,
-    Good,
 }
 
 impl Certificate {
@@ -46,7 +37,8 @@ impl Certificate {
             return vec![Ok(certificate)];
         }
         let text = pem::text(file);
-        pem::blocks(&text).filter(pem::Block::is_certificate).map(|block| Self::from_der(block.decode()?)).collect()
+        let blocks = pem::blocks(&text).filter(|block| block.is_certificate() && !block.is_commented_out());
+        blocks.map(|block| Self::from_der(block.decode()?)).collect()
     }
 
     pub(crate) fn from_der(der: Vec<u8>) -> Result<Self> {
@@ -104,13 +96,28 @@ impl Certificate {
         if self.issuer != signer.subject {
             return Signature::Wrong;
         }
-        let (Ok(own), Ok(signer)) = (parse(&self.der), parse(&signer.der)) else { return Signature::Wrong };
-        match own.verify_signature(Some(signer.public_key())) {
-            Ok(()) => Signature::Good,
-            // An ECDSA signature under an RSA key lands here too, and that is plainly another CA.
-            Err(X509Error::SignatureUnsupportedAlgorithm) if !is_of_another_family(&own, &signer) => Signature::Unknown,
-            Err(_) => Signature::Wrong,
+        let (Ok(own), Ok(parsed_signer)) = (parse(&self.der), parse(&signer.der)) else { return Signature::Wrong };
+        signature::verify(&own, &parsed_signer, &signer.public_key.name())
+    }
+
+    /// It names itself as its signer. A CA that was cross-signed by its namesake names another key.
+    pub(super) fn is_self_issued(&self) -> bool {
+        let signer_key = self.extensions().ok().and_then(|extensions| extensions.authority_key_id());
+        self.issuer == self.subject && signer_key.is_none_or(|id| id == self.key_identifier())
+    }
+
+    /// The name of its signature's algorithm, if Kubernetes refuses that.
+    pub(super) fn refused_signature(&self) -> Option<String> {
+        signature::refused_algorithm(&parse(&self.der).ok()?)
+    }
+
+    /// What keeps Go from using it at all. It completes "it ...".
+    pub(super) fn flaw(&self) -> Option<String> {
+        if self.serial().first().is_some_and(|byte| byte & 0x80 != 0) {
+            return Some("has a negative serial number, which Kubernetes refuses".into());
         }
+        let key = &self.public_key;
+        (!key.is_usable()).then(|| format!("has a key of type {}, which Kubernetes cannot use", key.name()))
     }
 }
 
@@ -122,9 +129,6 @@ pub(crate) struct Chain {
 }
 
 impl Chain {
-    /// Bounds the signatures that one file can make us verify.
-    const MOST_INTERMEDIATES: usize = 16;
-
     pub(crate) fn read(file: &[u8]) -> Result<Self> {
         let mut all = Certificate::each_in(file).into_iter();
         let cause = if file.is_empty() { "it is empty" } else { "it holds no certificate" };
@@ -139,33 +143,6 @@ impl Chain {
     pub(crate) fn pem(&self) -> String {
         self.iter().map(Certificate::pem).collect()
     }
-
-    /// The way from the first certificate to one of `roots`, through the CAs that follow it.
-    pub(crate) fn path_to<'a>(&'a self, roots: &'a Self) -> Option<TrustPath<'a>> {
-        let mut unused: Vec<_> = self.rest.iter().take(Self::MOST_INTERMEDIATES).filter(|ca| ca.is_ca()).collect();
-        let mut path = TrustPath { signers: Vec::new(), weakest: Signature::Good };
-        let mut current = &self.first;
-        loop {
-            let signed = |signer: &'a Certificate| {
-                Some((signer, current.signature_by(signer))).filter(|(_, signature)| *signature != Signature::Wrong)
-            };
-            let root = roots.iter().find_map(signed);
-            let (signer, signature) = root.or_else(|| unused.iter().copied().find_map(signed))?;
-            path.signers.push(signer);
-            path.weakest = path.weakest.min(signature);
-            if root.is_some() {
-                return Some(path);
-            }
-            unused.retain(|other| *other != signer);
-            current = signer;
-        }
-    }
-}
-
-pub(crate) struct TrustPath<'a> {
-    /// Intermediates first, the trusted CA last.
-    pub(crate) signers: Vec<&'a Certificate>,
-    pub(crate) weakest: Signature,
 }
 
 pub(crate) fn sha256_hex(bytes: &[u8]) -> String {
@@ -181,10 +158,4 @@ fn parse(der: &[u8]) -> Result<X509Certificate<'_>> {
 
 fn damaged() -> Error {
     Error::failed("the certificate is damaged: it is not valid X.509")
-}
-
-/// RSA's key and signature identifiers share their first four arcs, and so do ECDSA's.
-fn is_of_another_family(signed: &X509Certificate<'_>, signer: &X509Certificate<'_>) -> bool {
-    let (signature, key) = (&signed.signature_algorithm.algorithm, &signer.public_key().algorithm.algorithm);
-    signature.as_bytes().iter().take(5).ne(key.as_bytes().iter().take(5))
 }

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use ipnet::IpNet;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::key::KeyAlgorithm;
+use super::layout::{Leaf, Pair};
+use super::manifest::Address;
 use super::san::San;
 use super::yaml;
 use crate::support::{document, duration};
@@ -19,6 +21,7 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) struct KubeadmConfig {
     pub(crate) certificates_dir: Option<PathBuf>,
     pub(crate) external_etcd: bool,
+    pub(crate) etcd_client: Option<EtcdClientFiles>,
     pub(crate) algorithm: Option<KeyAlgorithm>,
     pub(crate) validity: Option<Duration>,
     pub(crate) ca_validity: Option<Duration>,
@@ -34,10 +37,50 @@ pub(crate) struct KubeadmConfig {
     pub(crate) bind_port: Option<u16>,
 }
 
+/// What the API server presents to an external etcd, and the CA that it trusts there.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct EtcdClientFiles {
+    pub(super) pair: Pair,
+    pub(super) ca: Option<PathBuf>,
+}
+
+const KINDS: [&str; 2] = ["ClusterConfiguration", "InitConfiguration"];
+const FIELDS: [&str; 27] = [
+    "kind",
+    "certificatesDir",
+    "encryptionAlgorithm",
+    "certificateValidityPeriod",
+    "caCertificateValidityPeriod",
+    "featureGates",
+    "PublicKeysECDSA",
+    "clusterName",
+    "controlPlaneEndpoint",
+    "etcd",
+    "local",
+    "serverCertSANs",
+    "peerCertSANs",
+    "external",
+    "caFile",
+    "certFile",
+    "keyFile",
+    "networking",
+    "dnsDomain",
+    "serviceSubnet",
+    "apiServer",
+    "certSANs",
+    "nodeRegistration",
+    "name",
+    "localAPIEndpoint",
+    "advertiseAddress",
+    "bindPort",
+];
+
 impl KubeadmConfig {
     /// Reads the ClusterConfiguration and InitConfiguration among a file's documents.
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
-        let mut documents: Vec<Document> = yaml::read_all(&document::decode(bytes)?, "a kubeadm configuration")?;
+        let text = document::decode(bytes)?;
+        yaml::read_all(&text, "a kubeadm configuration")?.iter().try_for_each(check_letter_case)?;
+        let mut documents: Vec<Document> = yaml::read_all(&text, "a kubeadm configuration")?;
         let mut take = |kind: &str| {
             let mut found = documents.extract_if(.., |document| document.kind.as_deref() == Some(kind));
             match (found.next(), found.next()) {
@@ -53,6 +96,18 @@ impl KubeadmConfig {
         }
     }
 
+    /// The SANs that it asks for in `leaf`, beyond those that kubeadm gives every node.
+    pub(super) fn sans_of(&self, leaf: Leaf) -> Vec<San> {
+        let endpoint = self.control_plane_endpoint.as_deref();
+        let endpoint = endpoint.and_then(|text| Address::parse(text, Address::API_SERVER_PORT).ok()?.host.parse().ok());
+        match leaf {
+            Leaf::ApiServer => self.api_server_sans.iter().cloned().chain(endpoint).collect(),
+            Leaf::EtcdServer => self.etcd_server_sans.clone(),
+            Leaf::EtcdPeer => self.etcd_peer_sans.clone(),
+            _ => Vec::new(),
+        }
+    }
+
     fn from_documents(cluster: Document, init: Document) -> Result<Self> {
         let (etcd, networking) = (cluster.etcd.unwrap_or_default(), cluster.networking.unwrap_or_default());
         let (local_etcd, endpoint) = (etcd.local.unwrap_or_default(), init.local_api_endpoint.unwrap_or_default());
@@ -64,6 +119,7 @@ impl KubeadmConfig {
         Ok(Self {
             certificates_dir: written(cluster.certificates_dir).map(PathBuf::from),
             external_etcd: etcd.external.is_some(),
+            etcd_client: etcd.external.and_then(ExternalEtcd::files),
             algorithm: field("encryptionAlgorithm", cluster.encryption_algorithm, str::parse)?
                 .or(gated.then_some(KeyAlgorithm::EcdsaP256)),
             validity: field("certificateValidityPeriod", cluster.certificate_validity_period, parse_validity)?,
@@ -90,6 +146,17 @@ pub(crate) fn parse_validity(text: &str) -> Result<Duration> {
 
 pub(crate) fn usable_validity(validity: Duration) -> Result<Duration> {
     if validity.as_secs() == 0 { Err(Error::usage("the validity must be at least 1s")) } else { Ok(validity) }
+}
+
+fn check_letter_case(document: &Value) -> Result<()> {
+    let written = document.get("kind").and_then(Value::as_str).unwrap_or_default();
+    match KINDS.into_iter().find(|kind| kind.eq_ignore_ascii_case(written)) {
+        Some(kind) if kind != written => {
+            Err(Error::failed(format!("letter case matters: {written} must be written {kind}")))
+        }
+        None if !written.is_empty() => Ok(()),
+        _ => yaml::check_letter_case(document, &FIELDS),
+    }
 }
 
 fn written(text: Option<String>) -> Option<String> {
@@ -127,7 +194,23 @@ struct Document {
 #[derive(Default, Deserialize)]
 struct Etcd {
     local: Option<LocalEtcd>,
-    external: Option<IgnoredAny>,
+    external: Option<ExternalEtcd>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ExternalEtcd {
+    ca_file: Option<String>,
+    cert_file: Option<String>,
+    key_file: Option<String>,
+}
+
+impl ExternalEtcd {
+    fn files(self) -> Option<EtcdClientFiles> {
+        let [ca, certificate, key] =
+            [self.ca_file, self.cert_file, self.key_file].map(|it| written(it).map(Into::into));
+        Some(EtcdClientFiles { pair: Pair { certificate: certificate?, key: key? }, ca })
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -14,6 +14,8 @@ use crate::{Error, Result};
 pub(crate) struct Credential {
     pub(crate) chain: Chain,
     pub(crate) key: Key,
+    /// Why Kubernetes cannot load its certificate or its key, although we can.
+    pub(super) unloadable: Option<String>,
     kubeconfig: Option<(Kubeconfig, Stored)>,
     /// `None` where the kubeconfig embeds it.
     certificate_file: Option<Stored>,
@@ -37,18 +39,26 @@ pub(crate) enum Key {
 }
 
 impl Key {
-    pub(super) fn check(contents: Result<Vec<u8>, Fault>, path: &Path, certificate: &Certificate) -> Self {
+    /// Also gives why Kubernetes cannot load a key that is there.
+    pub(super) fn check(
+        contents: Result<Vec<u8>, Fault>,
+        path: &Path,
+        certificate: &Certificate,
+    ) -> (Self, Option<String>) {
+        let bytes = match contents {
+            Ok(bytes) => bytes,
+            Err(fault) => return (Self::Unavailable(fault), None),
+        };
         let unverifiable = |cause: &dyn std::fmt::Display| Self::Unverifiable(format!("{}: {cause}", path.display()));
-        match contents.map(|bytes| PrivateKey::read(&bytes)) {
-            Ok(Ok(key)) if key.public == certificate.public_key => Self::Matching(key.into()),
-            Ok(Ok(key)) => Self::Mismatched(key.encoding),
-            Ok(Err(fault)) => match (fault, certificate.public_key.algorithm()) {
-                (KeyFault::Encrypted, _) => unverifiable(&fault),
-                (KeyFault::Unusable, Err(name)) => unverifiable(&format_args!("{name} keys are not supported")),
-                _ => Self::Unavailable(Fault::damaged(path, fault)),
-            },
-            Err(fault) => Self::Unavailable(fault),
-        }
+        let key = match (PrivateKey::read(&bytes), certificate.public_key.algorithm()) {
+            (Ok(key), _) if key.public == certificate.public_key => Self::Matching(key.into()),
+            (Ok(key), _) => Self::Mismatched(key.encoding),
+            (Err(fault @ KeyFault::Encrypted), _) => unverifiable(&fault),
+            (Err(KeyFault::Unusable), Err(name)) => unverifiable(&format_args!("{name} keys are not supported")),
+            (Err(fault), _) => return (Self::Unavailable(Fault::damaged(path, fault)), None),
+        };
+        let cause = pem::unloadable(&bytes, |block| block.is_private_key());
+        (key, cause.map(|cause| format!("Kubernetes cannot load the key in {}: {cause}", path.display())))
     }
 
     pub(crate) fn matching(&self) -> Option<&PrivateKey> {
@@ -91,20 +101,34 @@ impl Credential {
                 let damaged = |cause| Fault::damaged(&own.path, cause);
                 let kubeconfig = Kubeconfig::parse(&own.bytes()?).map_err(damaged)?;
                 let user = kubeconfig.current_user().map_err(damaged)?;
-                let [certificate, key] = [user.certificate(), user.key()].map(|source| match source {
-                    Some(Source::File(reference)) => Some(stored(parent(&own.path).join(reference))),
-                    _ => None,
-                });
+                let file = |source| match source {
+                    Some(Source::File(reference)) => Ok(Some(stored(parent(&own.path).join(reference)))),
+                    Some(Source::Embedded(_)) => Ok(None),
+                    None => kubeconfig.check_letter_case().map(|()| None).map_err(damaged),
+                };
+                let (certificate, key) = (file(user.certificate())?, file(user.key())?);
                 (Some((kubeconfig, own)), certificate, key)
             }
         };
         let (path, contents) = part(&kubeconfig, &certificate_file, Part::Certificate);
-        let chain = Chain::read(&contents?).map_err(|cause| Fault::damaged(path, cause))?;
-        let key = match (depth, part(&kubeconfig, &key_file, Part::Key)) {
-            (Depth::Public, _) => Key::NotAskedFor,
+        let contents = contents?;
+        let chain = Chain::read(&contents).map_err(|cause| Fault::damaged(path, cause))?;
+        let (key, unloadable_key) = match (depth, part(&kubeconfig, &key_file, Part::Key)) {
+            (Depth::Public, _) => (Key::NotAskedFor, None),
             (Depth::Full, (path, contents)) => Key::check(contents, path, &chain.first),
         };
-        Ok(Self { chain, key, kubeconfig, certificate_file, key_file })
+        let unloadable = unloadable_certificates(path, &contents).or(unloadable_key);
+        Ok(Self { chain, key, unloadable, kubeconfig, certificate_file, key_file })
+    }
+
+    pub(super) fn embeds_ca_data(&self) -> bool {
+        let cluster = self.kubeconfig().and_then(|(kubeconfig, _)| kubeconfig.current_cluster());
+        matches!(cluster.and_then(|cluster| cluster.authority()), Some(Source::Embedded(_)))
+    }
+
+    /// The kubeconfig that it came from, and where that is.
+    pub(super) fn kubeconfig(&self) -> Option<(&Kubeconfig, &Path)> {
+        self.kubeconfig.as_ref().map(|(kubeconfig, stored)| (kubeconfig, stored.path.as_path()))
     }
 
     pub(crate) fn certificate(&self) -> &Certificate {
@@ -178,8 +202,12 @@ impl Trust<'_> {
             Self::Becomes(bundle) => Ok(Some(bundle.pem().into())),
             Self::Gains(ca) => {
                 let old = data.decode()?;
-                let has_it = Certificate::each_in(&old).iter().flatten().any(|trusted| trusted == ca);
-                Ok((!has_it).then(|| pem::append(&old, &ca.pem())))
+                let trusted: Vec<_> = Certificate::each_in(&old).into_iter().flatten().collect();
+                let added = if trusted.contains(ca) { String::new() } else { ca.pem() };
+                if pem::unloadable(&old, |block| block.is_certificate()).is_some() {
+                    return Ok(Some((trusted.iter().map(Certificate::pem).collect::<String>() + &added).into()));
+                }
+                Ok((!added.is_empty()).then(|| pem::append(&old, &added)))
             }
         }
     }
@@ -210,6 +238,12 @@ impl Stored {
         changes.push(FileChange { path: self.path.clone(), old, new: Some(new) });
         Ok(())
     }
+}
+
+/// Why Kubernetes cannot load the certificates that we have read from `bytes`.
+pub(super) fn unloadable_certificates(path: &Path, bytes: &[u8]) -> Option<String> {
+    let cause = pem::unloadable(bytes, |block| block.is_certificate())?;
+    Some(format!("Kubernetes cannot load the certificate in {}: {cause}", path.display()))
 }
 
 #[derive(Clone, Copy)]

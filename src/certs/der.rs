@@ -51,6 +51,10 @@ pub(super) fn integer(value: u64) -> Vec<u8> {
     yasna::construct_der(|writer| writer.write_u64(value))
 }
 
+pub(super) fn read_integer(element: &[u8]) -> Option<u64> {
+    yasna::parse_ber(element, |reader| reader.read_u64()).ok()
+}
+
 pub(super) fn utf8(text: &str) -> Vec<u8> {
     yasna::construct_der(|writer| writer.write_utf8_string(text))
 }

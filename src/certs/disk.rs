@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 use crate::support::files::{Access, MIB};
+use crate::support::severity::Severity;
 
 /// The limit on any one certificate, key, kubeconfig, manifest or kubeadm configuration.
 pub(crate) const MAX_FILE_SIZE: u64 = 16 * MIB;
@@ -52,6 +53,11 @@ impl Fault {
     pub(crate) fn message(&self) -> &str {
         let (Self::Absent(error) | Self::Forbidden(error) | Self::Damaged(error)) = self;
         error.message()
+    }
+
+    /// A file that this user may not read may well be sound.
+    pub(super) fn severity(&self) -> Severity {
+        if matches!(self, Self::Forbidden(_)) { Severity::Warning } else { Severity::Critical }
     }
 
     pub(crate) fn error(&self) -> Error {

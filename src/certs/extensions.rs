@@ -1,5 +1,7 @@
 //! A certificate's extensions. Each keeps its bytes until it is set.
 
+use std::collections::HashSet;
+
 use super::der;
 use super::key::PublicKey;
 use super::san::San;
@@ -8,6 +10,7 @@ pub(super) const SUBJECT_KEY_ID: &[u64] = &[2, 5, 29, 14];
 const KEY_USAGE: &[u64] = &[2, 5, 29, 15];
 const ALTERNATIVE_NAMES: &[u64] = &[2, 5, 29, 17];
 const BASIC_CONSTRAINTS: &[u64] = &[2, 5, 29, 19];
+const NAME_CONSTRAINTS: &[u64] = &[2, 5, 29, 30];
 pub(super) const AUTHORITY_KEY_ID: &[u64] = &[2, 5, 29, 35];
 const EXTENDED_KEY_USAGE: &[u64] = &[2, 5, 29, 37];
 /// What a CA says of itself: its other names, revocation lists, policies, address and transparency proofs.
@@ -18,6 +21,9 @@ const OF_THE_ISSUER: [&[u64]; 5] = [
     &[1, 3, 6, 1, 5, 5, 7, 1, 1],
     &[1, 3, 6, 1, 4, 1, 11129, 2, 4, 2],
 ];
+/// The last arcs, after 2.5.29, of those that Go lets be critical.
+const MAY_BE_CRITICAL: [u64; 10] = [15, 17, 19, 30, 31, 32, 33, 36, 37, 54];
+const ANY_PURPOSE: &[u64] = &[2, 5, 29, 37, 0];
 /// In the order of their bits.
 const KEY_USAGES: [&str; 8] = [
     "digitalSignature",
@@ -37,6 +43,10 @@ pub(crate) enum Purpose {
 }
 
 impl Purpose {
+    pub(super) fn name(self) -> &'static str {
+        if self == Self::Server { "serverAuth" } else { "clientAuth" }
+    }
+
     fn der(self) -> Vec<u8> {
         der::oid(&[1, 3, 6, 1, 5, 5, 7, 3, self as u64])
     }
@@ -108,12 +118,63 @@ impl Extensions {
     pub(super) fn usages(&self) -> Vec<String> {
         let bits = self.value(KEY_USAGE).and_then(der::contents).and_then(|bits| bits.get(1).copied()).unwrap_or(0);
         let basic = KEY_USAGES.into_iter().enumerate().filter(|(bit, _)| bits & (0x80 >> bit) != 0);
-        let extended = self.list(EXTENDED_KEY_USAGE).into_iter().map(|id| match id {
-            id if id == Purpose::Server.der() => "serverAuth".into(),
-            id if id == Purpose::Client.der() => "clientAuth".into(),
-            id => yasna::parse_ber(&id, |reader| reader.read_oid()).map(|id| id.to_string()).unwrap_or_default(),
+        let extended = self.list(EXTENDED_KEY_USAGE).into_iter().map(|id| {
+            let known = [Purpose::Server, Purpose::Client].into_iter().find(|purpose| purpose.der() == id);
+            known.map_or_else(|| dotted(&id), |purpose| purpose.name().into())
         });
         basic.map(|(_, name)| name.to_owned()).chain(extended).collect()
+    }
+
+    /// A certificate that lists no purpose has them all.
+    pub(super) fn allows(&self, purpose: Purpose) -> bool {
+        let listed = self.list(EXTENDED_KEY_USAGE);
+        listed.is_empty() || listed.contains(&purpose.der()) || listed.contains(&der::oid(ANY_PURPOSE))
+    }
+
+    pub(super) fn authority_key_id(&self) -> Option<Vec<u8>> {
+        const KEY_ID_TAG: u8 = 0x80;
+        der::contents(self.list(AUTHORITY_KEY_ID).first().filter(|field| field.starts_with(&[KEY_ID_TAG]))?)
+    }
+
+    /// What in them makes Go refuse a certificate. It completes "it ...".
+    pub(super) fn flaw(&self) -> Option<String> {
+        let mut seen = HashSet::new();
+        if let Some(repeated) = self.0.iter().find(|extension| !seen.insert(&extension.id)) {
+            return Some(format!("has the extension {} twice", dotted(&repeated.id)));
+        }
+        let is_known = |id: &[u8]| MAY_BE_CRITICAL.into_iter().any(|arc| der::oid(&[2, 5, 29, arc]) == id);
+        if let Some(unknown) = self.0.iter().find(|extension| extension.critical && !is_known(&extension.id)) {
+            return Some(format!("has the critical extension {}, which Kubernetes refuses", dotted(&unknown.id)));
+        }
+        let constraints_id = der::oid(NAME_CONSTRAINTS);
+        let are_critical = self.0.iter().any(|extension| extension.id == constraints_id && extension.critical);
+        (are_critical && !self.name_constraints().concat().iter().all(San::is_known_to_go))
+            .then(|| "has a critical name constraint of a kind that Kubernetes refuses".into())
+    }
+
+    /// Why a CA with these may not stand above those `below` it, the leaf's first. It completes "it ...".
+    pub(super) fn forbids_issuing(&self, below: &[Self]) -> Option<String> {
+        // A root of X.509 version 1 has no extensions, and Go takes it.
+        let may_sign = self.value(KEY_USAGE).is_none() || self.usages().iter().any(|usage| usage == "keyCertSign");
+        if !self.0.is_empty() && !(self.is_ca() && may_sign) {
+            return Some("may not sign certificates: it needs CA:TRUE and the key usage keyCertSign".into());
+        }
+        let limit = self.list(BASIC_CONSTRAINTS).get(1).and_then(|limit| der::read_integer(limit));
+        if let Some(limit) = limit.filter(|limit| below.len() as u64 > limit.saturating_add(1)) {
+            return Some(format!("has a path length of {limit}, which allows no more CAs below it"));
+        }
+        let names: Vec<_> = below.iter().flat_map(Self::sans).collect();
+        self.forbidden_name(&names).map(|name| format!("has name constraints that do not allow {name}"))
+    }
+
+    /// The first of `names` that a CA with these extensions may not sign.
+    pub(super) fn forbidden_name<'a>(&self, names: &'a [San]) -> Option<&'a San> {
+        let [permitted, excluded] = self.name_constraints();
+        names.iter().find(|name| {
+            let mut of_its_kind = permitted.iter().filter(|subtree| subtree.is_same_kind(name)).peekable();
+            let is_permitted = of_its_kind.peek().is_none() || of_its_kind.any(|subtree| name.is_within(subtree));
+            name.is_known_to_go() && (!is_permitted || excluded.iter().any(|subtree| name.is_within(subtree)))
+        })
     }
 
     /// Makes the subject's key identifier, if there is one, name `key`.
@@ -170,7 +231,22 @@ impl Extensions {
         self.0.retain(|extension| extension.id != id);
     }
 
+    /// The permitted subtrees, and the excluded ones.
+    fn name_constraints(&self) -> [Vec<San>; 2] {
+        let fields = self.list(NAME_CONSTRAINTS);
+        [0xa0, 0xa1].map(|tag| {
+            let field = fields.iter().find(|field| field.starts_with(&[tag]));
+            let subtrees = field.and_then(|field| der::children(&der::sequence(der::contents(field))));
+            let bases = subtrees.into_iter().flatten().filter_map(|tree| der::children(&tree)?.into_iter().next());
+            bases.map(San::from_der).collect()
+        })
+    }
+
     fn list(&self, id: &[u64]) -> Vec<Vec<u8>> {
         self.value(id).and_then(der::children).unwrap_or_default()
     }
+}
+
+fn dotted(id: &[u8]) -> String {
+    yasna::parse_ber(id, |reader| reader.read_oid()).map(|id| id.to_string()).unwrap_or_default()
 }

@@ -1,12 +1,13 @@
 //! Checks certificates that an external CA signed, before they take the place of a tree's own.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::certificate::{Certificate, Chain, Signature};
 use super::credential::{Credential, Replacement, Trust};
 use super::disk::Disk;
 use super::key::{PrivateKey, PublicKey};
-use super::layout::Leaf;
+use super::layout::{Ca, Leaf};
 use super::renewal::{RealPaths, SkipCode, SkippedCertificate};
 use super::tree::{Change, Tree};
 use crate::support::text::list;
@@ -24,6 +25,8 @@ pub(crate) struct SignedCertificate {
 #[derive(Default)]
 pub(crate) struct Plan {
     pub(crate) changes: Vec<Change>,
+    /// The CAs that did not issue the leaves which are replaced.
+    pub(crate) new_cas: BTreeSet<Ca>,
     pub(crate) skipped: Vec<SkippedCertificate>,
     pub(crate) warnings: Vec<String>,
 }
@@ -73,7 +76,9 @@ impl SignedCertificate {
             tree.authority(ca).map_err(|fault| Error::refused(format!("its CA is unusable: {}", fault.message())))?;
         let key = self.key_to_install(credential)?;
         authority.check_dates(ca, now)?;
-        let path = self.chain.path_to(&authority.bundle).filter(|path| path.weakest == Signature::Good);
+        let path = self.chain.best_path_to(&authority.bundle, leaf.purposes(), now);
+        let rejection = path.as_ref().and_then(|path| path.rejection(leaf.purposes()));
+        let path = path.filter(|path| path.weakest == Signature::Good || rejection.is_some());
         let path = path.ok_or_else(|| {
             Error::refused(format!("it does not chain to its CA ({ca}); its issuer is {}", new.issuer))
                 .with_hint("have the cluster's own CA sign it, and append any intermediate certificates to the file")
@@ -87,6 +92,9 @@ impl SignedCertificate {
         }
         let old = credential.certificate();
         check_nothing_lost(old, new)?;
+        if let Some(rejection) = rejection {
+            return Err(Error::refused(rejection).with_hint("its peers would refuse it; have it signed again"));
+        }
         if self.chain == credential.chain && key.is_none() {
             plan.skipped.push(SkippedCertificate::new(leaf, SkipCode::Unchanged, "it is installed already"));
             return Ok(());
@@ -98,6 +106,7 @@ impl SignedCertificate {
         let trust = Trust::Gains(path.signers.last().copied().unwrap_or(&authority.bundle.first));
         let files = credential.replace(disk, &Replacement { chain: &self.chain, key, trust })?;
         plan.changes.push(Change { leaf, files });
+        plan.new_cas.extend(credential.chain.path_to(&authority.bundle).is_none().then_some(ca));
         Ok(())
     }
 

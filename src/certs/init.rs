@@ -76,7 +76,7 @@ impl InitPlan {
                 LeafLocation::Pair(pair) => vec![pair.key, pair.certificate],
                 LeafLocation::Kubeconfig(path) => vec![path],
             });
-        files.chain(self.service_account_paths()).collect()
+        files.chain(self.folders.service_account_keys()).collect()
     }
 
     pub(crate) fn keys_needed(&self) -> usize {
@@ -111,7 +111,7 @@ impl InitPlan {
                 }
             }
         }
-        let (key, [key_path, public_path]) = (next_key()?, self.service_account_paths());
+        let (key, [key_path, public_path]) = (next_key()?, self.folders.service_account_keys());
         files.push((key_path, file(key.pem(), Access::PRIVATE)));
         files.push((public_path, file(&pem::encode("PUBLIC KEY", key.public.der()), Access::PRIVATE)));
         Ok(files)
@@ -123,10 +123,6 @@ impl InitPlan {
 
     fn leaves(&self) -> impl Iterator<Item = Leaf> {
         Leaf::ALL.into_iter().filter(|leaf| self.cas().any(|ca| ca == leaf.ca()))
-    }
-
-    fn service_account_paths(&self) -> [PathBuf; 2] {
-        ["sa.key", "sa.pub"].map(|name| self.folders.certificates.join(name))
     }
 
     fn ca_certificate(&self, ca: Ca, key: &PrivateKey, now: Timestamp) -> Result<Certificate> {

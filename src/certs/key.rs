@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use aws_lc_rs::encoding::{AsDer, EcPrivateKeyRfc5915Der};
-use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1_SIGNING, ECDSA_P384_SHA384_ASN1_SIGNING, EcdsaKeyPair};
+use aws_lc_rs::signature::{self, EcdsaKeyPair};
 use rcgen::{KeyPair, PublicKeyData, RsaKeySize, SigningKey};
 use x509_parser::asn1_rs::Tag;
 use x509_parser::prelude::FromDer;
@@ -29,10 +29,13 @@ pub enum KeyAlgorithm {
     EcdsaP256,
     /// `ECDSA-P384`.
     EcdsaP384,
+    /// `ECDSA-P521`.
+    EcdsaP521,
 }
 
 impl KeyAlgorithm {
-    pub(crate) const ALL: [Self; 5] = [Self::Rsa2048, Self::Rsa3072, Self::Rsa4096, Self::EcdsaP256, Self::EcdsaP384];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Rsa2048, Self::Rsa3072, Self::Rsa4096, Self::EcdsaP256, Self::EcdsaP384, Self::EcdsaP521];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -41,11 +44,12 @@ impl KeyAlgorithm {
             Self::Rsa4096 => "RSA-4096",
             Self::EcdsaP256 => "ECDSA-P256",
             Self::EcdsaP384 => "ECDSA-P384",
+            Self::EcdsaP521 => "ECDSA-P521",
         }
     }
 
     pub(super) fn is_rsa(self) -> bool {
-        !matches!(self, Self::EcdsaP256 | Self::EcdsaP384)
+        matches!(self, Self::Rsa2048 | Self::Rsa3072 | Self::Rsa4096)
     }
 }
 
@@ -83,8 +87,19 @@ impl PublicKey {
 
     /// The algorithm, or else the name of the one that is not supported.
     pub(crate) fn algorithm(&self) -> Result<KeyAlgorithm, String> {
-        let name = self.algorithm_name().unwrap_or_else(|| "unknown".into());
+        let name = self.name();
         name.parse().map_err(|_| name)
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.algorithm_name().unwrap_or_else(|| "unknown".into())
+    }
+
+    /// Go's TLS works with it.
+    pub(super) fn is_usable(&self) -> bool {
+        let name = self.name();
+        let rsa_bits = name.strip_prefix("RSA-").and_then(|bits| bits.parse::<u32>().ok());
+        rsa_bits.is_some_and(|bits| bits >= 1024) || name == "Ed25519" || self.algorithm().is_ok()
     }
 
     /// RFC 5280's key identifier.
@@ -166,6 +181,7 @@ impl PrivateKey {
             KeyAlgorithm::Rsa4096 => rsa(RsaKeySize::_4096),
             KeyAlgorithm::EcdsaP256 => KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256),
             KeyAlgorithm::EcdsaP384 => KeyPair::generate_for(&rcgen::PKCS_ECDSA_P384_SHA384),
+            KeyAlgorithm::EcdsaP521 => KeyPair::generate_for(&rcgen::PKCS_ECDSA_P521_SHA512),
         };
         let failed = || Error::failed(format!("cannot generate an {algorithm} key"));
         let pair = pair.map_err(|cause| failed().caused_by(cause))?;
@@ -179,7 +195,8 @@ impl PrivateKey {
     /// The first private key of a PEM file.
     pub(crate) fn read(file: &[u8]) -> Result<Self, KeyFault> {
         let text = pem::text(file);
-        let block = pem::blocks(&text).find(pem::Block::is_private_key).ok_or(KeyFault::NoKey)?;
+        let block = pem::blocks(&text).find(|block| block.is_private_key() && !block.is_commented_out());
+        let block = block.ok_or(KeyFault::NoKey)?;
         if block.is_encrypted() {
             return Err(KeyFault::Encrypted);
         }
@@ -200,11 +217,16 @@ impl PrivateKey {
 
     /// The AlgorithmIdentifier of this key's signatures.
     pub(super) fn signature_algorithm(&self) -> Result<Vec<u8>> {
-        match self.public.algorithm() {
-            Ok(KeyAlgorithm::EcdsaP256) => Ok(der::sequence([der::oid(&[1, 2, 840, 10045, 4, 3, 2])])),
-            Ok(KeyAlgorithm::EcdsaP384) => Ok(der::sequence([der::oid(&[1, 2, 840, 10045, 4, 3, 3])])),
-            Ok(_) => Ok(der::sequence([&der::oid(&[1, 2, 840, 113_549, 1, 1, 11]), der::NULL])),
-            Err(name) => Err(Error::refused(format!("{name} keys are not supported"))),
+        let ecdsa = |hash| Ok(der::sequence([der::oid(&[1, 2, 840, 10045, 4, 3, hash])]));
+        match self.pair.algorithm() {
+            own if own == &rcgen::PKCS_ECDSA_P256_SHA256 => ecdsa(2),
+            own if own == &rcgen::PKCS_ECDSA_P384_SHA384 => ecdsa(3),
+            own if own == &rcgen::PKCS_ECDSA_P521_SHA512 => ecdsa(4),
+            own if own == &rcgen::PKCS_ED25519 => Ok(der::sequence([der::oid(&[1, 3, 101, 112])])),
+            own if own == &rcgen::PKCS_RSA_SHA256 => {
+                Ok(der::sequence([&der::oid(&[1, 2, 840, 113_549, 1, 1, 11]), der::NULL]))
+            }
+            _ => Err(Error::refused(format!("{} keys are not supported", self.public.name()))),
         }
     }
 
@@ -217,8 +239,9 @@ impl PrivateKey {
 
 fn traditional_pem(algorithm: KeyAlgorithm, pkcs8: &[u8]) -> Option<String> {
     let curve = match algorithm {
-        KeyAlgorithm::EcdsaP256 => &ECDSA_P256_SHA256_ASN1_SIGNING,
-        KeyAlgorithm::EcdsaP384 => &ECDSA_P384_SHA384_ASN1_SIGNING,
+        KeyAlgorithm::EcdsaP256 => &signature::ECDSA_P256_SHA256_ASN1_SIGNING,
+        KeyAlgorithm::EcdsaP384 => &signature::ECDSA_P384_SHA384_ASN1_SIGNING,
+        KeyAlgorithm::EcdsaP521 => &signature::ECDSA_P521_SHA512_ASN1_SIGNING,
         // PKCS#1 is what PKCS#8 wraps. The same unwrapping would leave an ECDSA key without its curve.
         _ => return Some(pem::encode("RSA PRIVATE KEY", &der::contents(der::children(pkcs8)?.get(2)?)?)),
     };

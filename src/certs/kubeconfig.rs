@@ -1,9 +1,11 @@
 //! Reads a kubeconfig, and changes single values in it while every other byte stays.
 
+use std::collections::HashSet;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_saphyr::Spanned;
 
 use super::certificate::Chain;
@@ -19,6 +21,25 @@ pub(crate) struct Kubeconfig {
     document: Document,
 }
 
+const FIELDS: [&str; 17] = [
+    "current-context",
+    "contexts",
+    "context",
+    "clusters",
+    "cluster",
+    "users",
+    "user",
+    "name",
+    "server",
+    "tls-server-name",
+    "insecure-skip-tls-verify",
+    "certificate-authority",
+    "certificate-authority-data",
+    "client-certificate",
+    "client-certificate-data",
+    "client-key",
+    "client-key-data",
+];
 const UTF16_LE: &[u8] = &[0xff, 0xfe];
 const UTF16_BE: &[u8] = &[0xfe, 0xff];
 const UTF8: &[u8] = &[0xef, 0xbb, 0xbf];
@@ -26,6 +47,9 @@ const UTF8: &[u8] = &[0xef, 0xbb, 0xbf];
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 struct Document {
+    kind: Option<String>,
+    #[serde(rename = "apiVersion")]
+    api_version: Option<String>,
     current_context: Option<String>,
     contexts: Option<Vec<Named<Context>>>,
     clusters: Option<Vec<Named<Cluster>>>,
@@ -49,6 +73,8 @@ struct Context {
 #[serde(rename_all = "kebab-case")]
 pub(crate) struct Cluster {
     pub(crate) server: Option<String>,
+    pub(super) tls_server_name: Option<String>,
+    pub(super) insecure_skip_tls_verify: Option<bool>,
     certificate_authority: Option<PathBuf>,
     certificate_authority_data: Option<Data>,
 }
@@ -60,6 +86,10 @@ pub(crate) struct User {
     client_certificate_data: Option<Data>,
     client_key: Option<PathBuf>,
     client_key_data: Option<Data>,
+    token: Option<IgnoredAny>,
+    #[serde(rename = "tokenFile")]
+    token_file: Option<IgnoredAny>,
+    exec: Option<IgnoredAny>,
 }
 
 /// A base64 value, and its place in the text.
@@ -82,12 +112,52 @@ impl Kubeconfig {
         if text.trim().is_empty() {
             return Err(Error::failed("it is empty"));
         }
-        Ok(Self { document: yaml::read(&text, "a kubeconfig")?, text, mark })
+        let kubeconfig = Self { document: yaml::read(&text, "a kubeconfig")?, text, mark };
+        kubeconfig.check_file_names().map(|()| kubeconfig)
     }
 
     pub(crate) fn current_user(&self) -> Result<&User> {
-        find(&self.document.users, self.current_context()?.user.as_deref())
-            .ok_or_else(|| Error::failed("its current-context names a user that it does not define"))
+        let user = self.current_context().and_then(|context| {
+            find(&self.document.users, context.user.as_deref())
+                .ok_or_else(|| Error::failed("its current-context names a user that it does not define"))
+        });
+        user.or_else(|error| self.check_letter_case().and(Err(error)))
+    }
+
+    /// The likely cause, when a field seems to be absent.
+    pub(super) fn check_letter_case(&self) -> Result<()> {
+        yaml::read(&self.text, "").map_or(Ok(()), |whole| yaml::check_letter_case(&whole, &FIELDS))
+    }
+
+    /// The cluster that client-go would connect to, or why it refuses this file.
+    pub(super) fn load(&self) -> Result<&Cluster> {
+        let Document { kind, api_version, contexts, clusters, users, .. } = &self.document;
+        for (field, value, right) in [("kind", kind, "Config"), ("apiVersion", api_version, "v1")] {
+            if value.as_deref().is_some_and(|value| !value.is_empty() && value != right) {
+                return Err(Error::failed(format!("its {field} must be {right}")));
+            }
+        }
+        if repeats_a_name(contexts) || repeats_a_name(clusters) || repeats_a_name(users) {
+            return Err(Error::failed("two of its contexts, clusters or users have the same name"));
+        }
+        self.data().try_for_each(Data::check_strictly)?;
+        let user = self.current_user()?;
+        let Some(cluster) = self.current_cluster().filter(|cluster| cluster.server.is_some()) else {
+            return self.check_letter_case().and(Err(Error::failed("its current-context leads to no server")));
+        };
+        for (field, data, file) in [
+            ("client-certificate", &user.client_certificate_data, &user.client_certificate),
+            ("client-key", &user.client_key_data, &user.client_key),
+            ("certificate-authority", &cluster.certificate_authority_data, &cluster.certificate_authority),
+        ] {
+            if source(data, &None).is_some() && source(&None, file).is_some() {
+                return Err(Error::failed(format!("it has both {field} and {field}-data")));
+            }
+        }
+        if cluster.insecure_skip_tls_verify == Some(true) && cluster.authority().is_some() {
+            return Err(Error::failed("it has both a CA and insecure-skip-tls-verify"));
+        }
+        Ok(cluster)
     }
 
     pub(crate) fn current_cluster(&self) -> Option<&Cluster> {
@@ -165,6 +235,21 @@ impl Kubeconfig {
             .ok_or_else(|| Error::failed("its current-context names a context that it does not define"))
     }
 
+    /// File names are repeated in messages, so a key that stands in the place of one must not get that far.
+    fn check_file_names(&self) -> Result<()> {
+        let of_users = self
+            .users()
+            .flat_map(|(_, user)| [("client-certificate", &user.client_certificate), ("client-key", &user.client_key)]);
+        let of_clusters = entries(&self.document.clusters)
+            .map(|(_, cluster)| ("certificate-authority", &cluster.certificate_authority));
+        match of_users.chain(of_clusters).find(|(_, name)| name.as_deref().is_some_and(is_contents)) {
+            Some((field, _)) => Err(Error::failed(format!(
+                "{field} must name a file; a file's contents go under {field}-data, in base64"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     fn data(&self) -> impl Iterator<Item = &Data> {
         let users = self.users().flat_map(|(_, user)| [&user.client_certificate_data, &user.client_key_data]);
         users.chain(entries(&self.document.clusters).map(|(_, cluster)| &cluster.certificate_authority_data)).flatten()
@@ -197,6 +282,11 @@ impl User {
     pub(crate) fn key(&self) -> Option<Source<'_>> {
         source(&self.client_key_data, &self.client_key)
     }
+
+    /// It needs no certificate.
+    pub(super) fn has_other_credentials(&self) -> bool {
+        self.token.is_some() || self.token_file.is_some() || self.exec.is_some()
+    }
 }
 
 impl Cluster {
@@ -210,9 +300,29 @@ impl Data {
         let line = self.0.defined.line();
         pem::decode_base64(&self.0.value).ok_or_else(|| Error::failed(format!("line {line} is not valid base64")))
     }
+
+    /// Go passes over line breaks in it, but not spaces.
+    fn check_strictly(&self) -> Result<()> {
+        if self.0.value.contains(|c: char| c.is_whitespace() && !"\r\n".contains(c)) {
+            return Err(Error::failed(format!("the base64 on line {} has a space in it", self.0.defined.line())));
+        }
+        self.decode().map(drop)
+    }
 }
 
-/// Embedded data wins over a file, as in client-go.
+/// PEM, or the base64 of PEM or of DER. The shortest key in DER has 48 bytes.
+fn is_contents(name: &Path) -> bool {
+    let text = name.to_string_lossy();
+    let is_der = text.starts_with('M') && text.get(..64).and_then(pem::decode_base64).is_some();
+    is_der || text.contains("-----") || text.contains("LS0tLS")
+}
+
+fn repeats_a_name<T>(list: &Option<Vec<Named<T>>>) -> bool {
+    let mut seen = HashSet::new();
+    list.iter().flatten().any(|entry| !seen.insert(&entry.name))
+}
+
+/// With both, which client-go refuses, the embedded data counts.
 fn source<'a>(data: &'a Option<Data>, file: &'a Option<PathBuf>) -> Option<Source<'a>> {
     let data = data.as_ref().filter(|data| !data.0.value.is_empty()).map(Source::Embedded);
     data.or_else(|| file.as_ref().filter(|path| !path.as_os_str().is_empty()).map(Source::File))

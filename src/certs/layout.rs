@@ -7,10 +7,14 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
+use super::extensions::Purpose;
 use crate::support::document::serialized_as_text;
 use crate::support::files::parent;
 use crate::support::text::list;
 use crate::{Error, Result};
+
+/// Where a node keeps its own tree. Its manifests name files by this path, also in a copy.
+const NODE_FOLDER: &str = "/etc/kubernetes";
 
 /// The two folders of a tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +26,28 @@ pub(crate) struct Folders {
 impl Folders {
     pub(crate) fn holds(&self, path: &Path) -> bool {
         path.starts_with(&self.certificates) || path.starts_with(&self.kubeconfigs)
+    }
+
+    /// A copy may lack what a node keeps outside its tree.
+    pub(super) fn is_a_copy(&self) -> bool {
+        self.kubeconfigs != Path::new(NODE_FOLDER)
+    }
+
+    /// Where this tree has the file that a manifest or a kubeadm configuration names.
+    pub(crate) fn locate(&self, named: impl AsRef<Path>) -> PathBuf {
+        let named = named.as_ref();
+        match named.strip_prefix(NODE_FOLDER).ok().filter(|_| self.is_a_copy()) {
+            Some(inside) => match inside.strip_prefix("pki") {
+                Ok(inside) => self.certificates.join(inside),
+                Err(_) => self.kubeconfigs.join(inside),
+            },
+            None => named.into(),
+        }
+    }
+
+    /// The private key that signs service-account tokens, and the public one.
+    pub(super) fn service_account_keys(&self) -> [PathBuf; 2] {
+        ["sa.key", "sa.pub"].map(|name| self.certificates.join(name))
     }
 
     pub(crate) fn resolved(&self, disk: &dyn Disk) -> Self {
@@ -65,6 +91,7 @@ impl Folders {
     }
 }
 
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Pair {
     pub(crate) certificate: PathBuf,
     pub(crate) key: PathBuf,
@@ -195,8 +222,13 @@ impl Leaf {
         matches!(self, Self::EtcdHealthcheckClient | Self::EtcdPeer | Self::EtcdServer)
     }
 
-    pub(super) fn may_be_absent(self) -> bool {
-        matches!(self, Self::SuperAdmin | Self::Kubelet)
+    /// What its peers must accept it as.
+    pub(super) fn purposes(self) -> &'static [Purpose] {
+        match self {
+            Self::ApiServer | Self::EtcdServer => &[Purpose::Server],
+            Self::EtcdPeer => &[Purpose::Server, Purpose::Client],
+            _ => &[Purpose::Client],
+        }
     }
 
     pub(crate) fn location(self, folders: &Folders) -> LeafLocation {
@@ -316,5 +348,15 @@ impl Selection {
 
     pub(crate) fn covers(&self, leaf: Leaf) -> bool {
         self.names(leaf) || (*self == Self::All && leaf != Leaf::Kubelet)
+    }
+}
+
+impl fmt::Display for Selection {
+    /// As it is typed.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All => f.write_str(Self::ALL),
+            Self::Named(leaves) => f.write_str(&leaves.iter().map(|leaf| leaf.name()).collect::<Vec<_>>().join(" ")),
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::net::IpAddr;
 
 use serde_json::Value;
 
-use super::layout::Component;
+use super::disk::Disk;
+use super::layout::{Component, Folders};
 use super::yaml;
 use crate::support::document;
 use crate::support::timestamp::Timestamp;
@@ -74,6 +75,12 @@ impl Manifest {
             return Err(Error::failed("it is not a pod manifest: it has no metadata"));
         }
         Ok(Self { component, text, pod })
+    }
+
+    /// `None` also when it cannot be read, which tells nothing about a certificate.
+    pub(super) fn read(disk: &dyn Disk, folders: &Folders, component: Component) -> Option<Self> {
+        let file = folders.manifests(component).iter().find_map(|path| disk.read(path).ok())?;
+        Self::parse(component, &file.bytes).ok()
     }
 
     /// The program and its arguments.
@@ -179,7 +186,7 @@ impl Manifest {
         edits
     }
 
-    fn flag(&self, name: &str) -> Option<&str> {
+    pub(super) fn flag(&self, name: &str) -> Option<&str> {
         let words = self.command();
         words.iter().enumerate().rev().find_map(|(place, word)| match word.strip_prefix(name)? {
             "" => words.get(place + 1).copied(),

@@ -21,12 +21,14 @@ pub(crate) mod kubeconfig;
 pub(crate) mod layout;
 pub(crate) mod manifest;
 pub(crate) mod name;
+mod path;
 pub(crate) mod pem;
 pub(crate) mod pending;
 mod pkcs7;
 pub(crate) mod renewal;
 pub(crate) mod san;
 pub(crate) mod scan;
+mod signature;
 pub(crate) mod sync;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{GeneralPurpose, PAD, STANDARD};
 
 use crate::support::document;
 use crate::{Error, Result};
@@ -12,6 +12,9 @@ use crate::{Error, Result};
 pub(crate) const CERTIFICATE: &str = "CERTIFICATE";
 const BEGIN: &str = "-----BEGIN ";
 const DASHES: &str = "-----";
+/// Go's decoder does not mind the spare bits before the padding.
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 
 pub(crate) struct Block<'a> {
     pub(crate) label: &'a str,
@@ -19,6 +22,9 @@ pub(crate) struct Block<'a> {
     pub(crate) place: Range<usize>,
     /// `None` when the END line is missing.
     body: Option<&'a str>,
+    /// The text before the first dash, and after the last.
+    before: &'a str,
+    after: &'a str,
 }
 
 impl Block<'_> {
@@ -32,6 +38,22 @@ impl Block<'_> {
 
     pub(crate) fn is_encrypted(&self) -> bool {
         self.label.starts_with("ENCRYPTED") || self.body.is_some_and(|body| body.contains("Proc-Type:"))
+    }
+
+    pub(super) fn is_commented_out(&self) -> bool {
+        self.before.trim_end_matches([' ', '\t']).ends_with('#')
+    }
+
+    /// Go sees a block only if its BEGIN and END lines each start at the margin, and hold nothing else.
+    fn is_seen_by_go(&self) -> bool {
+        let ends_line = |text: &str| {
+            let rest = text.trim_start_matches([' ', '\t']);
+            rest.is_empty() || rest.starts_with('\n') || rest.starts_with("\r\n")
+        };
+        let is_plain = |body: &str| body.is_ascii() && ends_line(body) && body.ends_with('\n');
+        (self.before.is_empty() || self.before.ends_with('\n'))
+            && self.body.is_some_and(is_plain)
+            && ends_line(self.after)
     }
 
     pub(crate) fn decode(&self) -> Result<Vec<u8>> {
@@ -56,8 +78,23 @@ pub(crate) fn blocks(text: &str) -> impl Iterator<Item = Block<'_>> {
             .find('-')
             .and_then(|_| rest.split_once("-----END "))
             .and_then(|(body, after)| Some((body, limit - after.strip_prefix(label)?.strip_prefix(DASHES)?.len())));
-        Some(Block { label, place: start..closed.map_or(limit, |(_, end)| end), body: closed.map(|(body, _)| body) })
+        let (body, end) = (closed.map(|(body, _)| body), closed.map_or(limit, |(_, end)| end));
+        Some(Block { label, place: start..end, body, before: text.get(..start)?, after: text.get(end..)? })
     })
+}
+
+/// Why Kubernetes cannot load the `wanted` blocks of a file from which we have read them. It takes plain PEM only.
+pub(super) fn unloadable(file: &[u8], wanted: fn(&Block<'_>) -> bool) -> Option<&'static str> {
+    let raw = String::from_utf8_lossy(file);
+    let found: Vec<_> = blocks(&raw).filter(|block| wanted(block) && !block.is_commented_out()).collect();
+    match found.iter().find(|block| !block.is_seen_by_go()) {
+        Some(block) if block.before.ends_with('\u{feff}') => Some("a byte order mark stands before its BEGIN line"),
+        Some(_) => Some("its BEGIN and END lines must each stand alone, not indented, and end in LF or CRLF"),
+        None if found.iter().any(Block::is_encrypted) => Some("the key is encrypted with a passphrase"),
+        None if !found.is_empty() => None,
+        None if blocks(&text(file)).next().is_some() => Some("it is UTF-16 text; save it as ASCII"),
+        None => Some("it is DER, not PEM"),
+    }
 }
 
 pub(crate) fn encode(label: &str, der: &[u8]) -> String {
@@ -93,7 +130,7 @@ pub(crate) fn append(file: &[u8], new: &str) -> Vec<u8> {
 
 /// White space anywhere is skipped.
 pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
+    BASE64.decode(text.split_whitespace().collect::<String>()).ok()
 }
 
 pub(super) fn encode_base64(bytes: &[u8]) -> String {

@@ -1,16 +1,18 @@
 //! Decides which leaves to renew, before any key is made or any file is written.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::certificate::{Chain, Signature};
+use super::config::KubeadmConfig;
 use super::credential::{Credential, Replacement, Trust};
 use super::disk::{Disk, Fault};
 use super::issue::{Identity, Issuer, Lifetime};
 use super::key::{KeyAlgorithm, PrivateKey};
-use super::layout::{Folders, Leaf, Selection};
+use super::layout::{Ca, Folders, Leaf, Selection};
 use super::san::San;
 use super::tree::{Change, Tree};
 use crate::support::duration::{self, DAY};
@@ -113,6 +115,20 @@ pub(crate) struct Plan<'a> {
     pub(crate) warnings: Vec<String>,
 }
 
+impl Plan<'_> {
+    /// It is renewed, or the run will say why not.
+    pub(super) fn deals_with(&self, leaf: Leaf) -> bool {
+        self.jobs.iter().any(|job| job.leaf == leaf)
+            || self.renewed_with_another.contains(&leaf)
+            || self.left.iter().any(|(other, _)| *other == leaf)
+    }
+
+    /// The CAs that did not issue the leaves which are replaced.
+    pub(crate) fn new_cas(&self) -> BTreeSet<Ca> {
+        self.jobs.iter().filter(|job| !job.keeps_chain).map(|job| job.leaf.ca()).collect()
+    }
+}
+
 pub(crate) struct Job<'a> {
     pub(crate) leaf: Leaf,
     pub(crate) lifetime: Lifetime,
@@ -125,6 +141,12 @@ pub(crate) struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// The SANs that `config` asks for and the new certificate will lack. As in kubeadm, a renewal adds none from there.
+    pub(crate) fn lacks(&self, config: &KubeadmConfig) -> Vec<San> {
+        let own = self.identity.extensions.sans();
+        config.sans_of(self.leaf).into_iter().filter(|wanted| !own.iter().any(|san| san.covers(wanted))).collect()
+    }
+
     /// Makes the key and the certificate. This is the slow part, and jobs can run side by side.
     pub(crate) fn run(&self, disk: &dyn Disk) -> Result<Change> {
         let key = new_key(self.credential, self.algorithm)?;
@@ -156,6 +178,19 @@ impl From<Error> for Skip {
 }
 
 impl Request {
+    /// What `certs renew` asks for when it is given no flag.
+    pub(super) fn of(selection: Selection) -> Self {
+        Self {
+            selection,
+            if_expires_within: None,
+            validity: DEFAULT_VALIDITY,
+            key: KeyChoice::Alike,
+            add_sans: Vec::new(),
+            remove_sans: Vec::new(),
+            allow_new_ca: false,
+        }
+    }
+
     pub(crate) fn plan<'a>(&self, tree: &'a Tree, disk: &dyn Disk, now: Timestamp) -> Result<Plan<'a>> {
         let mut plan = Plan::default();
         let real_paths = RealPaths::of(tree, disk);
@@ -181,7 +216,8 @@ impl Request {
             }
         }
         // An unattended run shows no table, and a wrong folder would otherwise pass for one with nothing due.
-        let is_lost = |leaf: &Leaf| !leaf.may_be_absent() && matches!(tree.credential(*leaf), Err(Fault::Absent(_)));
+        let is_lost =
+            |leaf: &Leaf| matches!(tree.credential(*leaf), Err(Fault::Absent(_))) && !tree.may_lack(*leaf, disk);
         let lost: Vec<_> = tree.selected(&self.selection).into_iter().filter(is_lost).collect();
         plan.warnings.extend((!lost.is_empty()).then(|| format!("missing, so not renewed: {}", list(lost))));
         let kubelet = tree.credential(Leaf::Kubelet).ok().filter(|_| self.selection == Selection::All);
@@ -211,15 +247,20 @@ impl Request {
         let (identity, changes_sans) = self.identity(credential)?;
         let by_expiry = self.if_expires_within.filter(|_| !changes_sans);
         if by_expiry.is_some_and(|window| old.not_after > now.after(window)) {
+            // Were it the clock that is behind, a renewal now would have expired once that is put right.
+            if now < old.not_before {
+                let error = Error::refused(format!("it is not valid until {}", old.not_before)).with_hint(format!(
+                    "check this machine's clock; if that is right, run `daytwo certs renew {leaf}`"
+                ));
+                return Err(error.into());
+            }
             let left = Duration::from_secs(old.not_after.seconds_since(now).unsigned_abs());
             let error = Error::refused(format!("not due yet: expires in {}", duration::rough(left)));
             return Err(Skip { code: SkipCode::NotDue, error, is_failure: false });
         }
         if tree.is_external(ca) {
             let error = Error::refused(format!("its CA ({ca}) is external: the CA's key is not on this node"))
-                .with_hint(format!(
-                    "run `daytwo certs csr {leaf} --out-dir DIR`, have it signed, then run `daytwo certs import`"
-                ));
+                .with_hint(format!("run `daytwo certs csr {leaf} --out-dir requests`, and follow what it says"));
             return Err(Skip { code: SkipCode::ExternalCa, error, is_failure: self.if_expires_within.is_some() });
         }
         let authority = tree.authority(ca).map_err(|fault| match fault {
@@ -233,6 +274,9 @@ impl Request {
             let error = Error::refused(format!("its CA ({ca}) did not issue it, so it may belong to another cluster"));
             return Err(error.with_hint("if the CA was replaced on purpose, add --allow-new-ca").into());
         }
+        let had = if keeps_chain { old.extensions()?.sans() } else { Vec::new() };
+        let gained: Vec<_> = identity.extensions.sans().into_iter().filter(|san| !had.contains(san)).collect();
+        authority.check_may_sign(ca, &gained)?;
         let algorithm = self.key.for_credential(credential)?;
         real_paths.check_not_shared(leaf, algorithm.is_some())?;
         if !self.selection.names(leaf) {

@@ -5,6 +5,8 @@ use std::net::IpAddr;
 use std::str::FromStr;
 
 use super::der;
+use crate::support::text::shell_word;
+use crate::support::url::host_of;
 use crate::{Error, Result};
 
 const EMAIL: u8 = 1;
@@ -23,6 +25,45 @@ impl San {
 
     pub(super) fn der(&self) -> &[u8] {
         &self.0
+    }
+
+    /// As `--add-san` takes them, quoted for a shell.
+    pub(crate) fn flag_value(sans: &[Self]) -> String {
+        shell_word(&sans.iter().map(ToString::to_string).collect::<Vec<_>>().join(","))
+    }
+
+    pub(super) fn is_same_kind(&self, other: &Self) -> bool {
+        self.parts().0 == other.parts().0
+    }
+
+    pub(super) fn is_known_to_go(&self) -> bool {
+        [EMAIL, DNS, URI, IP].contains(&self.parts().0)
+    }
+
+    /// A server with this SAN is accepted as `host`.
+    pub(super) fn covers(&self, host: &Self) -> bool {
+        let ((kind, pattern), (host_kind, name)) = (self.parts(), host.parts());
+        let domain = name.iter().position(|byte| *byte == b'.').and_then(|dot| name.get(dot..));
+        let by_wildcard =
+            pattern.strip_prefix(b"*").zip(domain).is_some_and(|(own, its)| own.eq_ignore_ascii_case(its));
+        self == host || (kind == DNS && host_kind == DNS && by_wildcard)
+    }
+
+    /// Whether a name constraint's `subtree` holds this name.
+    pub(super) fn is_within(&self, subtree: &Self) -> bool {
+        let ((kind, value), (subtree_kind, base)) = (self.parts(), subtree.parts());
+        let [name, domain] = [&value, &base].map(|text| String::from_utf8_lossy(text).to_lowercase());
+        match kind {
+            _ if kind != subtree_kind => false,
+            IP => base.split_at_checked(value.len()).is_some_and(|(network, mask)| {
+                let agrees = |((own, its), mask): ((&u8, &u8), &u8)| own & mask == its & mask;
+                mask.len() == value.len() && value.iter().zip(network).zip(mask).all(agrees)
+            }),
+            EMAIL if domain.contains('@') => name == domain,
+            EMAIL => name.rsplit_once('@').is_some_and(|(_, host)| is_in_domain(host, &domain)),
+            URI => host_of(&name).is_some_and(|host| is_in_domain(&host, &domain)),
+            _ => is_in_domain(&name, &domain),
+        }
     }
 
     fn new(kind: u8, value: &[u8]) -> Self {
@@ -86,6 +127,14 @@ impl fmt::Display for San {
             _ => write!(f, "a name of kind {kind}"),
         }
     }
+}
+
+/// A `domain` that starts with a dot holds only the names below it.
+fn is_in_domain(host: &str, domain: &str) -> bool {
+    host.strip_suffix(domain).is_some_and(|rest| {
+        domain.is_empty()
+            || if domain.starts_with('.') { !rest.is_empty() } else { rest.is_empty() || rest.ends_with('.') }
+    })
 }
 
 /// A last label of digits is a mistyped address, not a name.

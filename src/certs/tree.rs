@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::authority::Authority;
 use super::credential::Credential;
 use super::disk::{Depth, Disk, Fault, FileChange};
-use super::layout::{Ca, Folders, Leaf, LeafLocation, Selection};
+use super::kubeconfig::{Kubeconfig, Source};
+use super::layout::{Ca, Component, Folders, Leaf, LeafLocation, Selection};
+use crate::support::files::parent;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,7 @@ pub(crate) enum Etcd {
 pub(crate) struct Tree {
     pub(crate) folders: Folders,
     pub(crate) etcd: Etcd,
+    pub(super) depth: Depth,
     pub(crate) authorities: BTreeMap<Ca, Result<Authority, Fault>>,
     /// The leaves that this node should have, and the optional ones that it does have.
     pub(crate) leaves: BTreeMap<Leaf, Result<Credential, Fault>>,
@@ -40,7 +43,15 @@ impl Tree {
                     "give the directory that holds ca.crt with --cert-dir; for other layouts use `daytwo certs scan`",
                 ));
         }
-        let worker = found == [Leaf::Kubelet];
+        // A control-plane node that has lost its files must not pass for a node that never had them.
+        let has_api_server = folders.manifests(Component::ApiServer).iter().any(|path| disk.exists(path));
+        let has_cluster_ca = disk.exists(&Ca::Kubernetes.files(folders).certificate);
+        let only_ca = match found.as_slice() {
+            _ if has_api_server => None,
+            [Leaf::Kubelet] => Some(Ca::Kubernetes),
+            _ if has_cluster_ca || external_etcd || !found.iter().any(|leaf| leaf.needs_local_etcd()) => None,
+            _ => found.iter().all(|leaf| leaf.ca() == Ca::Etcd).then_some(Ca::Etcd),
+        };
         let etcd = if external_etcd {
             Etcd::DeclaredExternal
         } else if found.iter().any(|leaf| leaf.needs_local_etcd()) || disk.exists(&Ca::Etcd.files(folders).key) {
@@ -51,18 +62,34 @@ impl Tree {
         let expected = |leaf: &Leaf| match leaf {
             _ if depth == Depth::Public && leaf.is_kubeconfig() => false,
             Leaf::Kubelet => found.contains(leaf),
-            _ if worker => false,
-            Leaf::ApiServerEtcdClient => etcd == Etcd::Local || found.contains(leaf),
+            _ if only_ca.is_some_and(|ca| ca == Ca::Kubernetes || ca != leaf.ca()) => false,
+            Leaf::ApiServerEtcdClient => (etcd == Etcd::Local && only_ca.is_none()) || found.contains(leaf),
             _ => etcd == Etcd::Local || !leaf.needs_local_etcd(),
         };
-        let cas = Ca::ALL.into_iter().filter(|ca| !worker || *ca == Ca::Kubernetes);
+        let cas = Ca::ALL.into_iter().filter(|ca| only_ca.is_none_or(|only| *ca == only));
         let leaves = Leaf::ALL.into_iter().filter(expected);
         Ok(Self {
             authorities: cas.map(|ca| (ca, Authority::observe(disk, &ca.files(folders), depth))).collect(),
             leaves: leaves.map(|leaf| (leaf, Credential::observe(disk, leaf.location(folders), depth))).collect(),
             folders: folders.clone(),
             etcd,
+            depth,
         })
+    }
+
+    /// Whether nothing is wrong when `leaf` is found absent.
+    pub(super) fn may_lack(&self, leaf: Leaf, disk: &dyn Disk) -> bool {
+        let LeafLocation::Kubeconfig(path) = leaf.location(&self.folders) else { return false };
+        let Ok(file) = disk.read(&path) else { return matches!(leaf, Leaf::SuperAdmin | Leaf::Kubelet) };
+        let kubeconfig = Kubeconfig::parse(&file.bytes).ok().filter(|_| leaf == Leaf::Kubelet);
+        let Some(user) = kubeconfig.as_ref().and_then(|kubeconfig| kubeconfig.current_user().ok()) else {
+            return false;
+        };
+        match user.certificate() {
+            // The kubelet's own folder is seldom copied along.
+            Some(Source::File(name)) => self.folders.is_a_copy() && !disk.exists(parent(&parent(&path).join(name))),
+            _ => user.has_other_credentials(),
+        }
     }
 
     /// An external etcd's CA is looked at only to verify the API server's client certificate.

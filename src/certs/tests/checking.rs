@@ -36,20 +36,20 @@ fn dates_are_judged_at_their_boundaries() {
 fn a_key_that_may_not_be_read_is_no_failure_and_a_certificate_is_a_warning() {
     let mut disk = Memory::with_pki();
     ["/k/pki/apiserver.key", "/k/pki/ca.key", "/k/admin.conf"].into_iter().for_each(|path| disk.forbid(path));
-    let (tree, policy) = (disk.tree(), policy(now()));
-    assert_eq!(verdict(&policy.leaf(&tree, Leaf::ApiServer)), (Severity::Ok, vec![ProblemCode::KeyNotChecked]));
-    assert_eq!(verdict(&policy.leaf(&tree, Leaf::Admin)), (Severity::Warning, vec![ProblemCode::Unreadable]));
-    assert!(!policy.ca(&tree, Ca::Kubernetes).externally_managed);
+    let found = disk.check(now());
+    assert_eq!(verdict(&found.leaves[&Leaf::ApiServer]), (Severity::Ok, vec![ProblemCode::KeyNotChecked]));
+    assert_eq!(verdict(&found.leaves[&Leaf::Admin]), (Severity::Warning, vec![ProblemCode::Unreadable]));
+    assert!(!found.cas[&Ca::Kubernetes].externally_managed);
 }
 
 #[test]
 fn a_leaf_is_no_better_than_its_ca() {
     let mut disk = Memory::with_pki();
     disk.put("/k/pki/etcd/ca.key", disk.bytes("/k/pki/ca.key"));
-    let (tree, policy) = (disk.tree(), policy(now()));
-    assert_eq!(verdict(&policy.ca(&tree, Ca::Etcd)), (Severity::Critical, vec![ProblemCode::KeyMismatch]));
-    assert_eq!(verdict(&policy.leaf(&tree, Leaf::EtcdPeer)), (Severity::Critical, vec![ProblemCode::CaProblem]));
-    assert_eq!(policy.leaf(&tree, Leaf::ApiServer).status, Severity::Ok);
+    let found = disk.check(now());
+    assert_eq!(verdict(&found.cas[&Ca::Etcd]), (Severity::Critical, vec![ProblemCode::KeyMismatch]));
+    assert_eq!(verdict(&found.leaves[&Leaf::EtcdPeer]), (Severity::Critical, vec![ProblemCode::CaProblem]));
+    assert_eq!(found.leaves[&Leaf::ApiServer].status, Severity::Ok);
 }
 
 #[test]

@@ -8,12 +8,13 @@ mod reissuing;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::check::{ExpiryPolicy, Findings};
 use super::config::KubeadmConfig;
 use super::disk::{Depth, Disk, Fault, File};
 use super::init::InitPlan;
 use super::key::{Encoding, KeyAlgorithm, PrivateKey};
 use super::layout::{Folders, Selection};
-use super::renewal::{DEFAULT_VALIDITY, KeyChoice, Request};
+use super::renewal::Request;
 use super::tree::Tree;
 use crate::Error;
 use crate::support::files::Access;
@@ -32,15 +33,7 @@ fn folders() -> Folders {
 }
 
 fn request(names: &str) -> Request {
-    Request {
-        selection: Selection::parse(&[names.into()]).unwrap(),
-        if_expires_within: None,
-        validity: DEFAULT_VALIDITY,
-        key: KeyChoice::Alike,
-        add_sans: Vec::new(),
-        remove_sans: Vec::new(),
-        allow_new_ca: false,
-    }
+    Request::of(Selection::parse(&[names.into()]).unwrap())
 }
 
 #[derive(Clone)]
@@ -67,6 +60,11 @@ impl Memory {
 
     fn tree(&self) -> Tree {
         Tree::observe(self, &folders(), false, Depth::Full).unwrap()
+    }
+
+    fn check(&self, now: Timestamp) -> Findings {
+        let policy = ExpiryPolicy { now, warn: ExpiryPolicy::WARN, critical: ExpiryPolicy::CRITICAL };
+        Findings::of(&self.tree(), self, &KubeadmConfig::default(), policy)
     }
 
     fn renew(&mut self, request: &Request, at: Timestamp) {

@@ -1,10 +1,15 @@
 //! `daytwo certs check-expiration`.
 
+use std::fmt::Display;
+
 use super::args::{LocationArgs, ThresholdArgs};
 use super::{date, residual};
 use crate::Result;
-use crate::certs::check::{CertificateEntry, ProblemCode};
+use crate::certs::check::CertificateEntry;
+use crate::certs::check::advice::Advice;
+use crate::certs::layout::Leaf;
 use crate::certs::manifest::Address;
+use crate::certs::san::San;
 use crate::cli::args::FailOnArg;
 use crate::cli::output::{Exit, Metrics, Report, Table, Text};
 use crate::cli::session::Session;
@@ -15,7 +20,7 @@ use crate::support::text::list;
 /// Show when each certificate expires, and check its key and issuer
 ///
 /// Exits 10 for a warning and 11 for anything critical: a certificate that is expired, missing or
-/// damaged, whose key does not match, or that another CA issued.
+/// damaged, that Kubernetes cannot load, or that its peers would refuse.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs check-expiration
@@ -83,7 +88,8 @@ impl Report for CertificateReport {
             let labels = [("name", entry.name.as_str())];
             out.gauge("daytwo_certificate_status", "0 ok, 1 warning, 2 critical.", &labels, entry.status.level());
             out.gauge("daytwo_certificate_missing", "1 when it does not exist.", &labels, u8::from(entry.missing));
-            if let Some(expiry) = entry.expiration_date {
+            // An alert on this gauge would fire on every node that is a year old.
+            if let Some(expiry) = entry.expiration_date.filter(|_| !entry.unverified) {
                 out.gauge(
                     "daytwo_certificate_expiration_timestamp_seconds",
                     "When it expires.",
@@ -101,7 +107,7 @@ fn table<'a>(headers: &[&str], entries: impl IntoIterator<Item = &'a Certificate
         let mut cells = vec![if entry.missing { format!("!MISSING! {}", entry.name) } else { entry.name.clone() }];
         if let Some(expiry) = entry.expiration_date {
             cells.extend([date(expiry), residual(entry.residual_time)]);
-            cells.extend(entry.ca_name.clone().filter(|_| with_ca));
+            cells.extend(with_ca.then(|| entry.ca_name.clone().unwrap_or_default()));
             cells.push(if entry.externally_managed { "yes" } else { "no" }.into());
         }
         cells.resize(headers.len(), String::new());
@@ -131,27 +137,24 @@ fn problems(report: &CertificateReport, out: &mut Text) {
         let label = if status == Severity::Ok { "note".into() } else { status.to_string() };
         out.toned(status, format_args!("{label}: {}: {message}", list(names)));
     }
-    let flags = &report.flags;
-    let is_due = |entry: &CertificateEntry| {
-        entry.problems.iter().any(|problem| matches!(problem.code, ProblemCode::Expired | ProblemCode::ExpiresSoon))
-    };
-    for (external, advice) in [
-        (false, "To renew, run `daytwo certs renew all --restart"),
-        (true, "For signing requests to the external CA, run `daytwo certs csr all --out-dir DIR"),
-    ] {
-        if report.certificates.iter().any(|entry| entry.externally_managed == external && is_due(entry)) {
-            out.line(format_args!("{advice}{flags}`"));
+    report.advice.iter().for_each(|advice| out.line(word(advice, &report.flags)));
+}
+
+fn word(advice: &Advice, flags: &impl Display) -> String {
+    match advice {
+        Advice::Renew(names) if names.names(Leaf::Kubelet) => {
+            format!("To renew {names}, run `daytwo certs renew {names}{flags}`, then restart the kubelet")
         }
-    }
-    // `all` leaves these out.
-    for entry in report.other_certificates.iter().filter(|entry| is_due(entry)) {
-        let name = &entry.name;
-        if entry.externally_managed {
-            out.line(format_args!(
-                "For a signing request to its CA, run `daytwo certs csr {name} --out-dir DIR{flags}`"
-            ));
-        } else {
-            out.line(format_args!("To renew {name}, run `daytwo certs renew {name}{flags}`"));
+        Advice::Renew(names) => format!("To renew, run `daytwo certs renew {names} --restart{flags}`"),
+        Advice::Request(names) => {
+            format!("For signing requests to the external CA, run `daytwo certs csr {names} --out-dir requests{flags}`")
+        }
+        Advice::AddSans(sans) => {
+            let sans = San::flag_value(sans);
+            format!("To add the missing names, run `daytwo certs renew apiserver --add-san {sans}{flags}`")
+        }
+        Advice::ReplaceCa(ca) => {
+            format!("No renewal outlasts its CA: replace {ca} by Kubernetes' procedure for manual CA rotation")
         }
     }
 }

@@ -10,7 +10,8 @@ use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::probe;
 use crate::backends::pki::workspace::Workspace;
-use crate::certs::check::{CertificateEntry, ExpiryPolicy, ProblemCode};
+use crate::certs::check::advice::Advice;
+use crate::certs::check::{CertificateEntry, ExpiryPolicy, Findings, ProblemCode};
 use crate::certs::disk::{Depth, Disk};
 use crate::certs::layout::{Component, Leaf};
 use crate::certs::manifest::Address;
@@ -76,6 +77,8 @@ pub struct CertificateReport {
     pub other_certificates: Vec<CertificateEntry>,
     #[serde(skip)]
     pub(crate) flags: TreeFlags,
+    #[serde(skip)]
+    pub(crate) advice: Vec<Advice>,
 }
 
 impl CertificateReport {
@@ -84,9 +87,10 @@ impl CertificateReport {
         self.certificates.iter().chain(&self.other_certificates).chain(&self.certificate_authorities)
     }
 
-    /// The entry that expires first.
+    /// The entry that expires first, of those that some peer verifies.
     pub fn soonest(&self) -> Option<&CertificateEntry> {
-        self.entries().filter(|entry| entry.expiration_date.is_some()).min_by_key(|entry| entry.expiration_date)
+        let dated = self.entries().filter(|entry| entry.expiration_date.is_some() && !entry.unverified);
+        dated.min_by_key(|entry| entry.expiration_date)
     }
 }
 
@@ -115,9 +119,10 @@ impl Cluster {
             self.operator.warn(&format!("pending restarts were not checked: {error}"));
             Default::default()
         });
+        let findings = Findings::of(&tree, &LocalDisk, &target.config, policy);
+        let advice = findings.advice(&tree, &LocalDisk, policy.now);
         let (mut certificates, mut other_certificates) = (Vec::new(), Vec::new());
-        for &leaf in tree.leaves.keys() {
-            let mut entry = policy.leaf(&tree, leaf);
+        for (leaf, mut entry) in findings.leaves {
             if let Some(component) = leaf.read_once_by()
                 && self.is_restart_pending(&target.folders, &pending, component)
             {
@@ -132,16 +137,17 @@ impl Cluster {
                 leaf == Leaf::Kubelet || (!tree.manages(leaf.ca()) && tree.etcd == Etcd::DeclaredExternal);
             if is_unlisted { &mut other_certificates } else { &mut certificates }.push(entry);
         }
-        let cas = tree.authorities.keys().filter(|ca| tree.manages(**ca));
+        other_certificates.extend(findings.kubelet_serving.into_iter().chain(findings.others));
         let report = CertificateReport {
             kind: "CertificateExpirationInfo".into(),
             api_version: "output.kubeadm.k8s.io/v1alpha3".into(),
             status: Severity::Ok,
             cert_dir: target.folders.certificates.clone(),
             certificates,
-            certificate_authorities: cas.map(|ca| policy.ca(&tree, *ca)).collect(),
+            certificate_authorities: findings.cas.into_values().collect(),
             other_certificates,
             flags: target.flags.clone(),
+            advice,
         };
         Ok(CertificateReport { status: Severity::worst(report.entries().map(|entry| entry.status)), ..report })
     }

@@ -55,7 +55,7 @@ impl Cluster {
 
     fn plan_import(&self, signed: &Signed, tree: &Tree) -> Result<UpdatePlan> {
         let Answers { certificates, unsigned, passed_over } = signed.read(tree)?;
-        let import::Plan { changes, mut skipped, mut warnings } =
+        let import::Plan { changes, mut skipped, mut warnings, .. } =
             import::plan(&certificates, signed.named(), tree, &LocalDisk, self.clock.now())?;
         let changed = certificates.iter().filter(|one| changes.iter().any(|change| change.leaf == one.leaf));
         let leaves = changed.map(|one| (one.leaf, Some(one.chain.first.not_after))).collect();

@@ -9,13 +9,14 @@ use super::update::{PkiUpdate, UpdatePlan};
 use crate::backends::pki::backup::Cause;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::map_in_parallel;
+use crate::certs::check::{ExpiryPolicy, Findings};
 use crate::certs::config::usable_validity;
 use crate::certs::disk::Depth;
 use crate::certs::key::KeyAlgorithm;
 use crate::certs::layout::{Leaf, Selection};
 use crate::certs::renewal::{DEFAULT_VALIDITY, KeyChoice, Plan, Request};
 use crate::certs::san::San;
-use crate::certs::tree::Change;
+use crate::certs::tree::{Change, Tree};
 use crate::ops::Cluster;
 use crate::support::text::list;
 use crate::{Error, ErrorKind, Result};
@@ -116,7 +117,7 @@ impl Cluster {
     fn renew(&self, target: &PkiTarget, request: &Request, options: &RenewOptions) -> Result<RenewReport> {
         let update = PkiUpdate::begin(self, target, Cause::Renew, &options.follow_up)?;
         let tree = target.observe(Depth::Full)?;
-        let plan = request.plan(&tree, &LocalDisk, self.clock.now());
+        let plan = self.plan_renewal(target, request, &tree);
         if options.dry_run {
             let plan = UpdatePlan { keeps_keys: options.reuse_key, ..update_plan(plan?, Vec::new()) };
             return update.dry_run_report(&plan);
@@ -125,11 +126,37 @@ impl Cluster {
         let mut pki = update.lock(plan)?;
         let tree = target.observe(Depth::Full)?;
         update.clean_up_killed_run(&tree, request.selection.named())?;
-        let plan = request.plan(&tree, &LocalDisk, self.clock.now())?;
+        let plan = self.plan_renewal(target, request, &tree)?;
         let changes = make_keys_and_certificates(&plan)?;
         let mut report = update.install(&mut pki, &update_plan(plan, changes))?;
         update.follow_up(&mut pki, &mut report);
         update.finish(&pki, report)
+    }
+
+    /// The plan, with a warning for all that it leaves wrong.
+    fn plan_renewal<'a>(&self, target: &PkiTarget, request: &Request, tree: &'a Tree) -> Result<Plan<'a>> {
+        let now = self.clock.now();
+        let mut plan = request.plan(tree, &LocalDisk, now)?;
+        if let Some(window) = request.if_expires_within {
+            let policy = ExpiryPolicy { now, warn: window, critical: window };
+            let findings = Findings::of(tree, &LocalDisk, &target.config, policy);
+            let unsaid = findings.left_unsaid(&request.selection, &plan);
+            plan.warnings
+                .extend(unsaid.iter().map(|finding| format!("{finding}; see `daytwo certs check-expiration`")));
+        }
+        for job in &plan.jobs {
+            let (leaf, lacking) = (job.leaf, job.lacks(&target.config));
+            if !lacking.is_empty() {
+                plan.warnings.push(format!(
+                    "{leaf} lacks {}, which --config lists, and a renewal keeps the old names; to add more, run \
+                     `daytwo certs renew {leaf} --add-san {}`",
+                    list(&lacking),
+                    San::flag_value(&lacking)
+                ));
+            }
+        }
+        plan.warnings.iter_mut().for_each(|warning| *warning = target.flags.add_to(warning));
+        Ok(plan)
     }
 }
 

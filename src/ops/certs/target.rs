@@ -45,13 +45,18 @@ impl TreeFlags {
 
     /// Adds them to each command that the error's hint suggests.
     pub(super) fn add_to_hint(&self, error: Error) -> Error {
+        let hint = error.hint().map(|hint| self.add_to(hint));
+        hint.into_iter().fold(error, Error::with_hint)
+    }
+
+    pub(super) fn add_to(&self, message: &str) -> String {
         let complete = |piece: &str| match piece.strip_prefix("daytwo certs ") {
             // These two are mentioned, and not suggested.
             None | Some("csr" | "scan") => piece.into(),
+            Some(_) if piece.ends_with(&self.0) => piece.into(),
             Some(_) => format!("{piece}{self}"),
         };
-        let hint = error.hint().map(|hint| hint.split('`').map(complete).collect::<Vec<String>>().join("`"));
-        hint.into_iter().fold(error, Error::with_hint)
+        message.split('`').map(complete).collect::<Vec<String>>().join("`")
     }
 }
 

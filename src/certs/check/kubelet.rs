@@ -1,0 +1,115 @@
+//! The certificate that the kubelet serves, for `kubectl logs`, `kubectl exec` and metrics.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::entry::{CertificateEntry, ProblemCode};
+use super::inspection::Inspection;
+use super::outside;
+use crate::certs::credential::Credential;
+use crate::certs::disk::{Depth, Fault};
+use crate::certs::extensions::Purpose;
+use crate::certs::layout::{Ca, Leaf, LeafLocation, Pair};
+use crate::certs::yaml;
+use crate::support::document;
+use crate::support::files::parent;
+use crate::support::severity::Severity;
+
+const NAME: &str = "kubelet-serving";
+const DEFAULT_FOLDER: &str = "/var/lib/kubelet/pki";
+const CLIENT_FILE: &str = "kubelet-client-current.pem";
+const ROTATED_FILE: &str = "kubelet-server-current.pem";
+
+/// Of a KubeletConfiguration.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Settings {
+    tls_cert_file: Option<PathBuf>,
+    tls_private_key_file: Option<PathBuf>,
+    #[serde(rename = "serverTLSBootstrap")]
+    requests_one: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// The kubelet makes it at a start that finds none, and never renews it.
+    SelfMade,
+    /// The kubelet asks the cluster for it, and someone has to approve each request.
+    Requested,
+    Configured,
+}
+
+/// `None` where there is no kubelet's folder to look in, as in a copied tree.
+pub(super) fn serving_certificate(inspection: &Inspection<'_>) -> Option<CertificateEntry> {
+    let (pair, origin) = files_in(&folder(inspection)?, inspection);
+    let mut entry = match (Credential::observe(inspection.disk, LeafLocation::Pair(pair), Depth::Full), origin) {
+        (Ok(credential), _) => judge(inspection, &credential),
+        (Err(Fault::Absent(_)), Origin::SelfMade) => return None,
+        (Err(Fault::Absent(_)), Origin::Requested) => {
+            let mut entry = CertificateEntry { missing: true, ..CertificateEntry::new(NAME) };
+            entry.add(ProblemCode::Missing, Severity::Warning, "the kubelet has none, so `kubectl logs` fails there");
+            entry
+        }
+        (Err(fault), _) => CertificateEntry::faulty(NAME, &fault),
+    };
+    if origin == Origin::Requested {
+        let waits = [ProblemCode::Missing, ProblemCode::Expired, ProblemCode::ExpiresSoon];
+        for problem in entry.problems.iter_mut().filter(|problem| waits.contains(&problem.code)) {
+            problem.message += "; its request may be waiting for approval in `kubectl get csr`";
+        }
+    }
+    Some(entry)
+}
+
+fn folder(inspection: &Inspection<'_>) -> Option<PathBuf> {
+    let tree = inspection.tree;
+    let credential = tree.leaves.get(&Leaf::Kubelet)?.as_ref().ok();
+    let rotated = credential.and_then(|found| found.references().find(|path| path.ends_with(CLIENT_FILE)));
+    rotated.map(|path| parent(path).into()).or((!tree.folders.is_a_copy()).then(|| DEFAULT_FOLDER.into()))
+}
+
+fn files_in(folder: &Path, inspection: &Inspection<'_>) -> (Pair, Origin) {
+    let (root, rotated) = (parent(folder), folder.join(ROTATED_FILE));
+    let file = inspection.disk.read(&root.join("config.yaml")).ok();
+    let settings = file.and_then(|file| yaml::read(&document::decode(&file.bytes).ok()?, "").ok());
+    let is_requested = match settings {
+        Some(Settings { tls_cert_file: Some(certificate), tls_private_key_file: Some(key), .. })
+            if !certificate.as_os_str().is_empty() =>
+        {
+            return (Pair { certificate: root.join(certificate), key: root.join(key) }, Origin::Configured);
+        }
+        Some(settings) => settings.requests_one == Some(true),
+        None => inspection.disk.exists(&rotated),
+    };
+    match is_requested {
+        true => (Pair { certificate: rotated.clone(), key: rotated }, Origin::Requested),
+        false => (Pair { certificate: folder.join("kubelet.crt"), key: folder.join("kubelet.key") }, Origin::SelfMade),
+    }
+}
+
+fn judge(inspection: &Inspection<'_>, credential: &Credential) -> CertificateEntry {
+    let (mut entry, chain) = (inspection.loaded(NAME, credential), &credential.chain);
+    let cluster_ca = inspection.tree.authority(Ca::Kubernetes).ok();
+    let is_the_cluster_s = cluster_ca.is_some_and(|ca| chain.path_to(&ca.bundle).is_some());
+    // The kubelet makes a CA of its own for it, and appends that.
+    let is_self_signed = !is_the_cluster_s && chain.path_to(chain).is_some();
+    entry.ca_name = is_the_cluster_s.then(|| Ca::Kubernetes.name().into());
+    entry.externally_managed = !is_the_cluster_s;
+    match inspection.api_server.as_ref().and_then(|pod| pod.flag("--kubelet-certificate-authority")) {
+        Some(ca_file) => outside::add_ca_file(inspection, &mut entry, credential, Purpose::Server, ca_file.as_ref()),
+        None if is_self_signed => excuse_dates(&mut entry),
+        None => {}
+    }
+    entry
+}
+
+fn excuse_dates(entry: &mut CertificateEntry) {
+    let of_dates = [ProblemCode::Expired, ProblemCode::ExpiresSoon, ProblemCode::NotYetValid];
+    for problem in entry.problems.iter_mut().filter(|problem| of_dates.contains(&problem.code)) {
+        problem.status = Severity::Ok;
+        problem.message += "; it is self-signed, and kubeadm's API server does not verify it";
+    }
+    entry.status = Severity::worst(entry.problems.iter().map(|problem| problem.status));
+    entry.unverified = true;
+}
