@@ -859,7 +859,7 @@ _daytwo() {
                     return 0
                     ;;
                 --key-algorithm)
-                    COMPREPLY=($(compgen -W "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384 ECDSA-P521" -- "${cur}"))
                     return 0
                     ;;
                 --cert-dir)
@@ -1213,7 +1213,7 @@ _daytwo() {
                     return 0
                     ;;
                 --key-algorithm)
-                    COMPREPLY=($(compgen -W "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384 ECDSA-P521" -- "${cur}"))
                     return 0
                     ;;
                 --cert-dir)
@@ -1292,7 +1292,7 @@ _daytwo() {
                     return 0
                     ;;
                 --key-algorithm)
-                    COMPREPLY=($(compgen -W "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384 ECDSA-P521" -- "${cur}"))
                     return 0
                     ;;
                 --add-san)
@@ -1387,7 +1387,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__restart)
-            opts="-o -v -h --timeout --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help etcd kube-apiserver kube-controller-manager kube-scheduler"
+            opts="-o -v -h --force --timeout --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help etcd kube-apiserver kube-controller-manager kube-scheduler"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

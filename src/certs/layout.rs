@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
 use super::extensions::Purpose;
+use super::pod::{Component, Pod};
 use crate::support::document::serialized_as_text;
 use crate::support::files::parent;
 use crate::support::text::list;
@@ -75,14 +76,14 @@ impl Folders {
         self.kubeconfigs.join("manifests")
     }
 
-    /// The names that a component's static pod manifest may have.
-    pub(crate) fn manifests(&self, component: Component) -> [PathBuf; 3] {
-        ["yaml", "yml", "json"].map(|extension| self.manifest_folder().join(format!("{component}.{extension}")))
+    /// The paths that a static pod's manifest may have.
+    pub(crate) fn manifests(&self, pod: &Pod) -> Vec<PathBuf> {
+        pod.file_names().into_iter().map(|name| self.manifest_folder().join(name)).collect()
     }
 
     fn changeable_files(&self) -> impl Iterator<Item = PathBuf> {
         let leaves = Leaf::ALL.into_iter().flat_map(|leaf| leaf.location(self).files());
-        leaves.chain(Component::ALL.into_iter().flat_map(|component| self.manifests(component)))
+        leaves.chain(Component::ALL.into_iter().flat_map(|component| self.manifests(&component.into())))
     }
 
     fn pair(&self, stem: &str) -> Pair {
@@ -266,51 +267,6 @@ impl FromStr for Leaf {
 }
 
 serialized_as_text!(Leaf);
-
-/// A control-plane component, in the order in which they are restarted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Component {
-    #[serde(rename = "etcd")]
-    Etcd,
-    #[serde(rename = "kube-apiserver")]
-    ApiServer,
-    #[serde(rename = "kube-controller-manager")]
-    ControllerManager,
-    #[serde(rename = "kube-scheduler")]
-    Scheduler,
-}
-
-impl Component {
-    pub(crate) const ALL: [Self; 4] = [Self::Etcd, Self::ApiServer, Self::ControllerManager, Self::Scheduler];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Etcd => "etcd",
-            Self::ApiServer => "kube-apiserver",
-            Self::ControllerManager => "kube-controller-manager",
-            Self::Scheduler => "kube-scheduler",
-        }
-    }
-}
-
-impl fmt::Display for Component {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Component {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let is_named =
-            |component: &Self| component.name() == text || component.name().strip_prefix("kube-") == Some(text);
-        Self::ALL
-            .into_iter()
-            .find(is_named)
-            .ok_or_else(|| Error::usage(format!("no component is named {text:?}; the names are {}", list(Self::ALL))))
-    }
-}
 
 /// The leaves that a command was given.
 #[derive(Clone, Debug, PartialEq, Eq)]

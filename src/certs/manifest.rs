@@ -1,18 +1,19 @@
-//! A static pod's manifest: where its program listens, and the edit that makes the kubelet restart it.
+//! A static pod's manifest: what it runs and mounts, and where its program listens.
 
 use std::fmt;
 use std::net::IpAddr;
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::disk::Disk;
-use super::layout::{Component, Folders};
-use super::yaml;
+use super::layout::Folders;
+use super::pod::{Component, Pod};
+use super::{annotation, yaml};
 use crate::support::document;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
-const ANNOTATION: &str = "daytwo/restartedAt";
 const LOOPBACK: &str = "127.0.0.1";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,131 +63,105 @@ pub(crate) struct HealthCheck {
 }
 
 pub(crate) struct Manifest {
-    component: Component,
+    pub(crate) pod: Pod,
     text: String,
-    pod: Value,
+    document: Value,
+}
+
+/// What marks a container's processes in the host's table of mounts.
+pub(crate) struct Container<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) mount_paths: Vec<&'a str>,
 }
 
 impl Manifest {
-    pub(crate) fn parse(component: Component, bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(pod: Pod, bytes: &[u8]) -> Result<Self> {
         let text = document::decode(bytes)?.into_owned();
-        let pod: Value = yaml::read(&text, "a pod manifest")?;
-        if !pod.get("metadata").is_some_and(Value::is_object) {
+        let document: Value = yaml::read(&text, "a pod manifest")?;
+        if !document.get("metadata").is_some_and(Value::is_object) {
             return Err(Error::failed("it is not a pod manifest: it has no metadata"));
         }
-        Ok(Self { component, text, pod })
+        Ok(Self { pod, text, document })
     }
 
     /// `None` also when it cannot be read, which tells nothing about a certificate.
     pub(super) fn read(disk: &dyn Disk, folders: &Folders, component: Component) -> Option<Self> {
-        let file = folders.manifests(component).iter().find_map(|path| disk.read(path).ok())?;
-        Self::parse(component, &file.bytes).ok()
+        let file = folders.manifests(&component.into()).iter().find_map(|path| disk.read(path).ok())?;
+        Self::parse(component.into(), &file.bytes).ok()
+    }
+
+    /// Its namespace and name. The kubelet runs only the first of the manifests that share them.
+    pub(super) fn full_name(&self) -> [Option<&str>; 2] {
+        ["/metadata/namespace", "/metadata/name"].map(|field| self.document.pointer(field)?.as_str())
     }
 
     /// The program and its arguments.
     pub(crate) fn command(&self) -> Vec<&str> {
-        let containers = self.pod.pointer("/spec/containers").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-        let own = containers.iter().find(|container| container["name"] == self.component.name()).or(containers.first());
-        let lists = own.into_iter().flat_map(|container| [&container["command"], &container["args"]]);
+        let lists = self.main_container().into_iter().flat_map(|own| [&own["command"], &own["args"]]);
         lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect()
     }
 
-    /// Where it serves TLS.
-    pub(crate) fn address(&self) -> Address {
-        let default_port = match self.component {
-            Component::Etcd => {
+    pub(crate) fn container(&self) -> Option<Container<'_>> {
+        let own = self.main_container()?;
+        let mount_paths = items(own, "/volumeMounts").iter().filter_map(|mount| mount["mountPath"].as_str()).collect();
+        Some(Container { name: own["name"].as_str()?, mount_paths })
+    }
+
+    /// It mounts that file, or mounts a folder above it and names the file.
+    pub(super) fn mounts(&self, file: &Path, folders: &Folders) -> bool {
+        let mut words = self.text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+        let is_named = words.any(|word| file.file_name().is_some_and(|name| name == word));
+        let volumes = items(&self.document, "/spec/volumes").iter();
+        let mut paths = volumes.filter_map(|volume| volume.pointer("/hostPath/path")?.as_str());
+        is_named && paths.any(|path| file.starts_with(folders.locate(path)))
+    }
+
+    /// Where a component serves TLS.
+    pub(crate) fn address(&self) -> Option<Address> {
+        let default_port = match self.pod {
+            Pod::Component(Component::Etcd) => {
                 let listening = self.first_url("--listen-client-urls").and_then(Address::of_url);
-                return listening.unwrap_or(Address::loopback(Address::ETCD_PORT));
+                return listening.or(Some(Address::loopback(Address::ETCD_PORT)));
             }
-            Component::ApiServer => Address::API_SERVER_PORT,
-            Component::ControllerManager => 10257,
-            Component::Scheduler => 10259,
+            Pod::Component(Component::ApiServer) => Address::API_SERVER_PORT,
+            Pod::Component(Component::ControllerManager) => 10257,
+            Pod::Component(Component::Scheduler) => 10259,
+            Pod::Other(_) => return None,
         };
         let port = self.flag("--secure-port").and_then(|port| port.parse().ok()).unwrap_or(default_port);
         let host = self.flag("--bind-address").and_then(|host| host.parse::<IpAddr>().ok());
-        host.filter(|host| !host.is_unspecified())
-            .map_or(Address::loopback(port), |host| Address { host: host.to_string(), port })
+        let host = host.filter(|host| !host.is_unspecified());
+        Some(host.map_or(Address::loopback(port), |host| Address { host: host.to_string(), port }))
     }
 
     /// It makes itself a new serving certificate at each start.
     pub(crate) fn serves_self_signed(&self) -> bool {
-        matches!(self.component, Component::ControllerManager | Component::Scheduler)
+        matches!(self.pod, Pod::Component(Component::ControllerManager | Component::Scheduler))
             && self.flag("--tls-cert-file").is_none()
     }
 
-    pub(crate) fn health_check(&self) -> HealthCheck {
-        match self.component {
+    /// Only a component has one that is known.
+    pub(crate) fn health_check(&self) -> Option<HealthCheck> {
+        Some(match self.pod {
             // Its client port wants a certificate; kubeadm's own probes use this one.
-            Component::Etcd => {
+            Pod::Component(Component::Etcd) => {
                 let url = self.first_url("--listen-metrics-urls");
                 let address = url.and_then(Address::of_url).unwrap_or(Address::loopback(2381));
                 HealthCheck { address, tls: url.is_some_and(|url| url.starts_with("https")), path: "/health" }
             }
-            Component::ApiServer => HealthCheck { address: self.address(), tls: true, path: "/readyz" },
-            _ => HealthCheck { address: self.address(), tls: true, path: "/healthz" },
-        }
+            Pod::Component(Component::ApiServer) => {
+                HealthCheck { address: self.address()?, tls: true, path: "/readyz" }
+            }
+            _ => HealthCheck { address: self.address()?, tls: true, path: "/healthz" },
+        })
     }
 
-    /// The same text with a new value in one annotation.
-    ///
-    /// Each likely place is tried, and the edit that reads back as exactly that change is the answer.
+    /// The same text, changed so that the kubelet restarts the pod.
     pub(crate) fn restarted(&self, now: Timestamp) -> Result<String> {
-        let mut wanted = self.pod.clone();
-        let annotations = wanted.get_mut("metadata").and_then(Value::as_object_mut).map(|metadata| {
-            let slot = metadata.entry("annotations").or_insert(Value::Null);
-            if slot.is_null() {
-                *slot = Value::Object(serde_json::Map::new());
-            }
-            slot
-        });
-        let annotations = annotations.and_then(Value::as_object_mut).ok_or_else(not_editable)?;
-        let old = annotations.get(ANNOTATION).and_then(Value::as_str).map(str::to_owned);
-        // The kubelet acts on a difference, so two restarts within a second still need two values.
-        let stamp = if old == Some(now.to_string()) { format!("{now} again") } else { now.to_string() };
-        annotations.insert(ANNOTATION.into(), stamp.clone().into());
-        let edits = match old.filter(|old| !old.is_empty()) {
-            Some(old) => self.text.match_indices(&old).map(|(at, _)| (at..at + old.len(), stamp.clone())).collect(),
-            None => self.insertions(&stamp),
-        };
-        let mut edited = edits.into_iter().take(MOST_EDITS_TRIED).map(|(place, new)| {
-            let mut text = self.text.clone();
-            text.replace_range(place, &new);
-            text
-        });
-        edited.find(|text| yaml::read::<Value>(text, "").is_ok_and(|pod| pod == wanted)).ok_or_else(not_editable)
+        annotation::stamp(&self.text, &self.document, now)
     }
 
-    fn insertions(&self, stamp: &str) -> Vec<(std::ops::Range<usize>, String)> {
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let (in_block, in_flow) = (format!("{ANNOTATION}: \"{stamp}\""), format!("\"{ANNOTATION}\": \"{stamp}\""));
-        let mut edits = Vec::new();
-        for key in ["annotations", "metadata"] {
-            for (start, _) in self.text.match_indices(key) {
-                let rest = self.text.get(start + key.len()..).unwrap_or_default();
-                let Some(rest) = rest.trim_start_matches(['"', '\'', ' ']).strip_prefix(':') else { continue };
-                let at = |tail: &str| self.text.len() - tail.len()..self.text.len() - tail.len();
-                if let Some(inside) = rest.trim_start().strip_prefix('{') {
-                    let comma = if inside.trim_start().starts_with('}') { "" } else { ", " };
-                    let entry =
-                        if key == "metadata" { format!("\"annotations\": {{{in_flow}}}") } else { in_flow.clone() };
-                    edits.push((at(inside), entry + comma));
-                } else if let Some((_, below)) = rest.split_once('\n') {
-                    let next = below.lines().find(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
-                    let indent = " ".repeat(next.map_or(0, |line| line.len() - line.trim_start().len()));
-                    if key == "metadata" {
-                        edits.push((at(below), format!("{indent}annotations:{newline}{indent}  {in_block}{newline}")));
-                    } else {
-                        edits.extend(
-                            ["", "  ", "    "].map(|more| (at(below), format!("{indent}{more}{in_block}{newline}"))),
-                        );
-                    }
-                }
-            }
-        }
-        edits
-    }
-
-    pub(super) fn flag(&self, name: &str) -> Option<&str> {
+    pub(crate) fn flag(&self, name: &str) -> Option<&str> {
         let words = self.command();
         words.iter().enumerate().rev().find_map(|(place, word)| match word.strip_prefix(name)? {
             "" => words.get(place + 1).copied(),
@@ -197,12 +172,13 @@ impl Manifest {
     fn first_url(&self, flag: &str) -> Option<&str> {
         self.flag(flag)?.split(',').next()
     }
+
+    fn main_container(&self) -> Option<&Value> {
+        let containers = items(&self.document, "/spec/containers");
+        containers.iter().find(|container| container["name"] == self.pod.name()).or(containers.first())
+    }
 }
 
-/// Each try parses the file again.
-const MOST_EDITS_TRIED: usize = 32;
-
-fn not_editable() -> Error {
-    Error::failed("the annotation that restarts the pod cannot be added to it")
-        .with_hint("give it a plain metadata.annotations mapping")
+fn items<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {
+    value.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

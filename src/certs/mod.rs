@@ -1,5 +1,6 @@
 //! Certificates: the kubeadm layout, inspection and issuing.
 
+mod annotation;
 pub(crate) mod answer;
 pub(crate) mod api;
 pub(crate) mod authority;
@@ -25,6 +26,8 @@ mod path;
 pub(crate) mod pem;
 pub(crate) mod pending;
 mod pkcs7;
+pub(crate) mod pod;
+pub(crate) mod readers;
 pub(crate) mod renewal;
 pub(crate) mod san;
 pub(crate) mod scan;

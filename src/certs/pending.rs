@@ -5,18 +5,19 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::{Component, Leaf};
+use super::layout::Leaf;
+use super::pod::{Component, Pod};
 use crate::support::timestamp::Timestamp;
 
 /// Stored as `owed.json` beside the backups. Later releases must read it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct PendingActions {
-    /// For each component, the process that had the old certificate.
-    pub(crate) restarts: BTreeMap<Component, ProcessIdentity>,
+    /// For each pod, the process that had the old certificate.
+    pub(crate) restarts: BTreeMap<Pod, ProcessIdentity>,
     /// Those found to have no static pod, which is said once. They stay pending: a manifest may come back.
     #[serde(rename = "withoutPod", skip_serializing_if = "BTreeSet::is_empty")]
-    pub(crate) without_pod: BTreeSet<Component>,
+    pub(crate) without_pod: BTreeSet<Pod>,
     /// The leaves that changed since a hook last succeeded.
     pub(crate) hook: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -24,6 +25,11 @@ pub(crate) struct PendingActions {
 }
 
 impl PendingActions {
+    pub(crate) fn owe(&mut self, pod: Pod, running: ProcessIdentity) {
+        self.without_pod.remove(&pod);
+        self.restarts.insert(pod, running);
+    }
+
     /// The components that read the leaves in `hook` only when they start.
     pub(crate) fn hook_components(&self) -> Vec<Component> {
         Leaf::ALL.into_iter().filter(|leaf| self.hook.contains(leaf.name())).filter_map(Leaf::read_once_by).collect()
@@ -34,22 +40,22 @@ impl PendingActions {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct InterruptedRestarts {
     pub(crate) time: Timestamp,
-    /// The components on its command line. Empty for a run of the pending restarts.
-    pub(crate) named: Vec<Component>,
+    /// The pods on its command line. Empty for a run of the pending restarts.
+    pub(crate) named: Vec<Pod>,
     /// For each manifest that it changed, the process that ran before.
-    pub(crate) requested: BTreeMap<Component, ProcessIdentity>,
+    pub(crate) requested: BTreeMap<Pod, ProcessIdentity>,
 }
 
 impl InterruptedRestarts {
     /// Later than this, the same command is more likely a new request than a second try.
     const RESUME_WITHIN: Duration = Duration::from_secs(15 * 60);
 
-    pub(crate) fn is_resumed_by(&self, named: &[Component], now: Timestamp) -> bool {
+    pub(crate) fn is_resumed_by(&self, named: &[Pod], now: Timestamp) -> bool {
         self.named == named && (self.time..=self.time.after(Self::RESUME_WITHIN)).contains(&now)
     }
 }
 
-/// What tells one process of a component from the next, as seen at one moment.
+/// What tells one process of a pod from the next, as seen at one moment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ProcessIdentity {
     pub(crate) time: Timestamp,
@@ -62,12 +68,12 @@ pub(crate) struct ProcessIdentity {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Instance {
     pub(crate) id: String,
-    /// When the component started, to within a second or two.
+    /// When it started, to within a second or two.
     pub(crate) started: Timestamp,
 }
 
 impl ProcessIdentity {
-    /// True only on evidence that the component has started since `earlier`.
+    /// True only on evidence that the pod has started since `earlier`.
     pub(crate) fn shows_restart_since(&self, earlier: &Self) -> bool {
         let is_new = |now: &Option<Instance>, then: &Option<Instance>| match (now, then) {
             (Some(now), Some(then)) => now.id != then.id,

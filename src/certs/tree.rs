@@ -6,7 +6,8 @@ use super::authority::Authority;
 use super::credential::Credential;
 use super::disk::{Depth, Disk, Fault, FileChange};
 use super::kubeconfig::{Kubeconfig, Source};
-use super::layout::{Ca, Component, Folders, Leaf, LeafLocation, Selection};
+use super::layout::{Ca, Folders, Leaf, LeafLocation, Selection};
+use super::pod::Component;
 use crate::support::files::parent;
 use crate::{Error, Result};
 
@@ -44,7 +45,7 @@ impl Tree {
                 ));
         }
         // A control-plane node that has lost its files must not pass for a node that never had them.
-        let has_api_server = folders.manifests(Component::ApiServer).iter().any(|path| disk.exists(path));
+        let has_api_server = folders.manifests(&Component::ApiServer.into()).iter().any(|path| disk.exists(path));
         let has_cluster_ca = disk.exists(&Ca::Kubernetes.files(folders).certificate);
         let only_ca = match found.as_slice() {
             _ if has_api_server => None,

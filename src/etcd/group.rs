@@ -134,6 +134,10 @@ impl Member {
         self.reachability == Reachability::Reachable
     }
 
+    pub(crate) fn name_or_id(&self) -> String {
+        if self.name.is_empty() { self.id.to_string() } else { self.name.clone() }
+    }
+
     /// Where its peers reach it, as `HOST:PORT`.
     pub(crate) fn address(&self) -> String {
         let url = self.peer_urls.first().map_or("", String::as_str);

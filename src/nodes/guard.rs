@@ -218,7 +218,7 @@ mod tests {
         assert_eq!(removal(&fleet, &fleet.nodes[0], true), Ok(()));
         assert_eq!(
             removal(&Fleet { raft: Raft::External, ..fleet.clone() }, &fleet.nodes[0], true),
-            refuse(&fleet, Reason::StillAManager { word: fleet.nodes[1].hostname.clone() })
+            refuse(&fleet, Reason::StillAManager { word: fleet.nodes[0].id.clone() })
         );
         fleet.nodes[1].member_only = true;
         assert_eq!(removal(&fleet, &fleet.nodes[0], true), refuse(&fleet, Reason::LastManager));

@@ -31,12 +31,14 @@ impl Etcd {
     }
 
     /// Asks every member for its status. One endpoint that answers is enough to find the rest.
-    pub(crate) async fn survey(&self, mut endpoints: BTreeSet<String>, kubernetes_id: &str) -> Result<Group> {
+    pub(crate) async fn survey(&self, mut endpoints: BTreeSet<String>, kubernetes_id: Option<&str>) -> Result<Group> {
         let gateway = self.gateway()?;
         endpoints.extend(self.last_seen.borrow().iter().cloned());
         let (mut answers, failures) = statuses(gateway, &endpoints).await;
         let source = self.best_source(&answers, &failures)?;
-        if self.connection.cluster_id.is_none() && gateway.serves_another(&source.endpoint, kubernetes_id).await? {
+        if let (None, Some(id)) = (&self.connection.cluster_id, kubernetes_id)
+            && gateway.serves_another(&source.endpoint, id).await?
+        {
             return Err(Error::refused(format!("the etcd at {} holds another cluster's data", source.endpoint)));
         }
         let (cluster_id, members) = (source.header.cluster_id, gateway.members(&source.endpoint).await?);

@@ -61,7 +61,7 @@ impl Kubernetes {
     /// etcd alone. After a first view it needs no API server.
     pub(super) fn etcd_group(&self) -> Result<Group> {
         self.api.run(async {
-            if let Ok(group) = self.etcd.survey(BTreeSet::new(), self.api.cluster_id()).await {
+            if let Ok(group) = self.etcd.survey(BTreeSet::new(), Some(self.api.cluster_id())).await {
                 return Ok(group);
             }
             match self.survey(self.locate_etcd().await).await {
@@ -112,9 +112,11 @@ impl Kubernetes {
 
     async fn survey(&self, location: Result<EtcdLocation>) -> Survey {
         match location {
-            Ok(EtcdLocation::At(endpoints)) => {
-                self.etcd.survey(endpoints, self.api.cluster_id()).await.map_or_else(Survey::Failed, Survey::Members)
-            }
+            Ok(EtcdLocation::At(endpoints)) => self
+                .etcd
+                .survey(endpoints, Some(self.api.cluster_id()))
+                .await
+                .map_or_else(Survey::Failed, Survey::Members),
             Ok(EtcdLocation::External) => Survey::External,
             Ok(EtcdLocation::Unknown) => Survey::NotFound,
             Err(error) => Survey::Failed(error),

@@ -8,6 +8,7 @@ pub(crate) mod install;
 pub(crate) mod journal;
 pub(crate) mod pod;
 pub(crate) mod probe;
+mod process;
 pub(crate) mod walk;
 pub(crate) mod workspace;
 

@@ -22,12 +22,32 @@ use crate::{Error, Result};
 
 /// For one whole exchange.
 const TIMEOUT: Duration = Duration::from_secs(2);
+/// The name under which the API server serves the certificate that it makes for its own requests.
+pub(crate) const LOOPBACK_NAME: &str = "apiserver-loopback-client";
 
 pub(crate) fn served_certificate(address: &Address) -> Result<Certificate> {
+    certificate_for(no_server_name(), address)
+}
+
+/// `None` when the server has none for that name, as when it is a proxy.
+pub(crate) fn loopback_certificate(address: &Address) -> Result<Option<Certificate>> {
+    let name = ServerName::try_from(LOOPBACK_NAME).map_err(|cause| Error::failed(cause.to_string()))?;
+    let served = certificate_for(name, address)?;
+    Ok(served.extensions()?.sans().contains(&LOOPBACK_NAME.parse()?).then_some(served))
+}
+
+/// True only when the host itself says that nothing listens there.
+pub(crate) fn is_closed(address: &Address) -> bool {
+    let connect = TcpStream::connect((address.host.as_str(), address.port));
+    let outcome = Runtime::start().ok().and_then(|runtime| runtime.within(&address.to_string(), TIMEOUT, connect));
+    matches!(outcome, Some(Err(cause)) if cause.kind() == io::ErrorKind::ConnectionRefused)
+}
+
+fn certificate_for(name: ServerName<'static>, address: &Address) -> Result<Certificate> {
     let verifier = Arc::new(CapturingVerifier::default());
     let config = tls::client_config(Trust::Any(verifier.clone()), None)?;
     let started = Instant::now();
-    let handshake = Runtime::start()?.within(&address.to_string(), TIMEOUT, handshake(address, config));
+    let handshake = Runtime::start()?.within(&address.to_string(), TIMEOUT, handshake(name, address, config));
     // etcd ends the handshake when we present no certificate, but it has presented its own by then.
     let served = match (verifier.certificate(), handshake) {
         (Some(der), _) => Certificate::from_der(der.to_vec()),
@@ -52,9 +72,9 @@ pub(super) fn check_health(HealthCheck { address, tls, path }: &HealthCheck) -> 
     }
 }
 
-async fn handshake(address: &Address, config: ClientConfig) -> io::Result<()> {
+async fn handshake(name: ServerName<'static>, address: &Address, config: ClientConfig) -> io::Result<()> {
     let stream = TcpStream::connect((address.host.as_str(), address.port)).await?;
-    TlsConnector::from(Arc::new(config)).connect(no_server_name(), stream).await.map(drop)
+    TlsConnector::from(Arc::new(config)).connect(name, stream).await.map(drop)
 }
 
 /// An IP address is never sent as a server name, so the server presents its default certificate.

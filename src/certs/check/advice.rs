@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Findings;
-use super::entry::{CertificateEntry, ProblemCode};
+use super::entry::CertificateEntry;
+use super::findings::Findings;
+use super::problem::ProblemCode;
 use crate::certs::disk::Disk;
 use crate::certs::layout::{Ca, Leaf, Selection};
 use crate::certs::renewal::{Plan, Request};

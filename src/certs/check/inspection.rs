@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::entry::{CertificateEntry, ProblemCode};
+use super::entry::CertificateEntry;
 use super::policy::ExpiryPolicy;
+use super::problem::ProblemCode;
 use crate::certs::certificate::{Certificate, Chain, Signature};
 use crate::certs::credential::Credential;
 use crate::certs::disk::{Disk, Fault};
 use crate::certs::extensions::Purpose;
-use crate::certs::layout::{Ca, Component, Leaf};
+use crate::certs::layout::{Ca, Leaf};
 use crate::certs::manifest::Manifest;
+use crate::certs::pod::Component;
 use crate::certs::tree::Tree;
 use crate::support::severity::Severity;
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::entry::{CertificateEntry, ProblemCode};
+use super::entry::CertificateEntry;
 use super::inspection::Inspection;
+use super::problem::ProblemCode;
 use crate::Error;
 use crate::certs::certificate::{Certificate, Chain};
 use crate::certs::credential::{Credential, unloadable_certificates};
@@ -116,7 +117,10 @@ fn add_missing_sans(entry: &mut CertificateEntry, certificate: &Certificate, hos
         // These two connect to this node. The others may name another one, which has its own certificate.
         let is_local = clients.iter().any(|leaf| leaf.read_once_by().is_some());
         let status = if is_local { Severity::Critical } else { Severity::Warning };
-        entry.add(ProblemCode::SanMissing, status, format!("it lacks {host}, the server in {}", list(clients)));
+        // That it has none at all has been said.
+        if !sans.is_empty() {
+            entry.add(ProblemCode::SanMissing, status, format!("it lacks {host}, the server in {}", list(clients)));
+        }
         missing.push(host.clone());
     }
     missing

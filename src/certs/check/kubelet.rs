@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::entry::{CertificateEntry, ProblemCode};
+use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::outside;
+use super::problem::ProblemCode;
 use crate::certs::credential::Credential;
 use crate::certs::disk::{Depth, Fault};
 use crate::certs::extensions::Purpose;

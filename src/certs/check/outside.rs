@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entry::{CertificateEntry, ProblemCode};
+use super::entry::CertificateEntry;
 use super::inspection::{Inspection, Trusted};
+use super::problem::ProblemCode;
 use crate::certs::certificate::{Certificate, Chain};
 use crate::certs::config::{EtcdClientFiles, KubeadmConfig};
 use crate::certs::credential::{Credential, unloadable_certificates};
 use crate::certs::disk::{Depth, Fault};
 use crate::certs::extensions::Purpose;
 use crate::certs::key::{PrivateKey, PublicKey};
-use crate::certs::layout::{Ca, Component, Leaf, LeafLocation, Pair};
+use crate::certs::layout::{Ca, Leaf, LeafLocation, Pair};
 use crate::certs::manifest::Manifest;
 use crate::certs::pem;
+use crate::certs::pod::Component;
 use crate::support::severity::Severity;
 
 const ETCD_CLIENT: &str = "external-etcd-client";

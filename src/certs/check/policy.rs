@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::entry::{CertificateProblem, ProblemCode};
+use super::problem::{CertificateProblem, ProblemCode};
 use crate::certs::certificate::Certificate;
 use crate::support::duration::{self, DAY};
 use crate::support::severity::Severity;

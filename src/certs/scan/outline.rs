@@ -38,7 +38,7 @@ impl Outline {
         let mut options = yaml_options();
         // kubectl takes all of these.
         options.duplicate_keys = serde_saphyr::options::DuplicateKeyPolicy::LastWins;
-        options.reject_non_finite_typeless_float = false;
+        options.non_finite_float_policy = serde_saphyr::options::NonFiniteFloatPolicy::AsString;
         options.ignore_binary_tag_for_string = true;
         if let Some(budget) = &mut options.budget {
             let most = text.len().saturating_add(allowance);

@@ -3,9 +3,9 @@ use serde_json::{Value, json};
 
 use super::now;
 use crate::certs::kubeconfig::{Kubeconfig, Source};
-use crate::certs::layout::Component;
 use crate::certs::manifest::Manifest;
 use crate::certs::pending::{Instance, ProcessIdentity};
+use crate::certs::pod::Component;
 use crate::certs::{pem, yaml};
 use crate::support::duration::DAY;
 use crate::support::seeded;
@@ -71,8 +71,9 @@ fn a_manifest_gains_one_annotation_and_loses_nothing() {
         "metadata: {name: a}\n",
         "{\n  \"metadata\": {\n    \"annotations\": {\"a\": \"b\"}\n  }\n}",
     ] {
-        let restart =
-            |text: &str| Manifest::parse(Component::Scheduler, text.as_bytes()).unwrap().restarted(now()).unwrap();
+        let restart = |text: &str| {
+            Manifest::parse(Component::Scheduler.into(), text.as_bytes()).unwrap().restarted(now()).unwrap()
+        };
         let once = restart(text);
         let mut expected: Value = yaml::read(text, "").unwrap();
         expected["metadata"]["annotations"]["daytwo/restartedAt"] = json!(now());
@@ -85,9 +86,9 @@ fn a_manifest_gains_one_annotation_and_loses_nothing() {
 
 #[test]
 fn a_manifest_says_where_its_program_listens() {
-    let health = |component, command: &str| {
+    let health = |component: Component, command: &str| {
         let text = format!("metadata: {{}}\nspec:\n  containers:\n  - command: [x, {command}]");
-        let check = Manifest::parse(component, text.as_bytes()).unwrap().health_check();
+        let check = Manifest::parse(component.into(), text.as_bytes()).unwrap().health_check().unwrap();
         format!("{} {}{}", check.tls, check.address, check.path)
     };
     assert_eq!(health(Component::Scheduler, "--bind-address=0.0.0.0"), "true 127.0.0.1:10259/healthz");

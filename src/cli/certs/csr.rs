@@ -67,7 +67,9 @@ impl Report for CsrReport {
             out.blank();
             out.line("Send only the .csr files to the CA. Put the signed certificates beside the keys, then run:");
             let folder = shell_word(&self.out_dir.to_string_lossy());
-            out.line(format_args!("  `daytwo certs import --from-dir {folder} --restart{}`", self.flags));
+            let named = self.requests.iter().filter(|_| self.import_needs_names);
+            let names: String = named.flat_map(|request| [request.name.name(), " "]).collect();
+            out.line(format_args!("  `daytwo certs import {names}--from-dir {folder} --restart{}`", self.flags));
         }
     }
 

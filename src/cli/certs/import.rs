@@ -1,5 +1,6 @@
 //! `daytwo certs import`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueHint;
@@ -21,17 +22,17 @@ use crate::{Error, Result};
   daytwo certs import --from-dir /root/requests --restart
   daytwo certs import apiserver --cert signed.crt --key apiserver.key")]
 pub(super) struct ImportArgs {
-    /// The certificate to replace
-    #[arg(value_name = "NAME", value_parser = leaves(), requires = "cert", required_unless_present = "from_dir")]
-    name: Option<String>,
+    /// The certificates to replace [default with --from-dir: all that it holds]
+    #[arg(value_name = "NAME", value_parser = leaves(), required_unless_present = "from_dir")]
+    names: Vec<String>,
     /// The signed certificate, PEM, DER or PKCS#7 (.p7b), with any intermediates
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "name")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "names")]
     cert: Option<PathBuf>,
     /// Its private key [default: the current key]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "cert")]
     key: Option<PathBuf>,
     /// A directory with the keys from `certs csr` and their signed certificates
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with_all = ["name", "cert", "key"])]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with_all = ["cert", "key"])]
     from_dir: Option<PathBuf>,
     #[command(flatten)]
     dry_run: DryRunArg,
@@ -43,12 +44,12 @@ pub(super) struct ImportArgs {
 
 impl ImportArgs {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        let signed = match (self.from_dir, self.name, self.cert) {
-            (Some(folder), ..) => Signed::Folder(folder),
-            (None, Some(name), Some(certificate)) => {
-                Signed::One { leaf: Leaf::named(&name)?, certificate, key: self.key }
-            }
-            _ => return Err(Error::usage("give NAME with --cert, or --from-dir")),
+        let named = self.names.iter().map(|name| Leaf::named(name)).collect::<Result<BTreeSet<_>>>()?;
+        let named = Vec::from_iter(named);
+        let signed = match (self.from_dir, named.as_slice(), self.cert) {
+            (Some(path), ..) => Signed::Folder { path, named },
+            (None, &[leaf], Some(certificate)) => Signed::One { leaf, certificate, key: self.key },
+            _ => return Err(Error::usage("give one NAME with --cert, or give --from-dir")),
         };
         session.output.print(&session.cluster.import_certificates(&ImportOptions {
             location: self.location.into(),

@@ -2,25 +2,30 @@
 
 use super::DRY_RUN;
 use super::args::{LocationArgs, Suggest};
-use crate::certs::layout::Component;
+use crate::certs::pod::Component;
 use crate::cli::args::{DryRunArg, TimeoutArg};
 use crate::cli::output::{Exit, Report, Text};
 use crate::cli::session::Session;
-use crate::ops::certs::RestartReport;
+use crate::ops::certs::{RestartOptions, RestartReport};
 use crate::{Error, Result};
 
 /// Restart static pods, one at a time, and wait until each is healthy
 ///
-/// With no names, restarts those that still use a certificate that has been replaced. The order is always
-/// etcd, kube-apiserver, kube-controller-manager, kube-scheduler.
+/// With no names, restarts those that still use a certificate that has been replaced, and the API server
+/// if its own loopback certificate ends within 30 days. The order is always etcd, kube-apiserver,
+/// kube-controller-manager, kube-scheduler, then any others. etcd is restarted only while its other
+/// members are a healthy majority, and hands over its leadership first.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs restart
   daytwo certs restart kube-controller-manager kube-scheduler")]
 pub(super) struct RestartArgs {
-    /// The components to restart
+    /// The components to restart, or other static pods by their manifests' names
     #[arg(value_name = "COMPONENT", value_parser = Suggest::from(Component::ALL.map(Component::name)))]
     components: Vec<String>,
+    /// Restart etcd even if its other members cannot be asked
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     timeout: TimeoutArg,
     #[command(flatten)]
@@ -31,13 +36,13 @@ pub(super) struct RestartArgs {
 
 impl RestartArgs {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        let (timeout, dry_run) = (self.timeout.timeout, self.dry_run.dry_run);
-        session.output.print(&session.cluster.restart_components(
-            &self.location.into(),
-            &self.components,
-            timeout,
-            dry_run,
-        )?)
+        session.output.print(&session.cluster.restart_pods(&RestartOptions {
+            location: self.location.into(),
+            names: self.components,
+            force: self.force,
+            timeout: self.timeout.timeout,
+            dry_run: self.dry_run.dry_run,
+        })?)
     }
 }
 

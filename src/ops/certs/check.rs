@@ -1,29 +1,25 @@
 //! `certs check-expiration`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::probes::Probes;
 use super::target::{PkiLocation, PkiTarget, TreeFlags};
+use crate::Result;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
-use crate::backends::pki::probe;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::check::advice::Advice;
 use crate::certs::check::{CertificateEntry, ExpiryPolicy, Findings, ProblemCode};
 use crate::certs::disk::{Depth, Disk};
-use crate::certs::layout::{Component, Leaf};
+use crate::certs::layout::Leaf;
 use crate::certs::manifest::Address;
-use crate::certs::tree::{Etcd, Tree};
+use crate::certs::tree::Etcd;
 use crate::ops::Cluster;
 use crate::support::severity::Severity;
-use crate::support::wait::Poll;
-use crate::{Error, Result};
-
-/// A server may take a moment to notice new files.
-const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
-const PROBE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// What [`Cluster::check_certificates`] looks at.
 #[derive(Clone, Debug)]
@@ -35,7 +31,8 @@ pub struct CertificateCheckOptions {
     pub warn: Duration,
     /// A certificate that expires within this time is critical. 7 days by default.
     pub critical: Duration,
-    /// Also compare what the API server and etcd serve with what is on disk.
+    /// Also compare what the API server and etcd serve with what is on disk, and judge the certificate that the API
+    /// server makes for itself.
     pub probe: bool,
     /// Check only the `.crt` files, which any user may read.
     pub public_only: bool,
@@ -115,24 +112,16 @@ impl Cluster {
     fn check_target(&self, target: &PkiTarget, options: &CertificateCheckOptions) -> Result<CertificateReport> {
         let tree = target.observe(if options.public_only { Depth::Public } else { Depth::Full })?;
         let policy = ExpiryPolicy { now: self.clock.now(), warn: options.warn, critical: options.critical };
-        let pending = Workspace::pending(&target.folders).unwrap_or_else(|error| {
-            self.operator.warn(&format!("pending restarts were not checked: {error}"));
-            Default::default()
-        });
-        let findings = Findings::of(&tree, &LocalDisk, &target.config, policy);
+        let mut findings = Findings::of(&tree, &LocalDisk, &target.config, policy);
         let advice = findings.advice(&tree, &LocalDisk, policy.now);
+        self.add_owed_restarts(target, &mut findings.leaves);
+        if options.probe {
+            let (api_server, etcd) = (options.api_server_address.as_ref(), options.etcd_address.as_ref());
+            let probes = Probes { cluster: self, tree: &tree, policy, flags: &target.flags, api_server, etcd };
+            probes.add_to(&mut findings)?;
+        }
         let (mut certificates, mut other_certificates) = (Vec::new(), Vec::new());
-        for (leaf, mut entry) in findings.leaves {
-            if let Some(component) = leaf.read_once_by()
-                && self.is_restart_pending(&target.folders, &pending, component)
-            {
-                let message =
-                    format!("{component} still uses the old certificate; run `daytwo certs restart{}`", target.flags);
-                entry.add(ProblemCode::RestartOwed, Severity::Warning, message);
-            }
-            if options.probe {
-                self.probe(&mut entry, &tree, leaf, &policy, options)?;
-            }
+        for (leaf, entry) in findings.leaves {
             let is_unlisted =
                 leaf == Leaf::Kubelet || (!tree.manages(leaf.ca()) && tree.etcd == Etcd::DeclaredExternal);
             if is_unlisted { &mut other_certificates } else { &mut certificates }.push(entry);
@@ -152,81 +141,18 @@ impl Cluster {
         Ok(CertificateReport { status: Severity::worst(report.entries().map(|entry| entry.status)), ..report })
     }
 
-    fn probe(
-        &self,
-        entry: &mut CertificateEntry,
-        tree: &Tree,
-        leaf: Leaf,
-        policy: &ExpiryPolicy,
-        options: &CertificateCheckOptions,
-    ) -> Result<()> {
-        self.check_not_interrupted()?;
-        let (component, given) = match leaf {
-            Leaf::ApiServer => (Component::ApiServer, &options.api_server_address),
-            Leaf::EtcdServer => (Component::Etcd, &options.etcd_address),
-            _ => return Ok(()),
-        };
-        let Ok(on_disk) = tree.credential(leaf).map(|credential| credential.certificate()) else { return Ok(()) };
-        let address = given.clone().unwrap_or_else(|| local_address(tree, component));
-        let mut served = Err(Error::failed("it was not asked"));
-        let wait = self
-            .waiter()
-            .wait(format!("{component} at {address} to serve the current {leaf} certificate"), PROBE_TIMEOUT);
-        // After a timeout, the last answer is the finding.
-        let _ = wait.every(PROBE_INTERVAL).until(|| {
-            served = probe::served_certificate(&address);
-            Ok(match &served {
-                Ok(served) if served == on_disk => Poll::Ready(()),
-                Ok(_) => Poll::Pending("it serves a different certificate".into()),
-                Err(error) => Poll::Pending(error.to_string()),
-            })
+    fn add_owed_restarts(&self, target: &PkiTarget, entries: &mut BTreeMap<Leaf, CertificateEntry>) {
+        let pending = Workspace::pending(&target.folders).unwrap_or_else(|error| {
+            self.operator.warn(&format!("pending restarts were not checked: {error}"));
+            Default::default()
         });
-        self.check_not_interrupted()?;
-        match served {
-            Ok(served) if served == *on_disk => {
-                self.operator.step(&format!("{component} at {address} serves the current {leaf} certificate"))
-            }
-            Ok(served) => {
-                let dates = policy.dates(served.not_before, served.not_after);
-                let message = format!(
-                    "{component} at {address} serves a different certificate, which expires on {}; \
-                     run `daytwo certs restart {component}{}`",
-                    served.not_after,
-                    TreeFlags::of(&options.location)
-                );
-                entry.add(ProblemCode::NotServed, dates.map_or(Severity::Warning, |problem| problem.status), message);
-            }
-            Err(error) => {
-                entry.add(
-                    ProblemCode::ProbeFailed,
-                    Severity::Warning,
-                    format!("cannot probe {component} at {address}: {error}"),
-                );
+        for pod in self.restarts_owed(&target.folders, &pending) {
+            for leaf in StaticPod::readers(&target.folders).leaves_of(&pod) {
+                let Some(entry) = entries.get_mut(&leaf) else { continue };
+                let state = if leaf.is_kubeconfig() { "still uses the old certificate" } else { "is owed a restart" };
+                let message = format!("{pod} {state}; run `daytwo certs restart{}`", target.flags);
+                entry.add(ProblemCode::RestartOwed, Severity::Warning, message);
             }
         }
-        Ok(())
     }
-
-    /// Ctrl-C cuts a probe's retries short, and may break its connection. What it saw is then no finding.
-    fn check_not_interrupted(&self) -> Result<()> {
-        if self.interrupt.is_raised() {
-            return Err(Error::incomplete("interrupted while probing the servers, so the check has no result")
-                .with_hint("run the same command again"));
-        }
-        Ok(())
-    }
-}
-
-fn local_address(tree: &Tree, component: Component) -> Address {
-    if let Ok(Some(pod)) = StaticPod::find(&tree.folders, component) {
-        return pod.address();
-    }
-    if component == Component::Etcd {
-        return Address::loopback(Address::ETCD_PORT);
-    }
-    // These two name this node's own API server, where admin.conf may name a load balancer.
-    [Leaf::ControllerManager, Leaf::Scheduler]
-        .into_iter()
-        .find_map(|leaf| Address::of_url(tree.credential(leaf).ok()?.server()?))
-        .unwrap_or(Address::loopback(Address::API_SERVER_PORT))
 }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::renew::{key_choice, what_is_left};
 use super::target::{PkiLocation, TreeFlags};
+use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::{fresh, map_in_parallel};
 use crate::certs::credential::Credential;
-use crate::certs::disk::{Depth, File};
+use crate::certs::disk::{Depth, Disk, File};
 use crate::certs::issue::Identity;
 use crate::certs::key::KeyAlgorithm;
 use crate::certs::layout::{Ca, Leaf, Selection};
@@ -41,6 +42,9 @@ pub(crate) struct CsrReport {
     pub(crate) error: Option<Error>,
     #[serde(skip)]
     pub(crate) flags: TreeFlags,
+    /// One of them refers to a file outside the tree, which an import changes only for a leaf that it names.
+    #[serde(skip)]
+    pub(crate) import_needs_names: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,7 +94,10 @@ impl Cluster {
         }
         fresh::check_free(&options.out_dir, &paths)?;
         let (dry_run, out_dir, error) = (options.dry_run, options.out_dir.clone(), what_is_left(&left, "requested"));
-        let report = CsrReport { dry_run, out_dir, requests, skipped, error, flags: target.flags };
+        let real_folders = tree.folders.resolved(&LocalDisk);
+        let mut references = jobs.iter().flat_map(|(credential, _)| credential.references());
+        let import_needs_names = references.any(|path| !real_folders.holds(&LocalDisk.resolve(path)));
+        let report = CsrReport { dry_run, out_dir, requests, skipped, error, flags: target.flags, import_needs_names };
         if dry_run || jobs.is_empty() {
             return Ok(report);
         }

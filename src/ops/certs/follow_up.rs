@@ -1,13 +1,15 @@
 //! What follows an install: other kubeconfigs, restarts and the post-hook.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
-use super::pods::LockedPki;
+use super::pods::{LockedPki, Wanted};
 use super::report::RenewReport;
 use crate::certs::layout::Leaf;
 use crate::certs::pending::PendingActions;
+use crate::certs::pod::Pod;
 use crate::certs::tree::Change;
 use crate::ops::Operation;
 use crate::support::duration::DEFAULT_TIMEOUT;
@@ -18,7 +20,8 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RenewFollowUp {
-    /// Restart the static pods that read their certificate only when they start.
+    /// Restart the static pods that read a replaced file only when they start, and the API server if the
+    /// certificate that it made for itself is due.
     pub restart: bool,
     /// A shell command to run last, with `DAYTWO_RENEWED` and `DAYTWO_RESTART` set.
     pub post_hook: Option<String>,
@@ -53,7 +56,7 @@ impl FollowUp<'_> {
     pub(super) fn run(&self, pki: &mut LockedPki, report: &mut RenewReport) {
         let mut errors = self.kubeconfigs.follow(report, &[]);
         if self.options.restart {
-            let (restarted, result) = pki.run_pending_restarts(self.op);
+            let (restarted, result) = pki.restart(self.op, &Wanted::default());
             report.restarted = restarted.iter().map(ToString::to_string).collect();
             errors.extend(result.err());
         }
@@ -61,7 +64,7 @@ impl FollowUp<'_> {
             if self.op.cluster.interrupt.is_raised() && !errors.is_empty() {
                 errors.push(Error::incomplete("the --post-hook command was not run"));
             } else {
-                errors.extend(self.run_post_hook(pki, script).err());
+                errors.extend(self.run_post_hook(pki, script, &report.needs_restart).err());
             }
         }
         errors.into_iter().for_each(|error| report.add_error(error));
@@ -87,13 +90,15 @@ impl FollowUp<'_> {
         }
     }
 
-    fn run_post_hook(&self, pki: &mut LockedPki, script: &str) -> Result<()> {
+    fn run_post_hook(&self, pki: &mut LockedPki, script: &str, needs_restart: &[String]) -> Result<()> {
         if self.op.cluster.is_known_snapshot() {
             self.op.warn("the --post-hook command was not run: this cluster is a snapshot");
             return Ok(());
         }
         let renewed: Vec<_> = pki.pending.hook.iter().map(String::as_str).collect();
-        let restart: Vec<_> = pki.pending.hook_components().into_iter().map(|component| component.name()).collect();
+        let mut restart: BTreeSet<_> = needs_restart.iter().filter_map(|name| name.parse().ok()).collect();
+        restart.extend(pki.pending.hook_components().into_iter().map(Pod::from));
+        let restart: Vec<_> = restart.iter().map(Pod::name).collect();
         let (renewed, restart) = (renewed.join(" "), restart.join(" "));
         let hook = Hook { flag: "--post-hook", script, timeout: self.op.timeout };
         self.op.step("starting the --post-hook command", || {

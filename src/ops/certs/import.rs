@@ -15,6 +15,7 @@ use crate::certs::layout::Leaf;
 use crate::certs::renewal::{SkipCode, SkippedCertificate};
 use crate::certs::tree::Tree;
 use crate::ops::Cluster;
+use crate::support::text::list;
 use crate::{Error, Result};
 
 pub(crate) struct ImportOptions {
@@ -26,8 +27,16 @@ pub(crate) struct ImportOptions {
 
 /// Where the signed certificates are.
 pub(crate) enum Signed {
-    One { leaf: Leaf, certificate: PathBuf, key: Option<PathBuf> },
-    Folder(PathBuf),
+    One {
+        leaf: Leaf,
+        certificate: PathBuf,
+        key: Option<PathBuf>,
+    },
+    /// With no leaf `named`, all that it holds.
+    Folder {
+        path: PathBuf,
+        named: Vec<Leaf>,
+    },
 }
 
 impl Cluster {
@@ -55,14 +64,14 @@ impl Cluster {
 
     fn plan_import(&self, signed: &Signed, tree: &Tree) -> Result<UpdatePlan> {
         let Answers { certificates, unsigned, passed_over } = signed.read(tree)?;
-        let import::Plan { changes, mut skipped, mut warnings, .. } =
+        let import::Plan { changes, new_cas, mut skipped, mut warnings } =
             import::plan(&certificates, signed.named(), tree, &LocalDisk, self.clock.now())?;
         let changed = certificates.iter().filter(|one| changes.iter().any(|change| change.leaf == one.leaf));
         let leaves = changed.map(|one| (one.leaf, Some(one.chain.first.not_after))).collect();
         let waiting = |leaf| SkippedCertificate::new(leaf, SkipCode::Missing, "no signed certificate matches its key");
         skipped.extend(unsigned.into_iter().map(waiting));
         warnings.extend(passed_over);
-        Ok(UpdatePlan { leaves, changes, skipped, warnings, ..UpdatePlan::default() })
+        Ok(UpdatePlan { leaves, changes, new_cas, skipped, warnings, ..UpdatePlan::default() })
     }
 }
 
@@ -77,7 +86,10 @@ struct Answers {
 
 impl Signed {
     fn named(&self) -> &[Leaf] {
-        if let Self::One { leaf, .. } = self { std::slice::from_ref(leaf) } else { &[] }
+        match self {
+            Self::One { leaf, .. } => std::slice::from_ref(leaf),
+            Self::Folder { named, .. } => named,
+        }
     }
 
     fn read(&self, tree: &Tree) -> Result<Answers> {
@@ -86,12 +98,17 @@ impl Signed {
                 let certificates = vec![read_signed(*leaf, certificate, key.as_deref())?];
                 return Ok(Answers { certificates, ..Answers::default() });
             }
-            Self::Folder(folder) => folder,
+            Self::Folder { path, .. } => path,
         };
         let (contents, passed_over) = read_request_folder(folder)?;
-        let (certificates, unsigned) = contents.pair(tree)?;
+        let (mut certificates, mut unsigned) = contents.pair(tree)?;
+        if let named @ [_, ..] = self.named() {
+            certificates.retain(|one| named.contains(&one.leaf));
+            unsigned = named.iter().copied().filter(|leaf| certificates.iter().all(|one| one.leaf != *leaf)).collect();
+        }
         if certificates.is_empty() {
-            let error = Error::not_found(format!("there is no signed certificate in {}", folder.display()));
+            let wanted = if self.named().is_empty() { String::new() } else { format!(" for {}", list(self.named())) };
+            let error = Error::not_found(format!("there is no signed certificate{wanted} in {}", folder.display()));
             return Err(passed_over
                 .iter()
                 .fold(error, Error::and)

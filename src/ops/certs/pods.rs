@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::quorum::LocalMember;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
-use crate::certs::layout::{Component, Folders};
+use crate::certs::layout::Folders;
 use crate::certs::pending::{InterruptedRestarts, PendingActions, ProcessIdentity};
+use crate::certs::pod::Pod;
 use crate::ops::Cluster;
 use crate::ops::Operation;
 use crate::support::duration;
@@ -14,7 +16,7 @@ use crate::support::wait::Poll;
 use crate::{Error, ErrorKind, Result};
 
 /// For each manifest that was changed, the process that ran before.
-type Requested = BTreeMap<Component, ProcessIdentity>;
+type Requested = BTreeMap<Pod, ProcessIdentity>;
 
 /// The lock on a PKI, and the pending actions that were read under it.
 pub(super) struct LockedPki {
@@ -22,89 +24,103 @@ pub(super) struct LockedPki {
     pub(super) pending: PendingActions,
 }
 
-impl LockedPki {
-    /// Gives the components that now run on their new certificates, and why the rest do not.
-    pub(super) fn run_pending_restarts(&mut self, op: &Operation<'_>) -> (Vec<Component>, Result<()>) {
-        self.restart(op, &[])
-    }
+/// The restarts that a run is to make. By default, the pending ones.
+#[derive(Default)]
+pub(super) struct Wanted {
+    /// In order.
+    pub(super) named: Vec<Pod>,
+    /// Restart etcd even if the state of its other members is not known.
+    pub(super) force: bool,
+}
 
-    /// Restarts the `named` components, or with no names the pending ones. It stops at the first failure, so that
-    /// one broken component is never joined by a second.
-    pub(super) fn restart(&mut self, op: &Operation<'_>, named: &[Component]) -> (Vec<Component>, Result<()>) {
-        let queue = if named.is_empty() { self.pending.restarts.keys().copied().collect() } else { named.to_vec() };
-        let (mut restarted, mut requested) = (Vec::new(), self.resume(op, named));
+impl LockedPki {
+    /// Gives the pods that now run on their new certificates, and why the rest do not.
+    ///
+    /// It stops at the first failure, so that one broken component is never joined by a second. A pending restart
+    /// that is refused has broken nothing, and must not leave the others to expire.
+    pub(super) fn restart(&mut self, op: &Operation<'_>, wanted: &Wanted) -> (Vec<Pod>, Result<()>) {
+        let named = &wanted.named;
+        let queue = if named.is_empty() { self.pending.restarts.keys().cloned().collect() } else { named.clone() };
+        let (mut restarted, mut requested, mut refusal) = (Vec::new(), self.resume(op, named), None);
         let mut queue = queue.into_iter();
-        while let Some(component) = queue.next() {
-            match self.restart_one(op, component, !named.is_empty(), &mut requested) {
-                Ok(true) => restarted.push(component),
+        while let Some(pod) = queue.next() {
+            match self.restart_one(op, &pod, wanted, &mut requested) {
+                Ok(true) => restarted.push(pod),
                 Ok(false) => {}
-                Err(mut error) => {
-                    let left: Vec<_> = queue.filter(|next| StaticPod::exists(&self.workspace.folders, *next)).collect();
+                Err(error) if error.kind() == ErrorKind::Refused && named.is_empty() => refusal = Some(error),
+                Err(error) if error.kind() == ErrorKind::Refused => return (restarted, Err(error)),
+                Err(error) => {
+                    let mut error = refusal.into_iter().fold(error, Error::and);
+                    let left: Vec<_> = queue.filter(|next| StaticPod::exists(&self.workspace.folders, next)).collect();
                     if !left.is_empty() {
                         error = error.and(format_args!("not yet restarted: {}", list(left)));
                     }
                     if op.cluster.interrupt.is_raised() && !requested.is_empty() {
                         let time = op.cluster.clock.now();
-                        self.set_interrupted(op, Some(InterruptedRestarts { time, named: named.into(), requested }));
+                        self.set_interrupted(op, Some(InterruptedRestarts { time, named: named.clone(), requested }));
                     }
                     return (restarted, Err(error.with_kind(ErrorKind::Incomplete)));
                 }
             }
         }
-        (restarted, Ok(()))
+        (restarted, refusal.map_or(Ok(()), Err))
     }
 
     pub(super) fn save_pending(&self) -> Result<()> {
         self.workspace.save_pending(&self.pending)
     }
 
-    /// False for a pending restart of a component that has no static pod.
+    /// False for a pending restart of something that has no static pod.
     fn restart_one(
         &mut self,
         op: &Operation<'_>,
-        component: Component,
-        is_named: bool,
+        name: &Pod,
+        wanted: &Wanted,
         requested: &mut Requested,
     ) -> Result<bool> {
-        let Some(pod) = StaticPod::find(&self.workspace.folders, component)? else {
-            let error = no_pod(&self.workspace.folders, component);
+        let (folders, is_named) = (&self.workspace.folders, !wanted.named.is_empty());
+        let Some(pod) = StaticPod::find(folders, name)? else {
+            let error = no_pod(folders, name);
             if is_named {
                 return Err(error);
             }
-            if self.pending.without_pod.insert(component) {
+            if self.pending.without_pod.insert(name.clone()) {
                 op.warn(&format!("{error}; if it runs on this node, restart it yourself"));
                 self.save_pending()?;
             }
             return Ok(false);
         };
-        let with_old_certificate = self.pending.restarts.get(&component).filter(|_| !is_named);
+        let with_old_certificate = self.pending.restarts.get(name).filter(|_| !is_named);
         // Running a renewal again would issue new keys, and push the backup from before the trouble out.
         let retry = if is_named { "the same command again" } else { "`daytwo certs restart`" };
-        if let Some(before) = requested.get(&component) {
-            op.say(&format!("The restart of {component} was already requested"));
-            wait_for_restart(op, component, &pod, before, retry)?;
+        if let Some(before) = requested.get(name) {
+            op.say(&format!("The restart of {name} was already requested"));
+            wait_for_restart(op, &pod, before, retry)?;
         } else if with_old_certificate.is_some_and(|before| op.cluster.has_restarted(&pod, before)) {
-            op.say(&format!("{component} has restarted since its certificate changed"));
+            op.say(&format!("{name} has restarted since its certificate changed"));
         } else {
+            if let Some(member) = LocalMember::of(&pod, folders) {
+                member.prepare_restart(op, wanted.force)?;
+            }
             let before = pod.identify(op.cluster.clock.now());
-            op.step(&format!("restarting {component}"), || {
-                op.say(&format!("Restarting {component}"));
+            op.step(&format!("restarting {name}"), || {
+                op.say(&format!("Restarting {name}"));
                 pod.request_restart(before.time)
             })?;
-            wait_for_restart(op, component, &pod, requested.entry(component).or_insert(before), retry)?;
+            wait_for_restart(op, &pod, requested.entry(name.clone()).or_insert(before), retry)?;
         }
-        tracing::info!("{component} has restarted and is healthy");
-        self.mark_restarted(component).map(|()| true)
+        tracing::info!("{name} has restarted and is healthy");
+        self.mark_restarted(name).map(|()| true)
     }
 
-    fn mark_restarted(&mut self, component: Component) -> Result<()> {
-        self.pending.without_pod.remove(&component);
-        if self.pending.restarts.remove(&component).is_some() { self.save_pending() } else { Ok(()) }
+    fn mark_restarted(&mut self, pod: &Pod) -> Result<()> {
+        self.pending.without_pod.remove(pod);
+        if self.pending.restarts.remove(pod).is_some() { self.save_pending() } else { Ok(()) }
     }
 
     /// What the same command had requested when Ctrl-C stopped it. That counts for one run only, so a restart that
     /// never came is requested afresh by the next.
-    fn resume(&mut self, op: &Operation<'_>, named: &[Component]) -> Requested {
+    fn resume(&mut self, op: &Operation<'_>, named: &[Pod]) -> Requested {
         let Some(earlier) = self.pending.interrupted.take() else { return Requested::new() };
         self.set_interrupted(op, None);
         let mut requested = Requested::new();
@@ -125,12 +141,13 @@ impl LockedPki {
 }
 
 impl Cluster {
-    /// Its certificate has changed, it has a static pod, and nothing shows that it has started since.
-    pub(super) fn is_restart_pending(&self, folders: &Folders, pending: &PendingActions, component: Component) -> bool {
-        pending.restarts.get(&component).is_some_and(|before| match StaticPod::find(folders, component) {
+    /// The pending restarts of those that have a static pod, where nothing shows that it has started since.
+    pub(super) fn restarts_owed(&self, folders: &Folders, pending: &PendingActions) -> Vec<Pod> {
+        let owed = pending.restarts.iter().filter(|(name, before)| match StaticPod::find(folders, name) {
             Ok(pod) => pod.is_some_and(|pod| !pod.identify(self.clock.now()).shows_restart_since(before)),
             Err(_) => true,
-        })
+        });
+        owed.map(|(name, _)| name.clone()).collect()
     }
 
     /// A healthy process has taken the place of the one from `before`.
@@ -142,20 +159,16 @@ impl Cluster {
         if !pod.identify(self.clock.now()).shows_restart_since(before) {
             return Poll::Pending("no new process has started".into());
         }
-        pod.check_health().map_or_else(|cause| Poll::Pending(format!("its health check fails: {cause}")), Poll::Ready)
+        pod.check_health(self.clock.now())
+            .map_or_else(|cause| Poll::Pending(format!("its health check fails: {cause}")), Poll::Ready)
     }
 }
 
-fn wait_for_restart(
-    op: &Operation<'_>,
-    component: Component,
-    pod: &StaticPod,
-    before: &ProcessIdentity,
-    retry: &str,
-) -> Result<()> {
-    op.wait(format!("{component} to restart")).until(|| Ok(op.cluster.poll_restart(pod, before))).map_err(|stop| {
+fn wait_for_restart(op: &Operation<'_>, pod: &StaticPod, before: &ProcessIdentity, retry: &str) -> Result<()> {
+    let name = &pod.manifest.pod;
+    op.wait(format!("{name} to restart")).until(|| Ok(op.cluster.poll_restart(pod, before))).map_err(|stop| {
         stop.on_timeout(|reason| {
-            let message = format!("{component} did not come back within {}: {reason}", duration::exact(op.timeout));
+            let message = format!("{name} did not come back within {}: {reason}", duration::exact(op.timeout));
             Error::incomplete(message).with_hint(format!(
                 "see `journalctl -u kubelet` and `crictl ps -a`; if the kubelet has not acted, try \
                  `systemctl restart kubelet`; then run {retry}"
@@ -164,7 +177,7 @@ fn wait_for_restart(
     })
 }
 
-pub(super) fn no_pod(folders: &Folders, component: Component) -> Error {
-    Error::not_found(format!("{component} has no static pod in {}", folders.manifest_folder().display()))
+pub(super) fn no_pod(folders: &Folders, pod: &Pod) -> Error {
+    Error::not_found(format!("{pod} has no static pod in {}", folders.manifest_folder().display()))
         .with_hint("if it runs on this node some other way, such as under systemd, restart it there")
 }

@@ -119,7 +119,7 @@ impl Cluster {
         let tree = target.observe(Depth::Full)?;
         let plan = self.plan_renewal(target, request, &tree);
         if options.dry_run {
-            let plan = UpdatePlan { keeps_keys: options.reuse_key, ..update_plan(plan?, Vec::new()) };
+            let plan = UpdatePlan { keeps_keys: options.reuse_key, ..update_plan(request, plan?, Vec::new()) };
             return update.dry_run_report(&plan);
         }
 
@@ -128,7 +128,7 @@ impl Cluster {
         update.clean_up_killed_run(&tree, request.selection.named())?;
         let plan = self.plan_renewal(target, request, &tree)?;
         let changes = make_keys_and_certificates(&plan)?;
-        let mut report = update.install(&mut pki, &update_plan(plan, changes))?;
+        let mut report = update.install(&mut pki, &update_plan(request, plan, changes))?;
         update.follow_up(&mut pki, &mut report);
         update.finish(&pki, report)
     }
@@ -166,11 +166,13 @@ fn make_keys_and_certificates(plan: &Plan<'_>) -> Result<Vec<Change>> {
     map_in_parallel(&plan.jobs, |job| job.run(&LocalDisk)).into_iter().collect()
 }
 
-fn update_plan(plan: Plan<'_>, changes: Vec<Change>) -> UpdatePlan {
+fn update_plan(request: &Request, plan: Plan<'_>, changes: Vec<Change>) -> UpdatePlan {
     let dates = plan.jobs.iter().map(|job| (job.leaf, Some(job.lifetime.end)));
     UpdatePlan {
         leaves: dates.chain(plan.renewed_with_another.iter().map(|leaf| (*leaf, None))).collect(),
         changes,
+        new_cas: plan.new_cas(),
+        due_within: request.if_expires_within,
         incomplete: what_is_left(&plan.left, "renewed"),
         skipped: plan.skipped,
         warnings: plan.warnings,

@@ -1,89 +1,109 @@
 //! `certs restart`.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::pods::{LockedPki, no_pod};
-use super::target::PkiLocation;
+use super::loopback::{self, Restarts};
+use super::pods::{LockedPki, Wanted, no_pod};
+use super::quorum::LocalMember;
+use super::target::{PkiLocation, PkiTarget};
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
+use crate::certs::check::ExpiryPolicy;
 use crate::certs::disk::Depth;
-use crate::certs::layout::{Component, Folders};
+use crate::certs::layout::Folders;
 use crate::certs::pending::PendingActions;
-use crate::ops::BlockedBy;
-use crate::ops::Cluster;
+use crate::certs::pod::{Component, Pod};
+use crate::ops::{BlockedBy, Cluster, Operation};
 use crate::support::text::list;
 use crate::{Error, Result};
+
+#[derive(Default)]
+pub(crate) struct RestartOptions {
+    pub(crate) location: PkiLocation,
+    /// With none, those that are owed a restart.
+    pub(crate) names: Vec<String>,
+    pub(crate) force: bool,
+    pub(crate) timeout: Duration,
+    pub(crate) dry_run: bool,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct RestartReport {
     pub(crate) dry_run: bool,
     /// Those to restart, in order.
-    pub(crate) restart: Vec<Component>,
-    pub(crate) restarted: Vec<Component>,
+    pub(crate) restart: Vec<Pod>,
+    pub(crate) restarted: Vec<Pod>,
     #[serde(skip_serializing)]
     pub(crate) error: Option<Error>,
 }
 
 impl Cluster {
-    /// Restarts the named components, or with no names those that a renewal left on an old certificate.
-    pub(crate) fn restart_components(
-        &self,
-        location: &PkiLocation,
-        names: &[String],
-        timeout: Duration,
-        dry_run: bool,
-    ) -> Result<RestartReport> {
-        let op = self.begin("certs restart", BlockedBy::Nothing, timeout);
-        let named = in_restart_order(names)?;
-        let target = self.pki_target(location)?;
+    /// Restarts the named static pods, or with no names those that are on an old certificate.
+    pub(crate) fn restart_pods(&self, options: &RestartOptions) -> Result<RestartReport> {
+        let target = self.pki_target(&options.location)?;
+        self.restart_in(&target, options).map_err(|error| target.flags.add_to_hint(error))
+    }
+
+    fn restart_in(&self, target: &PkiTarget, options: &RestartOptions) -> Result<RestartReport> {
+        let (op, dry_run) = (self.begin("certs restart", BlockedBy::Nothing, options.timeout), options.dry_run);
+        let wanted = Wanted { named: in_restart_order(&options.names, &target.folders)?, force: options.force };
         let folders = &target.observe(Depth::Public)?.folders;
-        for &component in &named {
-            let pod = StaticPod::find(folders, component)?.ok_or_else(|| no_pod(folders, component))?;
+        for name in &wanted.named {
+            let pod = StaticPod::find(folders, name)?.ok_or_else(|| no_pod(folders, name))?;
             pod.restarted_manifest(self.clock.now())?;
         }
-        self.refuse_linked_copy(&target)?;
+        self.refuse_linked_copy(target)?;
         Workspace::check_access(folders)?;
-        if named.contains(&Component::Etcd) {
-            op.warn(
-                "daytwo does not check etcd's quorum: if the other members are not a majority, the Kubernetes API \
-                 is down while this one restarts",
-            );
-        }
         if dry_run {
-            let restart = self.plan_restarts(folders, &named, &read_pending(folders, &named)?);
+            let restart = self.plan_restarts(folders, &wanted, &read_pending(&op, folders, &wanted)?);
+            for pod in restart.iter().filter_map(|name| StaticPod::find(folders, name).ok()?) {
+                LocalMember::of(&pod, folders).map(|member| member.check_restart(&op, wanted.force)).transpose()?;
+            }
             return Ok(RestartReport { dry_run, restart, restarted: Vec::new(), error: None });
         }
 
-        let mut pki = LockedPki { workspace: Workspace::lock(folders)?, pending: read_pending(folders, &named)? };
-        let restart = self.plan_restarts(folders, &named, &pki.pending);
-        let (restarted, result) = pki.restart(&op, &named);
+        let mut pki = LockedPki { workspace: Workspace::lock(folders)?, pending: read_pending(&op, folders, &wanted)? };
+        let restart = self.plan_restarts(folders, &wanted, &pki.pending);
+        let (restarted, result) = pki.restart(&op, &wanted);
         let summary = if restarted.is_empty() { String::new() } else { format!("restarted {}", list(&restarted)) };
         let error = op.finish(summary, result)?.map(|error| target.flags.add_to_hint(error));
         Ok(RestartReport { dry_run, restart, restarted, error })
     }
 
-    fn plan_restarts(&self, folders: &Folders, named: &[Component], pending: &PendingActions) -> Vec<Component> {
-        if !named.is_empty() {
-            return named.into();
+    fn plan_restarts(&self, folders: &Folders, wanted: &Wanted, pending: &PendingActions) -> Vec<Pod> {
+        if !wanted.named.is_empty() {
+            return wanted.named.clone();
         }
-        let waiting =
-            pending.restarts.iter().filter(|(component, before)| match StaticPod::find(folders, **component) {
-                Ok(pod) => pod.is_some_and(|pod| !self.has_restarted(&pod, before)),
-                Err(_) => true,
-            });
-        waiting.map(|(component, _)| *component).collect()
+        let waiting = pending.restarts.iter().filter(|(name, before)| match StaticPod::find(folders, name) {
+            Ok(pod) => pod.is_some_and(|pod| !self.has_restarted(&pod, before)),
+            Err(_) => true,
+        });
+        waiting.map(|(name, _)| name.clone()).collect()
     }
 }
 
-fn in_restart_order(names: &[String]) -> Result<Vec<Component>> {
-    let named = names.iter().map(|name| name.parse()).collect::<Result<Vec<Component>>>()?;
-    Ok(Component::ALL.into_iter().filter(|component| named.contains(component)).collect())
+fn in_restart_order(names: &[String], folders: &Folders) -> Result<Vec<Pod>> {
+    let known = |name: &String| {
+        let pod =
+            Pod::typed(name).ok().filter(|pod| matches!(pod, Pod::Component(_)) || StaticPod::exists(folders, pod));
+        pod.ok_or_else(|| {
+            Error::usage(format!("no component is named {name:?}; the names are {}", list(Component::ALL)))
+                .with_hint("any other static pod is named after its manifest, as kube-vip is after kube-vip.yaml")
+        })
+    };
+    Ok(names.iter().map(known).collect::<Result<BTreeSet<_>>>()?.into_iter().collect())
 }
 
-/// Named restarts need nothing from a file that is damaged.
-fn read_pending(folders: &Folders, named: &[Component]) -> Result<PendingActions> {
-    Workspace::pending(folders).or_else(|error| if named.is_empty() { Err(error) } else { Ok(Default::default()) })
+fn read_pending(op: &Operation<'_>, folders: &Folders, wanted: &Wanted) -> Result<PendingActions> {
+    if !wanted.named.is_empty() {
+        // Named restarts need nothing from a file that is damaged.
+        return Ok(Workspace::pending(folders).unwrap_or_default());
+    }
+    let mut pending = Workspace::pending(folders)?;
+    loopback::owe_restart_if_due(op, folders, &mut pending, ExpiryPolicy::WARN, Restarts::Now);
+    Ok(pending)
 }

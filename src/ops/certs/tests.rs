@@ -79,7 +79,8 @@ fn every_report_reads_back_from_its_json() {
     let requests = cluster.request_certificates(&csr).unwrap();
     assert!(requests.requests.iter().all(|request| json!(request.ca_name) == request.ca_name.name()));
     assert_eq!(read_back(&requests).error, error());
-    assert_eq!(read_back(&cluster.restart_components(&location(), &[], Duration::ZERO, true).unwrap()).error, error());
+    let restart = RestartOptions { location: location(), dry_run: true, ..RestartOptions::default() };
+    assert_eq!(read_back(&cluster.restart_pods(&restart).unwrap()).error, error());
     assert_eq!(read_back(&cluster.certificate_backups(&location()).unwrap()).backups.len(), 1);
 
     let rollback = RollbackOptions { location: location(), backup: None, follow_up: renew.follow_up, dry_run: false };

@@ -1,22 +1,23 @@
 //! The steps that renew, import and rollback share, except for the follow-up: lock, back up, install and record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::follow_up::{FollowUp, RenewFollowUp};
 use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
+use super::owed::Owed;
 use super::pods::LockedPki;
 use super::report::RenewReport;
 use super::target::PkiTarget;
 use crate::backends::pki::backup::{Backup, Cause};
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::journal::Journal;
-use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::backends::pki::{fresh, install};
 use crate::certs::disk::{Depth, Disk};
-use crate::certs::layout::Leaf;
-use crate::certs::pending::{PendingActions, ProcessIdentity};
+use crate::certs::layout::{Ca, Leaf};
+use crate::certs::pending::PendingActions;
 use crate::certs::renewal::SkippedCertificate;
 use crate::certs::tree::{Change, Tree};
 use crate::ops::Cluster;
@@ -33,6 +34,10 @@ pub(super) struct UpdatePlan {
     pub(super) leaves: BTreeMap<Leaf, Option<Timestamp>>,
     /// A renewal has none until it has made its keys.
     pub(super) changes: Vec<Change>,
+    /// The CAs that did not issue the leaves which are replaced.
+    pub(super) new_cas: BTreeSet<Ca>,
+    /// What the command counts as due, if it says.
+    pub(super) due_within: Option<Duration>,
     /// No key would be written, which a dry run cannot tell from the changes that it lacks.
     pub(super) keeps_keys: bool,
     pub(super) skipped: Vec<SkippedCertificate>,
@@ -69,14 +74,16 @@ impl<'a> PkiUpdate<'a> {
 
     pub(super) fn dry_run_report(&self, plan: &UpdatePlan) -> Result<RenewReport> {
         Workspace::check_access(&self.target.folders)?;
-        let (mut report, pending) = (RenewReport { dry_run: true, ..self.report(plan) }, self.read_pending());
+        let (mut report, mut pending) = (RenewReport { dry_run: true, ..self.report(plan) }, self.read_pending());
         let mut obstacles = self.obstacles(plan)?;
         // A tree is often mounted read-only for the very purpose of a dry run.
         if matches!(Obstacle::to_writing_in(&self.target.folders.kubeconfigs), Some(Obstacle::ReadOnlyMount(_))) {
             obstacles.clear();
         }
         report.skip(obstacles);
-        report.needs_restart = self.restarts_needed(&pending, &report.renewed);
+        let owed = self.owed(plan);
+        owed.add_due_loopback(&mut pending, plan.due_within, self.follow_up.restart);
+        owed.list_in(&mut report, &pending);
         self.following().foresee(&pending, &plan.changes, &mut report);
         Ok(self.with_full_hint(report))
     }
@@ -122,7 +129,12 @@ impl<'a> PkiUpdate<'a> {
             let what = format!("installing {}", count(writable.len(), "certificate"));
             self.op.step(&what, || self.replace_files(pki, plan, &writable, &mut report))?;
         }
-        Ok(RenewReport { needs_restart: self.restarts_needed(&pki.pending, &report.renewed), ..report })
+        let owed = self.owed(plan);
+        if owed.add_due_loopback(&mut pki.pending, plan.due_within, self.follow_up.restart) {
+            pki.save_pending().unwrap_or_else(|error| report.add_error(error));
+        }
+        owed.list_in(&mut report, &pki.pending);
+        Ok(report)
     }
 
     pub(super) fn follow_up(&self, pki: &mut LockedPki, report: &mut RenewReport) {
@@ -201,9 +213,7 @@ impl<'a> PkiUpdate<'a> {
     ) -> Result<()> {
         let LockedPki { workspace, pending } = pki;
         let (now, pending_before) = (self.op.cluster.clock.now(), pending.clone());
-        let mut leaves = plan.leaves.clone();
-        leaves.retain(|leaf, _| report.renewed.iter().any(|name| name == leaf.name()));
-        self.add_pending(pending, &UpdatePlan { leaves, ..UpdatePlan::default() }, now);
+        self.owed(plan).add_to(pending, report, now);
         let earlier = self.go_on_with_unfinished_run(workspace, &plan.changes, now)?;
         let is_first_try = earlier.is_none();
         let backup = match earlier {
@@ -240,18 +250,8 @@ impl<'a> PkiUpdate<'a> {
         journal.with_try(changes).save(workspace).map(|()| Some(backup))
     }
 
-    fn add_pending(&self, pending: &mut PendingActions, plan: &UpdatePlan, now: Timestamp) {
-        // A restart from before these certificates does not count for them.
-        pending.interrupted = None;
-        for &leaf in plan.leaves.keys() {
-            pending.hook.insert(leaf.to_string());
-            if let Some(component) = leaf.read_once_by() {
-                let pod = StaticPod::find(&self.target.folders, component).ok().flatten();
-                let unknown = ProcessIdentity { time: now, process: None, certificate: None };
-                pending.without_pod.remove(&component);
-                pending.restarts.insert(component, pod.map_or(unknown, |pod| pod.identify(now)));
-            }
-        }
+    fn owed<'b>(&'b self, plan: &'b UpdatePlan) -> Owed<'b> {
+        Owed { op: &self.op, folders: &self.target.folders, new_cas: &plan.new_cas }
     }
 
     /// A damaged file must not let certificates expire.
@@ -262,17 +262,6 @@ impl<'a> PkiUpdate<'a> {
         })
     }
 
-    /// A component with no static pod is named once, by the run that changes its certificate.
-    fn restarts_needed(&self, pending: &PendingActions, changed: &[String]) -> Vec<String> {
-        let needed = |leaf: Leaf| {
-            let component = leaf.read_once_by()?;
-            let is_needed = changed.iter().any(|name| name == leaf.name())
-                || self.op.cluster.is_restart_pending(&self.target.folders, pending, component);
-            is_needed.then(|| component.to_string())
-        };
-        Leaf::ALL.into_iter().filter_map(needed).collect()
-    }
-
     /// Gives the plan's warnings, and its report as if all of it were installed.
     fn report(&self, plan: &UpdatePlan) -> RenewReport {
         plan.warnings.iter().for_each(|warning| self.op.warn(warning));
@@ -281,11 +270,8 @@ impl<'a> PkiUpdate<'a> {
             self.op.warn(&format!("every user may read the key in {path}; run `chmod o-r {path}`"));
         }
         let dates = plan.leaves.iter().filter_map(|(leaf, expiry)| Some((leaf.to_string(), (*expiry)?)));
-        let has_no_pod = |component: &_| !StaticPod::exists(&self.target.folders, *component);
-        let without_pod = plan.leaves.keys().filter_map(|leaf| leaf.read_once_by()).filter(has_no_pod);
         RenewReport {
             flags: self.target.flags.clone(),
-            without_pod: without_pod.map(|component| component.to_string()).collect(),
             cert_dir: self.target.folders.certificates.clone(),
             renewed: plan.leaves.keys().map(Leaf::to_string).collect(),
             expiration_dates: dates.collect(),
