@@ -43,6 +43,9 @@ impl Certificate {
 
     pub(crate) fn from_der(der: Vec<u8>) -> Result<Self> {
         let parsed = parse(&der)?;
+        if !is_well_framed(&der) {
+            return Err(damaged());
+        }
         Ok(Self {
             subject: Name::from_der(parsed.subject().as_raw()),
             issuer: Name::from_der(parsed.issuer().as_raw()),
@@ -106,6 +109,11 @@ impl Certificate {
         self.issuer == self.subject && signer_key.is_none_or(|id| id == self.key_identifier())
     }
 
+    /// No verifier looks at a root's own signature, but one that is wrong shows damage that may well stop it.
+    pub(super) fn is_an_altered_root(&self) -> bool {
+        self.is_self_issued() && self.signature_by(self) == Signature::Wrong
+    }
+
     /// The name of its signature's algorithm, if Kubernetes refuses that.
     pub(super) fn refused_signature(&self) -> Option<String> {
         signature::refused_algorithm(&parse(&self.der).ok()?)
@@ -115,6 +123,9 @@ impl Certificate {
     pub(super) fn flaw(&self) -> Option<String> {
         if self.serial().first().is_some_and(|byte| byte & 0x80 != 0) {
             return Some("has a negative serial number, which Kubernetes refuses".into());
+        }
+        if !(self.subject.is_well_formed() && self.issuer.is_well_formed()) {
+            return Some("has a subject or an issuer that Kubernetes cannot read".into());
         }
         let key = &self.public_key;
         (!key.is_usable()).then(|| format!("has a key of type {}, which Kubernetes cannot use", key.name()))
@@ -154,6 +165,19 @@ fn parse(der: &[u8]) -> Result<X509Certificate<'_>> {
         Ok(([], certificate)) => Ok(certificate),
         _ => Err(damaged()),
     }
+}
+
+/// The parser passes over damage to the unsigned parts, and Go does not: the algorithm must be the one in the signed
+/// part byte for byte, and the signature a string of whole bytes.
+fn is_well_framed(der: &[u8]) -> bool {
+    const SEQUENCE: u8 = 0x30;
+    const BIT_STRING: u8 = 0x03;
+    let parts = der::children(der).unwrap_or_default();
+    let [signed, algorithm, signature] = parts.as_slice() else { return false };
+    let fields = der::children(signed).unwrap_or_default();
+    fields.iter().find(|field| field.starts_with(&[SEQUENCE])) == Some(algorithm)
+        && signature.starts_with(&[BIT_STRING])
+        && der::contents(signature).is_some_and(|bits| bits.starts_with(&[0]))
 }
 
 fn damaged() -> Error {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use x509_parser::prelude::FromDer;
 use x509_parser::x509::X509Name;
+use yasna::{BERReader, PCBit, tags};
 
 use super::der;
 
@@ -41,6 +42,26 @@ impl Name {
     /// Order and string types aside, which a CA is free to change.
     pub(super) fn says_the_same(&self, other: &Self) -> bool {
         self.attributes() == other.attributes()
+    }
+
+    /// Our parser stops at a damaged attribute in silence, where Go's refuses the whole certificate.
+    pub(super) fn is_well_formed(&self) -> bool {
+        let is_text = |reader: BERReader<'_, '_>| {
+            reader.read_sequence(|attribute| {
+                attribute.next().read_oid()?;
+                let value = attribute.next().read_tagged_der()?;
+                Ok(value.pcbit() == PCBit::Primitive
+                    && match value.tag() {
+                        tags::TAG_UTF8STRING => str::from_utf8(value.value()).is_ok(),
+                        tags::TAG_PRINTABLESTRING | tags::TAG_IA5STRING | tags::TAG_NUMERICSTRING => {
+                            value.value().is_ascii()
+                        }
+                        other => [tags::TAG_TELETEXSTRING, tags::TAG_BMPSTRING].contains(&other),
+                    })
+            })
+        };
+        let parts = yasna::parse_ber(&self.0, |name| name.collect_sequence_of(|part| part.collect_set_of(is_text)));
+        parts.is_ok_and(|parts| parts.into_iter().flatten().all(|is_text| is_text))
     }
 
     fn attributes(&self) -> Vec<(Vec<u64>, Vec<u8>)> {

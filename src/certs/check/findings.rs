@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::policy::ExpiryPolicy;
-use super::{kubeconfigs, kubelet, outside};
+use super::{etcd, kubeconfigs, kubelet, outside};
 use crate::certs::config::KubeadmConfig;
 use crate::certs::disk::Disk;
 use crate::certs::layout::{Ca, Leaf};
@@ -27,6 +27,7 @@ impl Findings {
         let inspection = Inspection::new(tree, disk, policy);
         let mut leaves: BTreeMap<_, _> = tree.leaves.keys().map(|leaf| (*leaf, inspection.leaf(*leaf))).collect();
         let missing_sans = kubeconfigs::check(&inspection, &mut leaves);
+        etcd::check_names(&inspection, &mut leaves);
         if let Some(entry) = leaves.get_mut(&Leaf::ControllerManager) {
             outside::check_signer(&inspection, entry);
         }

@@ -132,7 +132,7 @@ fn ca_entry(tree: &Tree, ca: Ca, policy: &ExpiryPolicy) -> CertificateEntry {
         None if entry.externally_managed => {}
         None => entry.add_key(&authority.key),
     }
-    if certificate.is_self_issued() && certificate.signature_by(certificate) == Signature::Wrong {
+    if certificate.is_an_altered_root() {
         entry.add(ProblemCode::Damaged, Severity::Warning, "its own signature does not verify, so it was altered");
     }
     // Kubernetes stops at the first CA that it trusts. curl and Python go on to the root.

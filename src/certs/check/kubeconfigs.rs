@@ -63,6 +63,9 @@ fn add_ca_data(inspection: &Inspection<'_>, entry: &mut CertificateEntry, cluste
         let message = "its CA data does not hold the cluster's CA, so it cannot verify the API server";
         return entry.add(ProblemCode::CaData, Severity::Critical, message);
     };
+    if anchor.is_an_altered_root() {
+        entry.add(ProblemCode::CaData, Severity::Warning, "the CA in its CA data was altered: its signature is wrong");
+    }
     if let Some(problem) = inspection.policy.dates_of(anchor).filter(|_| *anchor != authority.bundle.first) {
         entry.add(ProblemCode::CaData, problem.status, format!("the CA in its CA data: {}", problem.message));
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 mod entry;
+mod etcd;
 mod findings;
 mod inspection;
 mod kubeconfigs;

@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::Memory;
-use crate::certs::certificate::Certificate;
+use crate::certs::certificate::{Certificate, Signature};
 use crate::certs::config::KubeadmConfig;
 use crate::certs::key::{Encoding, KeyAlgorithm, KeyFault, PrivateKey};
 use crate::certs::kubeconfig::Kubeconfig;
@@ -61,6 +61,20 @@ fn damage_anywhere_in_an_rsa_key_is_noticed() {
         let mut damaged = sound.clone();
         damaged[place] ^= 1;
         assert_eq!(read(&damaged), Err(KeyFault::Unusable), "byte {place}");
+    }
+}
+
+#[test]
+fn no_bit_of_a_certificate_changes_unnoticed() {
+    let disk = Memory::with_pki();
+    let [ca, leaf] = ["ca", "apiserver"].map(|name| disk.bytes(&format!("/k/pki/{name}.crt")));
+    let (ca, sound) = (Certificate::read(&ca).unwrap(), ::pem::parse(leaf).unwrap().into_contents());
+    let verifies = |der| Certificate::from_der(der).is_ok_and(|leaf| leaf.signature_by(&ca) != Signature::Wrong);
+    assert!(verifies(sound.clone()));
+    for bit in 0..sound.len() * 8 {
+        let mut damaged = sound.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        assert!(!verifies(damaged), "bit {bit}");
     }
 }
 

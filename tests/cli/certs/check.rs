@@ -3,7 +3,7 @@ use std::fs;
 use rcgen::KeyPair;
 use serde_json::{Value, json};
 
-use super::pki::{LEAVES, Pki, authority, codes, entry, names, params};
+use super::pki::{LEAVES, Pki, authority, codes, entry, names, params, server};
 use crate::common::in_tests;
 
 const CHECK: &str = "-o json certs check-expiration";
@@ -79,10 +79,10 @@ fn each_bad_file_costs_one_row() {
         ("etcd-server", "key-missing"),
         ("scheduler.conf", "missing"),
         ("front-proxy-client", "key-mismatch"),
-        ("controller-manager.conf", "wrong-issuer"),
     ] {
         assert_eq!((codes(&report, name), &entry(&report, name)["status"]), (vec![code], &json!("critical")));
     }
+    assert_eq!(codes(&report, "controller-manager.conf"), ["wrong-issuer", "ca-data"]);
     assert_eq!(entry(&report, "super-admin.conf")["status"], "ok");
     assert_eq!(entry(&report, "apiserver-kubelet-client")["status"], "ok");
 }
@@ -107,7 +107,7 @@ fn a_leaf_may_chain_through_an_intermediate_and_is_no_better_than_it() {
             (authority("middle"), KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
         middle.not_after = params("", days).not_after;
         let chain = middle.signed_by(&middle_key, &pki.ca()).unwrap().pem();
-        let leaf = params("kube-apiserver", 100).signed_by(&key, &rcgen::Issuer::new(middle, middle_key)).unwrap();
+        let leaf = server("kube-apiserver", 100).signed_by(&key, &rcgen::Issuer::new(middle, middle_key)).unwrap();
         pki.write("k/pki/apiserver.crt", leaf.pem() + &chain);
         pki.write("k/pki/apiserver.key", key.serialize_pem());
         pki.run(CHECK).exits(code);

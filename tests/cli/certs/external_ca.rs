@@ -15,7 +15,8 @@ fn external() -> (Pki, Issuer<'static, KeyPair>) {
 
 fn serving(days: i64) -> CertificateParams {
     let mut params = params("kube-apiserver", days);
-    params.subject_alt_names = CertificateParams::new(["cp1".into(), "10.0.0.1".into()]).unwrap().subject_alt_names;
+    params.subject_alt_names =
+        CertificateParams::new(["cp1", "10.0.0.1", "127.0.0.1"].map(String::from)).unwrap().subject_alt_names;
     params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
     params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
     params
@@ -101,7 +102,7 @@ fn one_bad_answer_refuses_them_all() {
         (spoiled(|params| params.not_before = serving(1).not_after), "not valid until"),
         (spoiled(|params| params.distinguished_name.push(DnType::CommonName, "other")), "CN or O"),
         (spoiled(|params| params.distinguished_name.push(DnType::OrganizationName, "system:masters")), "CN or O"),
-        (spoiled(|params| drop(params.subject_alt_names.pop())), "the SAN IP:10.0.0.1"),
+        (spoiled(|params| drop(params.subject_alt_names.pop())), "the SAN IP:127.0.0.1"),
         (spoiled(|params| params.extended_key_usages.clear()), "serverAuth"),
         (spoiled(|params| params.key_usages.clear()), "digitalSignature"),
         (spoiled(|params| params.is_ca = authority("").is_ca), "CA certificate"),

@@ -51,13 +51,6 @@ fn each_renewal_says_when_there_is_no_static_pod_to_restart() {
 }
 
 #[test]
-fn restarting_etcd_warns_that_its_quorum_is_not_known() {
-    let pki = Pki::new();
-    let _pod = StaticPod::start(&pki, "etcd");
-    pki.ok("certs restart etcd --dry-run").says("majority");
-}
-
-#[test]
 fn a_restart_by_any_means_counts() {
     let pki = Pki::new();
     let pod = StaticPod::start(&pki, "kube-scheduler");

@@ -1,15 +1,20 @@
 //! `daytwo certs`, on trees that `certs init` makes and the tests then spoil.
 
+mod acceptance;
 mod backups;
 mod check;
+mod damage;
 mod external_ca;
 mod follow_up;
 mod init;
 mod interrupt;
 mod kubeconfigs;
 mod log;
+mod model;
 pub mod pki;
 mod renew;
+mod restarts;
 mod scan;
 pub mod static_pod;
+mod suggestions;
 mod target;

@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rcgen::{BasicConstraints, CertificateParams, DistinguishedName, DnType, IsCa, Issuer, KeyPair, PublicKeyData};
+use rcgen::{
+    BasicConstraints, CertificateParams, DistinguishedName, DnType, IsCa, Issuer, KeyPair, PublicKeyData, SanType,
+};
 use serde_json::Value;
 use time::{Duration, OffsetDateTime};
 use x509_parser::prelude::{FromDer, X509Certificate};
@@ -54,6 +56,12 @@ impl Pki {
         let pki = Self::empty();
         pki.ok("certs init --node-name cp1 --key-algorithm ECDSA-P256");
         pki
+    }
+
+    /// Only `--cert-dir` finds it.
+    pub fn without_default(self) -> Self {
+        let nowhere = self.path("nowhere/pki");
+        Self(self.0.with_env("DAYTWO_CERT_DIR", nowhere))
     }
 
     pub fn remove(&self, files: &str) {
@@ -121,8 +129,15 @@ impl Pki {
     }
 
     pub fn apiserver_ends_in(&self, days: i64) {
-        self.forge_apiserver(&params("kube-apiserver", days), &KeyPair::generate().unwrap());
+        self.forge_apiserver(&server("kube-apiserver", days), &KeyPair::generate().unwrap());
     }
+}
+
+/// With the address by which the tree's kubeconfigs connect.
+pub fn server(common_name: &str, days: i64) -> CertificateParams {
+    let mut params = params(common_name, days);
+    params.subject_alt_names = vec![SanType::IpAddress([127, 0, 0, 1].into())];
+    params
 }
 
 /// Valid from 400 days ago until `days` from now.

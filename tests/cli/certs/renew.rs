@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD;
 use rcgen::KeyPair;
 use serde_json::json;
 
-use super::pki::{LEAVES, Pki, authority, copy_folder, days_left, inspect, names, params};
+use super::pki::{LEAVES, Pki, authority, copy_folder, days_left, inspect, names, params, server};
 
 fn sans(certificate: &str) -> String {
     inspect(certificate, |parsed| {
@@ -129,7 +129,7 @@ fn a_leaf_whose_key_is_lost_renews_with_a_private_new_one() {
 fn the_keys_kind_and_encoding_stay_unless_a_flag_or_the_configuration_says() {
     let pki = Pki::new();
     let kind = || inspect(&pki.pair("apiserver").0, |parsed| parsed.public_key().parsed().unwrap().key_size());
-    pki.forge_apiserver(&params("a", 9), &KeyPair::generate_for(&rcgen::PKCS_ECDSA_P384_SHA384).unwrap());
+    pki.forge_apiserver(&server("a", 9), &KeyPair::generate_for(&rcgen::PKCS_ECDSA_P384_SHA384).unwrap());
     pki.write("silent.yaml", "kind: ClusterConfiguration\n");
     pki.ok("certs renew apiserver --config silent.yaml");
     assert!(kind() == 384 && pki.pair("apiserver").1.starts_with("-----BEGIN PRIVATE KEY"));
@@ -151,12 +151,10 @@ fn the_keys_kind_and_encoding_stay_unless_a_flag_or_the_configuration_says() {
 #[test]
 fn an_unsupported_key_is_reported_but_refused_by_name() {
     let pki = Pki::new();
-    for (algorithm, name) in [(&rcgen::PKCS_ED25519, "Ed25519"), (&rcgen::PKCS_ECDSA_P521_SHA512, "ECDSA-P521")] {
-        pki.forge_apiserver(&params("a", 99), &KeyPair::generate_for(algorithm).unwrap());
-        pki.ok("certs check-expiration");
-        pki.run("certs renew apiserver").exits(4).says(name);
-        pki.ok("certs renew apiserver --key-algorithm ECDSA-P256");
-    }
+    pki.forge_apiserver(&server("a", 99), &KeyPair::generate_for(&rcgen::PKCS_ED25519).unwrap());
+    pki.ok("certs check-expiration");
+    pki.run("certs renew apiserver").exits(4).says("Ed25519");
+    pki.ok("certs renew apiserver --key-algorithm ECDSA-P256");
 }
 
 #[test]

@@ -1,7 +1,9 @@
 use std::os::unix::fs::symlink;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use rcgen::KeyPair;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::pki::{Pki, params};
 
@@ -51,7 +53,8 @@ fn a_kubeconfigs_file_references_are_listed_once() {
     pki.write("s/user.crt", certificate("a", 90).pem());
     pki.write("s/config", "users:\n- user: {client-certificate: user.crt}\n- user: {client-certificate: gone.crt}");
     for path in ["s", "s/config"] {
-        assert_eq!(column(&pki.json(&format!("certs scan {path}"))["certificates"], "path"), ["s/user.crt"]);
+        let report = pki.run(&format!("-o json certs scan {path}")).exits(10).says("gone.crt").json();
+        assert_eq!(column(&report["certificates"], "path"), ["s/user.crt"]);
     }
 }
 
@@ -69,4 +72,66 @@ fn a_hostile_subject_stays_text() {
     pki.write("s/a.crt", certificate("x\"\n\u{1b}[2J", 90).pem().repeat(2));
     pki.ok("certs scan s").never_says("\u{1b}");
     pki.ok("-o prometheus certs scan s").says("subject=\"CN=x\\\"\\n").says("index=\"1\"");
+}
+
+#[test]
+fn kubernetes_objects_are_read_from_yaml_json_and_standard_input() {
+    let (pki, secret_key) = (Pki::empty(), KeyPair::generate().unwrap().serialize_pem());
+    let encoded = |name, days| STANDARD.encode(certificate(name, days).pem());
+    let objects = [
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": "web", "name": "tls"},
+               "data": {"tls.crt": encoded("a", 3), "tls.key": STANDARD.encode(&secret_key), "ca.crt": ""}}),
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "roots"},
+               "data": {"bundle": certificate("b", 50).pem()}}),
+        json!({"kind": "ValidatingWebhookConfiguration", "metadata": {"name": "gate"},
+               "webhooks": [{"clientConfig": {"caBundle": encoded("c", 90)}}]}),
+    ];
+    pki.write("list.json", json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
+    pki.write("all.yaml", objects.each_ref().map(Value::to_string).join("\r\n---\r\n"));
+    for source in ["list.json", "all.yaml", "- <list.json", "- <all.yaml"] {
+        let run = pki.paste(&format!("daytwo -o json certs scan {source}")).exits(11);
+        let rows = run.never_says(&STANDARD.encode(&secret_key)[60..100]).json()["certificates"].clone();
+        assert_eq!(
+            column(&rows, "object"),
+            ["Secret/web/tls", "ConfigMap/roots", "ValidatingWebhookConfiguration/gate"]
+        );
+        assert_eq!(column(&rows, "key"), ["data.tls.crt", "data.bundle", "webhooks[0].clientConfig.caBundle"]);
+    }
+    // As when kubectl has failed.
+    pki.paste("true | daytwo certs scan -").exits(11).says("empty");
+}
+
+#[test]
+fn what_holds_certificates_and_cannot_be_read_is_named() {
+    let pki = Pki::empty();
+    pki.write("s/fine.pem", certificate("a", 90).pem());
+    pki.write("s/trust.jks", [0xfe, 0xed, 0xfe, 0xed, 0, 0, 0, 2]);
+    let sealed = json!({"apiVersion": "v1", "kind": "SealedSecret", "spec": {"encryptedData": {"tls.crt": "AgBy"}}});
+    pki.write("s/sealed.json", sealed.to_string());
+    assert_eq!(
+        column(&pki.run("-o json certs scan s").exits(10).json()["errors"], "path"),
+        ["s/sealed.json", "s/trust.jks"]
+    );
+
+    pki.write("cut.json", r#"{"apiVersion": "v1", "kind": "Secret", "data": {"tls.crt": "LS0tLS1CRUdJTiBD"}}"#);
+    pki.run("certs scan cut.json").exits(11).says("data.tls.crt");
+}
+
+#[test]
+fn a_file_is_found_at_any_depth() {
+    let pki = Pki::empty();
+    pki.write("s/fine.pem", certificate("a", 90).pem());
+    pki.write(&format!("s/{}old.pem", "d/".repeat(100)), certificate("b", -1).pem());
+    pki.run("certs scan s").exits(11).says("old.pem");
+}
+
+#[test]
+fn a_certificate_that_the_kubelet_has_replaced_does_not_count() {
+    let pki = Pki::empty();
+    let [old, new] = [2024, 2025].map(|year| format!("kubelet-client-{year}-03-01-10-00-00.pem"));
+    pki.write(&format!("s/{old}"), certificate("old", -40).pem());
+    pki.write(&format!("s/{new}"), certificate("new", 200).pem());
+    pki.run("certs scan s").exits(11);
+    symlink(new, pki.path("s/kubelet-client-current.pem")).unwrap();
+    assert_eq!(column(&pki.json("certs scan s")["certificates"], "subject"), ["CN=new"; 2]);
 }

@@ -8,9 +8,12 @@ use std::thread::JoinHandle;
 
 use rcgen::KeyPair;
 use rustls::pki_types::PrivateKeyDer;
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use rustls::server::Acceptor;
+use rustls::{ServerConfig, StreamOwned};
 
 use super::pki::{Pki, params};
+
+pub const LOOPBACK: &str = "apiserver-loopback-client";
 
 pub struct StaticPod {
     pub address: SocketAddr,
@@ -26,6 +29,8 @@ pub struct State {
     /// A certificate and key that it takes up after one more answer.
     pub serves_next: Option<(String, String)>,
     identity: (String, String),
+    /// What an API server serves under the name [`LOOPBACK`].
+    loopback: Option<(String, String)>,
     stopping: bool,
 }
 
@@ -44,7 +49,8 @@ impl StaticPod {
             healthy: true,
             restarts: 0,
             serves_next: None,
-            identity: self_signed(),
+            identity: self_signed("localhost", 365),
+            loopback: None,
             stopping: false,
         };
         let state = Arc::new(Mutex::new(state));
@@ -84,23 +90,39 @@ impl Drop for StaticPod {
 impl State {
     pub fn restart(&mut self) {
         self.restarts += 1;
-        self.identity = self_signed();
+        self.identity = self_signed("localhost", 365);
+        if self.loopback.is_some() {
+            self.make_loopback(365);
+        }
+    }
+
+    pub fn make_loopback(&mut self, days: i64) {
+        self.loopback = Some(self_signed(LOOPBACK, days));
     }
 
     pub fn serve(&mut self, certificate_and_key: (String, String)) {
         self.identity = certificate_and_key;
     }
 
-    fn answer(&self, socket: TcpStream) {
-        let [certificate, key] =
-            [&self.identity.0, &self.identity.1].map(|text| pem::parse(text).unwrap().into_contents());
+    fn answer(&self, mut socket: TcpStream) {
+        let mut acceptor = Acceptor::default();
+        let hello = loop {
+            match acceptor.accept() {
+                Ok(Some(hello)) => break hello,
+                Ok(None) if acceptor.read_tls(&mut socket).is_ok_and(|read| read > 0) => {}
+                _ => return,
+            }
+        };
+        let loopback = self.loopback.as_ref().filter(|_| hello.client_hello().server_name() == Some(LOOPBACK));
+        let (certificate, key) = loopback.unwrap_or(&self.identity);
+        let [certificate, key] = [certificate, key].map(|text| pem::parse(text).unwrap().into_contents());
         let config = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth()
             .with_single_cert(vec![certificate.into()], PrivateKeyDer::try_from(key).unwrap())
             .unwrap();
-        let mut stream = StreamOwned::new(ServerConnection::new(config.into()).unwrap(), socket);
+        let mut stream = StreamOwned::new(hello.into_connection(config.into()).unwrap(), socket);
         if stream.read(&mut [0; 512]).is_ok() {
             let _ =
                 stream.write_all(if self.healthy { b"HTTP/1.0 200 OK\r\n\r\n" } else { b"HTTP/1.0 500 No\r\n\r\n" });
@@ -108,7 +130,8 @@ impl State {
     }
 }
 
-fn self_signed() -> (String, String) {
-    let key = KeyPair::generate().unwrap();
-    (params("localhost", 365).self_signed(&key).unwrap().pem(), key.serialize_pem())
+fn self_signed(name: &str, days: i64) -> (String, String) {
+    let (mut params, key) = (params(name, days), KeyPair::generate().unwrap());
+    params.subject_alt_names = vec![rcgen::SanType::DnsName(name.try_into().unwrap())];
+    (params.self_signed(&key).unwrap().pem(), key.serialize_pem())
 }

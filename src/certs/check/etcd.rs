@@ -1,0 +1,44 @@
+//! The names by which the manifests say that this node's etcd is reached.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use super::entry::CertificateEntry;
+use super::inspection::Inspection;
+use super::problem::ProblemCode;
+use crate::certs::layout::Leaf;
+use crate::certs::manifest::{Address, Manifest};
+use crate::certs::pod::Component;
+use crate::certs::san::San;
+use crate::support::severity::Severity;
+
+pub(super) fn check_names(inspection: &Inspection<'_>, entries: &mut BTreeMap<Leaf, CertificateEntry>) {
+    let etcd = Manifest::read(inspection.disk, &inspection.tree.folders, Component::Etcd);
+    // Only a loopback address is sure to mean this member, and one that has no peers needs no advertised name.
+    let uses = [
+        (Leaf::EtcdServer, &inspection.api_server, "--etcd-servers", Severity::Critical),
+        (Leaf::EtcdServer, &etcd, "--advertise-client-urls", Severity::Warning),
+        (Leaf::EtcdPeer, &etcd, "--initial-advertise-peer-urls", Severity::Warning),
+    ];
+    for (leaf, manifest, flag, status) in uses {
+        let (Some(manifest), Some(entry), Ok(credential)) =
+            (manifest, entries.get_mut(&leaf), inspection.tree.credential(leaf))
+        else {
+            continue;
+        };
+        let sans = credential.certificate().extensions().unwrap_or_default().sans();
+        let urls = manifest.flag(flag).unwrap_or_default().split(',').filter(|url| url.starts_with("https:"));
+        let hosts = urls.filter_map(Address::of_url).map(|address| address.host);
+        let own = hosts.filter(|host| status != Severity::Critical || is_loopback(host));
+        for host in own.filter_map(|host| host.parse::<San>().ok()) {
+            if !sans.is_empty() && !sans.iter().any(|san| san.covers(&host)) {
+                let message = format!("it lacks {host}, which is in {}'s {flag}", manifest.pod);
+                entry.add(ProblemCode::SanMissing, status, message);
+            }
+        }
+    }
+}
+
+fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
