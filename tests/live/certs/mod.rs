@@ -2,6 +2,9 @@
 
 mod access;
 mod crashes;
+#[path = "../../cli/certs/damage.rs"]
+mod damage;
+mod formats;
 mod lab;
 mod peers;
 #[path = "../../cli/certs/pki.rs"]

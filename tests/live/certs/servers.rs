@@ -1,7 +1,13 @@
 //! Real servers, running on what daytwo wrote.
 
+use std::cell::Cell;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::damage::{Part, damages, runner};
 use super::lab::{CONFIG, Lab};
-use super::pki::{Pki, codes};
+use super::pki::{Pki, codes, entry};
 use crate::common::eventually;
 
 const TIMEOUT_SECONDS: u64 = 180;
@@ -58,4 +64,26 @@ fn servers_start_on_a_new_tree() {
         lab.inside(&format!("kubectl --kubeconfig k/{kubeconfig} auth whoami")).exits(0).says(user);
     }
     lab.daytwo("certs check-expiration --probe").exits(0);
+}
+
+#[test]
+fn a_damaged_kubeconfig_is_ok_only_if_kubectl_and_the_api_server_accept_each_other() {
+    let (lab, another_cluster) = (Lab::by_kubeadm("ECDSA-P256"), Pki::new());
+    lab.script("kube-lab", "up k").exits(0);
+    let (healthy, called_ok) = (lab.read("k/admin.conf"), Cell::new(0));
+    let mut parts = Part::of("admin.conf");
+    parts.retain(|part| !matches!(part, Part::Ca(_)));
+    let outcome = runner(100).run(&(select(parts), damages()), |(part, damage)| {
+        lab.write("k/admin.conf", &healthy);
+        damage.apply(&lab, part, &another_cluster);
+        let report = lab.daytwo("-o json certs check-expiration").json();
+        let (row, kubectl) = (entry(&report, "admin.conf"), lab.inside("kubectl auth whoami"));
+        let works = kubectl.code == Some(0) && kubectl.stdout.contains("kubernetes-admin");
+        prop_assert!(row["status"] != "ok" || works, "{row}, but {kubectl}");
+        prop_assert!(row["status"] != "critical" || !works, "a false alarm: {row}");
+        called_ok.set(called_ok.get() + u32::from(row["status"] == "ok"));
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!((10..90).contains(&called_ok.get()), "too few of one kind: {called_ok:?}");
 }

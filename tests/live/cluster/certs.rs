@@ -1,8 +1,11 @@
 //! Renewals and restarts, under real kubelets.
 
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
 use serde_json::{Value, json};
 
-use crate::lab::{CONTROL_PLANES, Cluster, Machine};
+use crate::lab::{CONTROL_PLANES, Cluster, Machine, until, workload};
 use crate::manual;
 
 const COMPONENTS: [&str; 4] = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"];
@@ -97,4 +100,106 @@ fn certs_restart_replaces_each_of_the_four_components_through_a_ctrl_c() {
     assert_eq!(cluster.etcd_members(), CONTROL_PLANES);
     cluster.assert_usable();
     cluster.keep();
+}
+
+#[test]
+fn etcd_is_restarted_after_its_leadership_has_moved_and_never_at_the_cost_of_its_majority() {
+    let cluster = Cluster::shared();
+    let etcdctl = "cd /etc/kubernetes/pki/etcd && etcdctl --cacert ca.crt --cert peer.crt --key peer.key";
+    let status = |node: Machine| node.ok(&format!("{etcdctl} endpoint status -w json")).json()[0]["Status"].take();
+    let leads = |node: &Machine| {
+        let status = status(*node);
+        status["leader"] == status["header"]["member_id"]
+    };
+    let nodes = CONTROL_PLANES.map(|name| cluster.on(name));
+    let leader = nodes.into_iter().find(leads).unwrap();
+    let (before, term) = (leader.pid_of("etcd"), status(leader)["raftTerm"].as_u64().unwrap());
+    leader.ok("daytwo certs restart etcd").says("Moving etcd's leadership to cp").never_says("warning");
+    assert!(leader.pid_of("etcd") != before && !leads(&leader));
+    assert_eq!(status(leader)["raftTerm"], term + 1, "the handing over is the only election");
+
+    cluster.power_off("cp3");
+    until("the other two have a leader", || nodes[0].probe(&format!("{etcdctl} get any")).code == Some(0));
+    let manifest = || nodes[0].ok("cat /etc/kubernetes/manifests/etcd.yaml").stdout;
+    let before = manifest();
+    for flag in ["", "--dry-run", "--force"] {
+        nodes[0]
+            .run(&format!("daytwo certs restart etcd {flag}"))
+            .exits(4)
+            .says("2 of 3 members are healthy (not cp3)");
+    }
+    assert!(manifest() == before);
+    cluster.power_on("cp3");
+    cluster.keep();
+}
+
+#[test]
+fn a_renewal_restarts_a_pod_that_mounts_admin_conf_and_an_api_server_whose_own_certificate_is_due() {
+    let cluster = Cluster::shared();
+    let (node, admin_conf) = (cluster.on("cp3"), "/etc/kubernetes/admin.conf");
+    let mut pod = workload::pod("vip");
+    pod["metadata"]["namespace"] = json!("kube-system");
+    pod["spec"]["volumes"] = json!([{"name": "conf", "hostPath": {"path": admin_conf}}]);
+    pod["spec"]["containers"][0]["volumeMounts"] = json!([{"name": "conf", "mountPath": "/mounted.conf"}]);
+    node.install_script("/etc/kubernetes/manifests/vip.json", &pod.to_string());
+    let has_current_file =
+        || node.probe(&format!("cmp {admin_conf} $(ls /proc/*/root/mounted.conf | head -1)")).code == Some(0);
+    until("the pod runs", has_current_file);
+
+    let renew = "daytwo certs renew admin.conf --sync-kubeconfig .kube/config";
+    assert_eq!(node.json(renew)["restart"], json!(["vip"]));
+    assert!(!has_current_file());
+    assert_eq!(pending_restarts(node), ["admin.conf"]);
+
+    let loopback_end = || {
+        let report = node.json("daytwo certs check-expiration --probe --fail-on critical");
+        let mut others = report["otherCertificates"].as_array().unwrap().iter();
+        others.find(|entry| entry["name"] == "apiserver-loopback-client").unwrap()["expirationDate"].to_string()
+    };
+    let before = (node.pid_of("kube-apiserver"), loopback_end());
+    // It lasts three years, and nothing can shorten that.
+    let report = node.json(&format!("{renew} --if-expires-within 1100d --restart"));
+    assert_eq!(report["restarted"], json!(["kube-apiserver", "vip"]));
+    assert!(has_current_file() && node.pid_of("kube-apiserver") != before.0 && loopback_end() > before.1);
+    node.ok("daytwo certs check-expiration --probe && rm /etc/kubernetes/manifests/vip.json");
+    cluster.keep();
+}
+
+#[test]
+#[ignore = "long"]
+fn the_cron_line_alone_carries_a_cluster_through_two_lifetimes() {
+    const LIFETIME: Duration = Duration::from_secs(8 * 60);
+    let cluster = Cluster::with_certificates_for("8m", CONTROL_PLANES.len(), 1);
+    let started = Instant::now();
+    // As it stands, the line gives a year. In minutes, it has to renew again and again.
+    let in_minutes = manual::cron_line().replace("30d", "4m --validity 8m");
+    let lines = [("cp1", manual::cron_line()), ("cp2", &in_minutes), ("cp3", &in_minutes), ("w1", manual::cron_line())];
+    let (mut renewals, mut refusals) = (Vec::new(), BTreeSet::new());
+    // A pod's log goes with the pod, so the logs are read before each run.
+    let mut read_logs = |node: Machine| {
+        let found = node.probe("grep -rE 'Unauthorized|certificate has expired' /var/log/pods /var/log/kubelet.log");
+        refusals.extend(found.stdout.lines().map(|line| format!("{}: {line}", node.name)));
+    };
+    cluster.on("admin").ok("cp .kube/config first.conf");
+    while started.elapsed() < 2 * LIFETIME {
+        for (name, line) in lines {
+            read_logs(cluster.on(name));
+            let report = cluster.on(name).probe(&format!("{line} -o json")).exits(0).json();
+            renewals.extend((report["renewed"] != json!([])).then_some(name));
+        }
+        std::thread::sleep(Duration::from_secs(15));
+    }
+
+    cluster.on("admin").ok("scp cp1:/etc/kubernetes/admin.conf .kube/config");
+    cluster.await_health();
+    cluster.assert_usable();
+    for (name, _) in lines {
+        cluster.on(name).ok("daytwo certs check-expiration --probe --warn 30s --critical 0s");
+        read_logs(cluster.on(name));
+    }
+    assert_eq!(refusals, BTreeSet::new());
+    let count = |node| renewals.iter().filter(|name| **name == node).count();
+    assert!(count("cp1") == 1 && count("cp2") >= 3 && count("cp3") >= 3 && count("w1") == 0, "{renewals:?}");
+    // What the cluster began with has really ended.
+    cluster.on("admin").run("kubectl --kubeconfig first.conf get --raw /api").exits(1).says("logged in");
 }

@@ -24,6 +24,7 @@ static KEPT: Mutex<Option<Cluster>> = Mutex::new(None);
 /// It is taken down when dropped.
 pub struct Cluster {
     dir: PathBuf,
+    validity: String,
 }
 
 impl Cluster {
@@ -35,8 +36,13 @@ impl Cluster {
 
     /// A new cluster of `cp1` and up and `w1` and up. daytwo is on every machine, and connected on cp1.
     pub fn up(control_planes: usize, workers: usize) -> Self {
+        Self::with_certificates_for("8760h", control_planes, workers)
+    }
+
+    /// The same, where kubeadm's certificates and the kubelets' last for `validity`.
+    pub fn with_certificates_for(validity: &str, control_planes: usize, workers: usize) -> Self {
         drop(KEPT.lock().unwrap().take());
-        let cluster = Self { dir: variable("DAYTWO_KUBEADM_LAB").into() };
+        let cluster = Self { dir: variable("DAYTWO_KUBEADM_LAB").into(), validity: validity.into() };
         cluster.control("up", &format!("{control_planes} {workers}"));
         fs::copy(DAYTWO, cluster.dir.join("share/bin/daytwo")).unwrap();
         cluster.await_health();
@@ -65,6 +71,10 @@ impl Cluster {
 
     pub fn power_off(&self, name: &str) {
         self.control("stop", name);
+    }
+
+    pub fn power_on(&self, name: &str) {
+        self.control("start", name);
     }
 
     /// Starts a second load balancer, which picks the API server of `node` for as long as that is ready. Gives its URL.
@@ -170,7 +180,13 @@ impl Cluster {
     fn script(&self, verb: &str) -> Command {
         let path = format!("{}:{}", variable("DAYTWO_NEWER_ETCD"), variable("PATH"));
         let mut command = Command::new(in_tests("live/labs/cluster-lab"));
-        command.env_clear().env("PATH", path).stdin(Stdio::null()).arg(verb).arg(&self.dir);
+        command
+            .env_clear()
+            .env("PATH", path)
+            .env("CERT_VALIDITY", &self.validity)
+            .stdin(Stdio::null())
+            .arg(verb)
+            .arg(&self.dir);
         command
     }
 }
