@@ -167,15 +167,21 @@ fn parse(der: &[u8]) -> Result<X509Certificate<'_>> {
     }
 }
 
-/// The parser passes over damage to the unsigned parts, and Go does not: the algorithm must be the one in the signed
-/// part byte for byte, and the signature a string of whole bytes.
+/// The parser passes over damage to tags and to the unsigned parts, and Go does not: each field must be of its type,
+/// the algorithm the one in the signed part byte for byte, and the signature a string of whole bytes.
 fn is_well_framed(der: &[u8]) -> bool {
-    const SEQUENCE: u8 = 0x30;
+    const VERSION: u8 = 0xa0;
+    const INTEGER: u8 = 0x02;
     const BIT_STRING: u8 = 0x03;
+    const SEQUENCE: u8 = 0x30;
     let parts = der::children(der).unwrap_or_default();
     let [signed, algorithm, signature] = parts.as_slice() else { return false };
-    let fields = der::children(signed).unwrap_or_default();
-    fields.iter().find(|field| field.starts_with(&[SEQUENCE])) == Some(algorithm)
+    let mut fields = der::children(signed).unwrap_or_default();
+    fields.retain(|field| !field.starts_with(&[VERSION]));
+    let Some([serial, signed_algorithm, issuer, validity, subject, key]) = fields.first_chunk() else { return false };
+    serial.starts_with(&[INTEGER])
+        && [algorithm, issuer, validity, subject, key].iter().all(|field| field.starts_with(&[SEQUENCE]))
+        && signed_algorithm == algorithm
         && signature.starts_with(&[BIT_STRING])
         && der::contents(signature).is_some_and(|bits| bits.starts_with(&[0]))
 }

@@ -156,7 +156,8 @@ impl Extensions {
     pub(super) fn forbids_issuing(&self, below: &[Self]) -> Option<String> {
         // A root of X.509 version 1 has no extensions, and Go takes it.
         let may_sign = self.value(KEY_USAGE).is_none() || self.usages().iter().any(|usage| usage == "keyCertSign");
-        if !self.0.is_empty() && !(self.is_ca() && may_sign) {
+        let is_version_1 = self.0.is_empty();
+        if !(is_version_1 || self.is_ca() && may_sign) {
             return Some("may not sign certificates: it needs CA:TRUE and the key usage keyCertSign".into());
         }
         let limit = self.list(BASIC_CONSTRAINTS).get(1).and_then(|limit| der::read_integer(limit));

@@ -79,6 +79,14 @@ fn no_bit_of_a_certificate_changes_unnoticed() {
 }
 
 #[test]
+fn a_field_of_another_class_is_damage_even_where_no_signature_is_checked() {
+    let mut der = ::pem::parse(Memory::with_pki().bytes("/k/pki/ca.crt")).unwrap().into_contents();
+    let validity = der.windows(4).position(|bytes| bytes == [0x30, 0x1e, 0x17, 0x0d]).unwrap();
+    der[validity] |= 0x40;
+    assert!(Certificate::from_der(der).is_err());
+}
+
+#[test]
 fn a_configuration_is_found_among_other_documents() {
     let config = KubeadmConfig::parse(CONFIG.as_bytes()).unwrap();
     assert_eq!(config.certificates_dir.as_deref(), Some(Path::new("/srv/pki")));
