@@ -101,6 +101,15 @@ impl Manifest {
         lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect()
     }
 
+    /// The one that it runs, also where the manifest has another name.
+    pub(crate) fn component(&self) -> Option<Component> {
+        if let Pod::Component(component) = self.pod {
+            return Some(component);
+        }
+        let program = Path::new(*self.command().first()?);
+        Component::ALL.into_iter().find(|component| program.ends_with(component.name()))
+    }
+
     pub(crate) fn container(&self) -> Option<Container<'_>> {
         let own = self.main_container()?;
         let mount_paths = items(own, "/volumeMounts").iter().filter_map(|mount| mount["mountPath"].as_str()).collect();
@@ -118,15 +127,14 @@ impl Manifest {
 
     /// Where a component serves TLS.
     pub(crate) fn address(&self) -> Option<Address> {
-        let default_port = match self.pod {
-            Pod::Component(Component::Etcd) => {
+        let default_port = match self.component()? {
+            Component::Etcd => {
                 let listening = self.first_url("--listen-client-urls").and_then(Address::of_url);
                 return listening.or(Some(Address::loopback(Address::ETCD_PORT)));
             }
-            Pod::Component(Component::ApiServer) => Address::API_SERVER_PORT,
-            Pod::Component(Component::ControllerManager) => 10257,
-            Pod::Component(Component::Scheduler) => 10259,
-            Pod::Other(_) => return None,
+            Component::ApiServer => Address::API_SERVER_PORT,
+            Component::ControllerManager => 10257,
+            Component::Scheduler => 10259,
         };
         let port = self.flag("--secure-port").and_then(|port| port.parse().ok()).unwrap_or(default_port);
         let host = self.flag("--bind-address").and_then(|host| host.parse::<IpAddr>().ok());
@@ -136,20 +144,20 @@ impl Manifest {
 
     /// It makes itself a new serving certificate at each start.
     pub(crate) fn serves_self_signed(&self) -> bool {
-        matches!(self.pod, Pod::Component(Component::ControllerManager | Component::Scheduler))
+        matches!(self.component(), Some(Component::ControllerManager | Component::Scheduler))
             && self.flag("--tls-cert-file").is_none()
     }
 
     /// Only a component has one that is known.
     pub(crate) fn health_check(&self) -> Option<HealthCheck> {
-        Some(match self.pod {
+        Some(match self.component()? {
             // Its client port wants a certificate; kubeadm's own probes use this one.
-            Pod::Component(Component::Etcd) => {
+            Component::Etcd => {
                 let url = self.first_url("--listen-metrics-urls");
                 let address = url.and_then(Address::of_url).unwrap_or(Address::loopback(2381));
                 HealthCheck { address, tls: url.is_some_and(|url| url.starts_with("https")), path: "/health" }
             }
-            Pod::Component(Component::ApiServer) => {
+            Component::ApiServer => {
                 HealthCheck { address: self.address()?, tls: true, path: "/readyz" }
             }
             _ => HealthCheck { address: self.address()?, tls: true, path: "/healthz" },
@@ -161,12 +169,19 @@ impl Manifest {
         annotation::stamp(&self.text, &self.document, now)
     }
 
+    /// Of several, the last counts.
     pub(crate) fn flag(&self, name: &str) -> Option<&str> {
+        self.flags(name).pop()
+    }
+
+    /// The values of a flag that may be repeated.
+    pub(super) fn flags(&self, name: &str) -> Vec<&str> {
         let words = self.command();
-        words.iter().enumerate().rev().find_map(|(place, word)| match word.strip_prefix(name)? {
+        let values = words.iter().enumerate().filter_map(|(place, word)| match word.strip_prefix(name)? {
             "" => words.get(place + 1).copied(),
             joined => joined.strip_prefix('='),
-        })
+        });
+        values.collect()
     }
 
     fn first_url(&self, flag: &str) -> Option<&str> {

@@ -68,8 +68,9 @@ impl Pod {
         names
     }
 
-    /// As a user types it: a component may lack its `kube-`.
+    /// As a user types it: a component may lack its `kube-`, and any pod may have its manifest's ending.
     pub(crate) fn typed(text: &str) -> Result<Self> {
+        let text = text.rsplit_once('.').filter(|(_, ending)| EXTENSIONS.contains(ending)).map_or(text, |(stem, _)| stem);
         let short = Component::ALL.into_iter().find(|component| component.name().strip_prefix("kube-") == Some(text));
         short.map_or_else(|| text.parse(), |component| Ok(component.into()))
     }

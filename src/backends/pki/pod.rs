@@ -79,7 +79,7 @@ impl StaticPod {
     /// The one that it made when it started.
     fn self_signed_certificate(&self) -> Option<Certificate> {
         let address = self.manifest.address()?;
-        if self.manifest.pod == Component::ApiServer.into() {
+        if self.manifest.component() == Some(Component::ApiServer) {
             return probe::loopback_certificate(&address).ok()?;
         }
         self.manifest.serves_self_signed().then(|| probe::served_certificate(&address).ok())?

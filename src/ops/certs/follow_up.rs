@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
-use super::pods::{LockedPki, Wanted};
+use super::pods::{LockedPki, Wanted, foresee_restarts};
 use super::report::RenewReport;
 use crate::certs::layout::Leaf;
 use crate::certs::pending::PendingActions;
@@ -76,7 +76,10 @@ impl FollowUp<'_> {
         self.kubeconfigs.follow(report, planned).into_iter().for_each(|error| report.add_error(error));
         if self.options.restart {
             let pods = report.needs_restart.iter().filter(|component| !report.without_pod.contains(component));
-            report.would_restart = pods.cloned().collect();
+            let pods = pods.filter_map(|name| name.parse().ok()).collect();
+            let (pods, refusal) = foresee_restarts(self.op, &self.kubeconfigs.target.folders, pods);
+            report.would_restart = pods.iter().map(Pod::to_string).collect();
+            refusal.into_iter().for_each(|error| report.add_error(error));
         }
         let is_hook_owed = !(report.renewed.is_empty() && pending.hook.is_empty());
         report.would_run_hook =

@@ -28,16 +28,20 @@ pub(super) fn owe_restart_if_due(
     let (api_server, now) = (Pod::from(Component::ApiServer), op.cluster.clock.now());
     let Ok(Some(pod)) = StaticPod::find(folders, &api_server) else { return false };
     let Some(address) = pod.manifest.address() else { return false };
-    let end = match probe::loopback_certificate(&address) {
-        Ok(Some(certificate)) if certificate.not_after <= now.after(within) => certificate.not_after,
+    let certificate = match probe::loopback_certificate(&address) {
+        Ok(Some(certificate)) if certificate.not_after <= now.after(within) => certificate,
         Err(cause) if restarts == Restarts::Now => {
             op.warn(&format!("cannot tell when {LOOPBACK_NAME} expires: {api_server} at {address}: {cause}"));
             return false;
         }
         _ => return false,
     };
+    let end = certificate.not_after;
     let message = format!("{api_server}'s own certificate, {LOOPBACK_NAME}, ends on {end}; only a restart replaces it");
     match restarts {
+        Restarts::Now if end <= certificate.not_before.after(within) => {
+            op.warn(&format!("{message}, and --if-expires-within is longer than its life, so every run restarts it"));
+        }
         Restarts::Now => op.say(&message),
         Restarts::Later => op.warn(&message),
     }

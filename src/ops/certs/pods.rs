@@ -7,7 +7,7 @@ use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::layout::Folders;
 use crate::certs::pending::{InterruptedRestarts, PendingActions, ProcessIdentity};
-use crate::certs::pod::Pod;
+use crate::certs::pod::{Component, Pod};
 use crate::ops::Cluster;
 use crate::ops::Operation;
 use crate::support::duration;
@@ -44,6 +44,10 @@ impl LockedPki {
         let (mut restarted, mut requested, mut refusal) = (Vec::new(), self.resume(op, named), None);
         let mut queue = queue.into_iter();
         while let Some(pod) = queue.next() {
+            if refusal.is_some() && waits_for_etcd(&pod) {
+                refusal = refusal.map(api_server_waits);
+                continue;
+            }
             match self.restart_one(op, &pod, wanted, &mut requested) {
                 Ok(true) => restarted.push(pod),
                 Ok(false) => {}
@@ -162,6 +166,30 @@ impl Cluster {
         pod.check_health(self.clock.now())
             .map_or_else(|cause| Poll::Pending(format!("its health check fails: {cause}")), Poll::Ready)
     }
+}
+
+/// What [`LockedPki::restart`] would do with the pending restarts of `pods`, and the refusal that it would meet.
+pub(super) fn foresee_restarts(op: &Operation<'_>, folders: &Folders, mut pods: Vec<Pod>) -> (Vec<Pod>, Option<Error>) {
+    let mut refusal = None;
+    pods.retain(|name| {
+        let member = StaticPod::find(folders, name).ok().flatten().and_then(|pod| LocalMember::of(&pod, folders));
+        match member.map(|member| member.check_restart(op, false)) {
+            Some(Err(error)) => refusal = Some(error),
+            _ if refusal.is_some() && waits_for_etcd(name) => refusal = refusal.take().map(api_server_waits),
+            _ => return true,
+        }
+        false
+    });
+    (pods, refusal)
+}
+
+/// Both are owed a restart after a new etcd CA. A new API server could not connect to an etcd that has the old one.
+fn waits_for_etcd(pod: &Pod) -> bool {
+    *pod == Component::ApiServer.into()
+}
+
+fn api_server_waits(refusal: Error) -> Error {
+    refusal.and(format_args!("the restart of {} stays pending until etcd's is done", Component::ApiServer))
 }
 
 fn wait_for_restart(op: &Operation<'_>, pod: &StaticPod, before: &ProcessIdentity, retry: &str) -> Result<()> {

@@ -8,10 +8,11 @@ use crate::backends::pki::probe;
 use crate::backends::runtime::Runtime;
 use crate::certs::layout::Folders;
 use crate::certs::manifest::Address;
-use crate::certs::pod::Component;
+use crate::certs::pod::{Component, Pod};
 use crate::etcd::{Group, Id, Member, Restart};
 use crate::nodes::connection::kubernetes::EtcdConnection;
 use crate::ops::Operation;
+use crate::support::text::shell_word;
 use crate::support::wait::{Poll, WaitError};
 use crate::{Error, Result};
 
@@ -22,6 +23,7 @@ const DEADLINE: Duration = Duration::from_secs(30);
 
 /// This node's etcd member.
 pub(super) struct LocalMember {
+    pod: Pod,
     connection: EtcdConnection,
     address: Address,
     /// The manifest is a copy, so the member that answers is not the one that its change would restart.
@@ -37,10 +39,10 @@ pub(super) struct HandOver {
 impl LocalMember {
     /// `None` for any other pod.
     pub(super) fn of(pod: &StaticPod, folders: &Folders) -> Option<Self> {
-        let address = pod.manifest.address().filter(|_| pod.manifest.pod == Component::Etcd.into())?;
+        let address = pod.manifest.address().filter(|_| pod.manifest.component() == Some(Component::Etcd))?;
         let connection = EtcdConnection { cert_dir: folders.certificates.clone(), ..EtcdConnection::default() };
         let is_a_copy = !pod.manifest.flag("--cert-file").is_some_and(|file| folders.holds(file.as_ref()));
-        Some(Self { connection, address, is_a_copy })
+        Some(Self { pod: pod.manifest.pod.clone(), connection, address, is_a_copy })
     }
 
     /// Refuses a restart that would cost the majority, or of which that is not known, and changes nothing.
@@ -109,9 +111,10 @@ impl LocalMember {
         if force {
             return Ok(unknown);
         }
-        Err(Error::refused(unknown).with_hint(
-            "if they are, or if the Kubernetes API may be down for a moment, run `daytwo certs restart etcd --force`",
-        ))
+        Err(Error::refused(unknown).with_hint(format!(
+            "if they are, or if the Kubernetes API may be down for a moment, run `daytwo certs restart {} --force`",
+            shell_word(self.pod.name())
+        )))
     }
 }
 

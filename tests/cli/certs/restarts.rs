@@ -91,6 +91,7 @@ fn a_new_ca_is_owed_to_whatever_reads_it_only_at_start() {
 fn etcd_is_not_restarted_blindly_and_does_not_hold_up_the_others() {
     let pki = Pki::new();
     let [etcd, scheduler] = ["etcd", "kube-scheduler"].map(|component| StaticPod::start(&pki, component));
+    let api_server = api_server(&pki, 365);
     let before = pki.files("k");
     for flag in ["", "--dry-run"] {
         let run = pki.run(&format!("certs restart etcd kube-scheduler {flag}")).exits(4).says("healthy majority");
@@ -99,10 +100,36 @@ fn etcd_is_not_restarted_blindly_and_does_not_hold_up_the_others() {
     assert!(pki.files("k") == before);
 
     pki.copy_from(&Pki::new(), "pki/etcd/ca.crt pki/etcd/ca.key");
-    let report = pki.run("-o json certs renew all --allow-new-ca --restart").exits(6).says("healthy majority").json();
+    let renew = "-o json certs renew all --allow-new-ca --restart";
+    let plan = pki.run(&format!("{renew} --dry-run")).exits(6).says("healthy majority").json();
+    assert_eq!(plan["wouldRestart"], json!(["kube-scheduler"]));
+    let report = pki.run(renew).exits(6).says("healthy majority").says("kube-apiserver stays pending").json();
+    assert_eq!(api_server.state().restarts, 0);
     assert_eq!((&report["restarted"], scheduler.state().restarts), (&json!(["kube-scheduler"]), 1));
     assert_eq!(codes(&pki.run(CHECK).exits(10).json(), "etcd-server"), ["restart-owed"]);
 
     drop(etcd);
     pki.ok("certs restart etcd --dry-run").says("does not listen");
+}
+
+#[test]
+fn etcd_is_guarded_whatever_its_manifest_is_called() {
+    let pki = Pki::new();
+    let _etcd = StaticPod::start(&pki, "etcd");
+    pki.write("k/manifests/store.manifest", pki.read("k/manifests/etcd.yaml").replace("- etcd", "- /usr/bin/etcd"));
+    let before = pki.files("k");
+    for name in ["etcd.yaml", "store.manifest"] {
+        let run = pki.run(&format!("certs restart {name}")).exits(4).says("healthy majority");
+        pki.paste(&format!("{} --dry-run", run.suggestion("--force"))).exits(0);
+    }
+    assert!(pki.files("k") == before);
+}
+
+#[test]
+fn a_window_that_would_restart_the_api_server_every_night_is_a_warning() {
+    let pki = Pki::new();
+    let _pod = api_server(&pki, 20);
+    let renew = |window| pki.ok(&format!("certs renew apiserver --if-expires-within {window} --restart --dry-run"));
+    renew("30d").never_says("every run");
+    renew("500d").says("every run restarts it");
 }
