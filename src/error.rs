@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::support::secrets::shown_path;
+
 /// The result of any daytwo operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -68,7 +70,7 @@ impl Error {
 
     /// A failed file operation: `Error::io("read", path, cause)`.
     pub(crate) fn io(verb: &str, path: &Path, cause: io::Error) -> Self {
-        let error = Self::failed(format!("cannot {verb} {}: {cause}", path.display()));
+        let error = Self::failed(format!("cannot {verb} {}: {cause}", shown_path(path)));
         match cause.kind() {
             io::ErrorKind::PermissionDenied => error.with_hint("run it as root or as the file's owner"),
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {

@@ -12,6 +12,7 @@ use super::certificate::Chain;
 use super::key::PrivateKey;
 use super::{pem, yaml};
 use crate::support::document;
+use crate::support::secrets::is_contents;
 use crate::{Error, Result};
 
 pub(crate) struct Kubeconfig {
@@ -242,7 +243,7 @@ impl Kubeconfig {
             .flat_map(|(_, user)| [("client-certificate", &user.client_certificate), ("client-key", &user.client_key)]);
         let of_clusters = entries(&self.document.clusters)
             .map(|(_, cluster)| ("certificate-authority", &cluster.certificate_authority));
-        match of_users.chain(of_clusters).find(|(_, name)| name.as_deref().is_some_and(is_contents)) {
+        match of_users.chain(of_clusters).find(|(_, name)| name.as_deref().and_then(Path::to_str).is_some_and(is_contents)) {
             Some((field, _)) => Err(Error::failed(format!(
                 "{field} must name a file; a file's contents go under {field}-data, in base64"
             ))),
@@ -308,13 +309,6 @@ impl Data {
         }
         self.decode().map(drop)
     }
-}
-
-/// PEM, or the base64 of PEM or of DER. The shortest key in DER has 48 bytes.
-fn is_contents(name: &Path) -> bool {
-    let text = name.to_string_lossy();
-    let is_der = text.starts_with('M') && text.get(..64).and_then(pem::decode_base64).is_some();
-    is_der || text.contains("-----") || text.contains("LS0tLS")
 }
 
 fn repeats_a_name<T>(list: &Option<Vec<Named<T>>>) -> bool {

@@ -1,6 +1,9 @@
-//! Hiding the keys and tokens that a cluster's own tools print. Other secrets cannot be known by their shape.
+//! Hiding keys and tokens, in what a cluster's own tools print and where a file's name should be. Other secrets
+//! cannot be known by their shape.
 
+use std::borrow::Cow;
 use std::cell::Cell;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -67,6 +70,29 @@ impl Redactor {
     }
 }
 
+/// Whether a key, a certificate or a token stands in the place of a file's name.
+pub(crate) fn is_contents(text: &str) -> bool {
+    /// How RSA, ECDSA and Ed25519 keys in DER and a JSON web token begin, in base64.
+    const OPENINGS: [&str; 5] = ["MII", "MIG", "MH", "MC4", "eyJ"];
+    /// The shortest such key, in base64.
+    const SHORTEST: usize = 64;
+    let is_encoded = |rest: &str| {
+        let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/".contains(&byte);
+        let head = rest.get(..SHORTEST).unwrap_or_default();
+        let is_token = head.starts_with("eyJ") && !head.contains('/');
+        OPENINGS.iter().any(|opening| head.starts_with(opening)) && (is_token || head.bytes().all(is_base64))
+    };
+    // A folder may have been put before it.
+    let mut starts = text.match_indices('/').filter_map(|(slash, _)| text.get(slash + 1..)).chain([text]);
+    text.contains("-----BEGIN") || text.contains("LS0tLS1CRUdJT") || starts.any(is_encoded)
+}
+
+/// The name of a file that could not be opened, as a message may repeat it.
+pub(crate) fn shown_path(path: &Path) -> Cow<'_, str> {
+    let text = path.to_string_lossy();
+    if is_contents(&text) { "[hidden: a file's contents in place of its name]".into() } else { text }
+}
+
 fn hide(shapes: &Option<Regex>, line: &str) -> String {
     let replacement = format!("${{label}}{HIDDEN}");
     shapes.as_ref().map_or(HIDDEN.into(), |shapes| shapes.replace_all(line, replacement).into_owned())
@@ -101,6 +127,16 @@ mod tests {
             assert_eq!(shown(&format!("{before}{secret}{after}")), format!("{before}[hidden]{after}"));
         }
         assert_eq!(shown(&format!("sha256:{hex}")), format!("sha256:{hex}"));
+    }
+
+    #[test]
+    fn a_key_or_a_token_in_place_of_a_name_is_hidden_and_a_long_name_is_not() {
+        let der = format!("MHcCAQEE{}", "a/b+".repeat(20));
+        for contents in [key(), der.clone(), format!("/root/.kube/{der}"), format!("eyJh.{}", "c2-_".repeat(20))] {
+            assert!(shown_path(contents.as_ref()).starts_with("[hidden"), "{contents}");
+        }
+        let name = format!("/home/Mike/{}/tls.key", "clusters/".repeat(9));
+        assert_eq!(shown_path(name.as_ref()), name);
     }
 
     #[test]

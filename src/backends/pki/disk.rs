@@ -9,6 +9,7 @@ use crate::Error;
 use crate::certs::disk::{Disk, Fault, File, MAX_FILE_SIZE};
 use crate::certs::layout::Folders;
 use crate::support::files::{self, Access};
+use crate::support::secrets::shown_path;
 
 /// The kernel's own limit on links in one path.
 const MOST_LINKS: usize = 40;
@@ -81,7 +82,7 @@ pub(super) fn is_swap_link(target: &Path) -> bool {
 
 pub(super) fn fault(path: &Path, cause: io::Error) -> Fault {
     if is_absence(&cause) {
-        return Fault::Absent(Error::not_found(format!("{} does not exist", path.display())).caused_by(cause));
+        return Fault::Absent(Error::not_found(format!("{} does not exist", shown_path(path))).caused_by(cause));
     }
     let fault = if cause.kind() == io::ErrorKind::PermissionDenied { Fault::Forbidden } else { Fault::Damaged };
     fault(Error::io("read", path, cause))

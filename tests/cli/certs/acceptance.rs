@@ -204,6 +204,24 @@ fn a_key_under_the_wrong_field_is_never_repeated() {
         pki.run(line).never_says(&encoded[60..100]);
     }
     critical(&pki);
+    pki.run("-v -o json connect kubernetes --kubeconfig k/admin.conf").exits(1).never_says(&encoded[60..100]);
+}
+
+#[test]
+fn a_key_in_place_of_a_file_s_name_is_never_repeated() {
+    let pki = Pki::new();
+    let key = pki.read("k/pki/apiserver.key");
+    let (line, encoded) = (key.lines().nth(1).unwrap(), STANDARD.encode(&key));
+    pki.write("c.yaml", format!("kind: ClusterConfiguration\netcd: {{external: {{certFile: a, keyFile: {encoded}}}}}"));
+    pki.write("a", pki.read("k/pki/apiserver.crt"));
+    pki.run(&format!("-v {CHECK} --config c.yaml")).exits(11).never_says(&encoded[60..100]);
+    let import = "certs import apiserver --cert k/pki/apiserver.crt --key";
+    for command in [import, "certs scan", "certs check-expiration --config", "import"] {
+        for separator in [" ", if command.contains("--") { "=" } else { " -- " }] {
+            let run = pki.paste(&format!("daytwo -v -o json {command}{separator}\"$(cat k/pki/apiserver.key)\""));
+            assert_ne!(run.never_says(line).code, Some(0));
+        }
+    }
 }
 
 #[test]
