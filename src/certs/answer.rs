@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::certificate::{Certificate, Chain, Signature};
-use super::container::{self, Obstacle};
+use super::container::{self, Unreadable};
 use super::{pem, scan};
 use crate::{Error, Result};
 
@@ -20,7 +20,7 @@ impl FolderFile {
     pub(crate) fn read(path: &Path, bytes: &[u8]) -> Result<Self> {
         match read(bytes) {
             Ok(chain) => Ok(Self::Answer(chain)),
-            Err(error) if !scan::examine(path, bytes).obstacles.is_empty() => Err(error),
+            Err(error) if !scan::examine(path, bytes).unreadable.is_empty() => Err(error),
             Err(_) if container::read(bytes).is_empty() && pem::blocks(&pem::text(bytes)).next().is_some() => {
                 Ok(Self::OtherPem)
             }
@@ -31,7 +31,7 @@ impl FolderFile {
 
 /// The certificates of an answer in any wrapping, as a server should present them.
 pub(crate) fn read(bytes: &[u8]) -> Result<Chain> {
-    let all = container::read(bytes).into_iter().collect::<Result<Vec<_>, _>>().map_err(Obstacle::into_error)?;
+    let all = container::read(bytes).into_iter().collect::<Result<Vec<_>, _>>().map_err(Unreadable::into_error)?;
     // Plain PEM is in the form that its author chose. A container is a set, with the root in it.
     let is_plain = Chain::read(bytes).is_ok_and(|plain| plain.iter().eq(&all));
     let mut all = if is_plain { all } else { in_order(all) }.into_iter();

@@ -8,8 +8,6 @@ use super::certificate::Certificate;
 use super::{pem, pkcs7};
 use crate::Error;
 
-/// `-----BEGIN CERTIFICATE-----` in base64.
-pub(super) const ENCODED_CERTIFICATE: &str = "LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0t";
 /// `-----BEGIN` in base64.
 pub(super) const ENCODED_PEM: &str = "LS0tLS1CRUdJT";
 pub(super) const BEGIN: &str = "-----BEGIN ";
@@ -17,13 +15,13 @@ const TRUSTED: &str = "TRUSTED CERTIFICATE";
 
 /// Why certificates could not be read. It never quotes the input, which may hold keys.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Obstacle {
+pub(crate) enum Unreadable {
     Damaged(Error),
     /// They may well be sound, behind a password or in a format that we do not read.
     Opaque(Error),
 }
 
-impl Obstacle {
+impl Unreadable {
     pub(super) fn damaged(cause: impl Into<String>) -> Self {
         Self::Damaged(Error::failed(cause))
     }
@@ -45,7 +43,7 @@ impl Obstacle {
     }
 }
 
-pub(super) type Found = Vec<Result<Certificate, Obstacle>>;
+pub(super) type Found = Vec<Result<Certificate, Unreadable>>;
 
 /// A binary format that holds many certificates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,12 +69,12 @@ impl Container {
         }
     }
 
-    fn open(self, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Obstacle> {
+    fn open(self, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Unreadable> {
         match self {
-            Self::Pkcs7 => pkcs7::certificates(bytes).map_err(|_| Obstacle::damaged("it is damaged PKCS#7")),
+            Self::Pkcs7 => pkcs7::certificates(bytes).map_err(|_| Unreadable::damaged("it is damaged PKCS#7")),
             Self::Pkcs12 => match Pkcs12Archive::from_pkcs12(bytes, "") {
                 Ok(archive) => Ok(archive.certs.iter().map(|bag| bag.cert.as_der().to_vec()).collect()),
-                Err(cause) => Err(Obstacle::opaque(
+                Err(cause) => Err(Unreadable::opaque(
                     match cause {
                         Pkcs12Error::MacError(_) => "it is PKCS#12 with a password",
                         _ => "it is PKCS#12 that is damaged, has a password, or is of a kind that daytwo does not read",
@@ -84,7 +82,7 @@ impl Container {
                     "take its certificates out with `openssl pkcs12 -nokeys -in FILE`",
                 )),
             },
-            Self::JavaKeystore => Err(Obstacle::opaque(
+            Self::JavaKeystore => Err(Unreadable::opaque(
                 "it is a Java keystore, which daytwo does not read",
                 "take its certificates out with `keytool -list -rfc -keystore FILE`",
             )),
@@ -100,7 +98,7 @@ pub(super) fn read(bytes: &[u8]) -> Found {
 pub(super) fn read_binary(bytes: &[u8]) -> Option<Found> {
     match Container::of(bytes).map(|container| container.open(bytes)) {
         Some(Ok(all)) => Some(all.into_iter().map(certificate).collect()),
-        Some(Err(obstacle)) => Some(vec![Err(obstacle)]),
+        Some(Err(cause)) => Some(vec![Err(cause)]),
         None => after_sequence_header(bytes).and_then(|_| concatenated(bytes)),
     }
 }
@@ -124,7 +122,7 @@ fn holds_certificates(block: &pem::Block<'_>) -> bool {
 
 fn read_pem(text: &str) -> Found {
     let read_block = |block: pem::Block<'_>| match block.decode() {
-        Err(error) => vec![Err(Obstacle::Damaged(error))],
+        Err(error) => vec![Err(Unreadable::Damaged(error))],
         // The label does not decide: Windows writes CERTIFICATE over PKCS#7.
         Ok(bytes) if Container::of(&bytes).is_some() => read_binary(&bytes).unwrap_or_default(),
         // OpenSSL's trust settings follow the certificate.
@@ -132,7 +130,7 @@ fn read_pem(text: &str) -> Found {
             vec![certificate(split_element(&bytes).map(|(first, _)| first).unwrap_or_default().to_vec())]
         }
         Ok(bytes) if block.label.ends_with(pem::CERTIFICATE) => vec![certificate(bytes)],
-        Ok(_) => vec![Err(Obstacle::damaged(format!("its {} block is damaged or encrypted", block.label)))],
+        Ok(_) => vec![Err(Unreadable::damaged(format!("its {} block is damaged or encrypted", block.label)))],
     };
     pem::blocks(text).filter(holds_certificates).flat_map(read_block).collect()
 }
@@ -149,8 +147,8 @@ fn concatenated(bytes: &[u8]) -> Option<Found> {
     Some(found)
 }
 
-fn certificate(der: Vec<u8>) -> Result<Certificate, Obstacle> {
-    Certificate::from_der(der).map_err(Obstacle::Damaged)
+fn certificate(der: Vec<u8>) -> Result<Certificate, Unreadable> {
+    Certificate::from_der(der).map_err(Unreadable::Damaged)
 }
 
 fn split_element(bytes: &[u8]) -> Option<(&[u8], &[u8])> {

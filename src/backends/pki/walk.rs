@@ -10,7 +10,7 @@ use rustix::io::Errno;
 
 use super::{disk, fresh, map_in_parallel, workspace};
 use crate::certs::certificate::Certificate;
-use crate::certs::container::Obstacle;
+use crate::certs::container::Unreadable;
 use crate::certs::disk::{Fault, MAX_FILE_SIZE};
 use crate::certs::scan::{Contents, LargeFile, MAX_OBJECTS_SIZE, Place, Promise, kubelet};
 use crate::support::files;
@@ -24,11 +24,11 @@ pub(crate) struct Findings<T> {
     pub(crate) gaps: Vec<Gap>,
 }
 
-/// Its obstacle's message names it.
+/// Its cause's message names it.
 pub(crate) struct Gap {
     pub(crate) path: PathBuf,
     pub(crate) place: Place,
-    pub(crate) obstacle: Obstacle,
+    pub(crate) cause: Unreadable,
 }
 
 /// Links are followed, and each folder is entered once. Only regular files are opened, and `-` is standard input.
@@ -56,7 +56,7 @@ pub(crate) fn scan<T: Send>(
         let follow = |(kubeconfig, path): &(&PathBuf, PathBuf)| {
             let contents = read_file(path, Promise::Needed, true);
             let referred = |error: Error| error.and(format_args!("{} refers to it", name(kubeconfig)));
-            Reading::of(path, contents.map_err(|obstacle| obstacle.map(referred)), &describe)
+            Reading::of(path, contents.map_err(|cause| cause.map(referred)), &describe)
         };
         map_in_parallel(&references, follow).into_iter().for_each(|reading| _ = findings.add(reading));
     }
@@ -87,8 +87,8 @@ impl<T> Findings<T> {
 }
 
 impl Gap {
-    fn at(path: &Path, obstacle: Obstacle) -> Self {
-        Self { path: path.into(), place: Place::default(), obstacle }
+    fn at(path: &Path, cause: Unreadable) -> Self {
+        Self { path: path.into(), place: Place::default(), cause }
     }
 }
 
@@ -102,35 +102,35 @@ struct Reading<T> {
 impl<T> Reading<T> {
     fn of(
         path: &Path,
-        contents: Result<Contents, Obstacle>,
+        contents: Result<Contents, Unreadable>,
         describe: &impl Fn(&Path, Place, &Certificate) -> T,
     ) -> Self {
-        let Contents { certificates, obstacles, references } = match contents {
+        let Contents { certificates, unreadable, references } = match contents {
             Ok(contents) => contents,
-            Err(obstacle) => {
-                return Self { certificates: Vec::new(), gaps: vec![Gap::at(path, obstacle)], references: Vec::new() };
+            Err(cause) => {
+                return Self { certificates: Vec::new(), gaps: vec![Gap::at(path, cause)], references: Vec::new() };
             }
         };
-        let gap = |(place, obstacle): (Place, Obstacle)| {
-            let obstacle = obstacle.map(|error| error.about(format_args!("{}{place}", name(path))));
-            Gap { path: path.into(), place, obstacle }
+        let gap = |(place, cause): (Place, Unreadable)| {
+            let cause = cause.map(|error| error.about(format_args!("{}{place}", name(path))));
+            Gap { path: path.into(), place, cause }
         };
         Self {
             certificates: certificates.into_iter().map(|(place, found)| describe(path, place, &found)).collect(),
-            gaps: obstacles.into_iter().map(gap).collect(),
+            gaps: unreadable.into_iter().map(gap).collect(),
             references,
         }
     }
 }
 
-fn read_standard_input() -> Result<Contents, Obstacle> {
+fn read_standard_input() -> Result<Contents, Unreadable> {
     let bytes = files::read_stream(io::stdin().lock(), MAX_OBJECTS_SIZE);
     let bytes = bytes.map_err(|cause| unreadable(Path::new("standard input"), cause))?;
     Ok(Contents::of(Promise::Readable, &bytes))
 }
 
 /// A failure to read a file that was `named` always counts.
-fn read_file(path: &Path, promise: Promise, named: bool) -> Result<Contents, Obstacle> {
+fn read_file(path: &Path, promise: Promise, named: bool) -> Result<Contents, Unreadable> {
     let bytes = match files::read(path, MAX_FILE_SIZE) {
         Err(cause) if cause.kind() == ErrorKind::FileTooLarge => {
             match head(path).map(|head| LargeFile::of(promise, &head)) {
@@ -163,12 +163,12 @@ fn may_hide_certificates(path: &Path, promise: Promise, cause: &io::Error) -> bo
     }
 }
 
-fn unreadable(path: &Path, cause: io::Error) -> Obstacle {
+fn unreadable(path: &Path, cause: io::Error) -> Unreadable {
     let is_too_large = cause.kind() == ErrorKind::FileTooLarge;
     match disk::fault(path, cause) {
-        Fault::Damaged(error) if is_too_large => Obstacle::Damaged(error.with_hint("scan it in parts")),
-        Fault::Damaged(error) => Obstacle::Damaged(error),
-        fault => Obstacle::Opaque(fault.error()),
+        Fault::Damaged(error) if is_too_large => Unreadable::Damaged(error.with_hint("scan it in parts")),
+        Fault::Damaged(error) => Unreadable::Damaged(error),
+        fault => Unreadable::Opaque(fault.error()),
     }
 }
 
@@ -185,7 +185,7 @@ fn files_under(roots: &[PathBuf], gaps: &mut Vec<Gap>) -> Result<Vec<PathBuf>> {
             // Opening it would wait for a writer that may never come.
             kind if kind.is_fifo() => {
                 let error = Error::failed(format!("{} is a pipe", root.display()));
-                gaps.push(Gap::at(root, Obstacle::Opaque(error.with_hint("send it to standard input, and scan `-`"))));
+                gaps.push(Gap::at(root, Unreadable::Opaque(error.with_hint("send it to standard input, and scan `-`"))));
             }
             _ => {}
         }

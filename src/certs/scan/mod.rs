@@ -1,17 +1,20 @@
 //! Tells what certificates a file of unknown kind holds.
 
+mod embedded;
 pub(crate) mod kubelet;
 mod objects;
 mod outline;
 mod promise;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use self::embedded::shows_encoded_certificate;
 pub(crate) use self::objects::Place;
 use self::outline::{CERTIFICATE_FIELDS, Outline};
 pub(crate) use self::promise::Promise;
 use super::certificate::Certificate;
-use super::container::{self, BEGIN, Container, ENCODED_CERTIFICATE, Found, Obstacle};
+use super::container::{self, BEGIN, Container, Found, Unreadable};
 use super::disk::MAX_FILE_SIZE;
 use super::kubeconfig::{Kubeconfig, Source};
 use super::{der, pem};
@@ -27,7 +30,7 @@ const MOST_DOCUMENTS_DEEP: usize = 3;
 pub(crate) struct Contents {
     pub(crate) certificates: Vec<(Place, Certificate)>,
     /// The first thing wrong at each place that is meant to hold certificates.
-    pub(crate) obstacles: Vec<(Place, Obstacle)>,
+    pub(crate) unreadable: Vec<(Place, Unreadable)>,
     /// Certificate files that a kubeconfig names, as written.
     pub(crate) references: Vec<PathBuf>,
 }
@@ -48,7 +51,7 @@ impl LargeFile {
         } else if promise.is_of_certificates()
             || Container::of(head).is_some()
             || container::read_text(&text).iter().any(Result::is_ok)
-            || text.contains(ENCODED_CERTIFICATE)
+            || shows_encoded_certificate(&text)
         {
             Self::Certificates
         } else {
@@ -72,36 +75,39 @@ impl Contents {
             return Self::from(found).with(is_unmet.then(|| no_certificate(bytes)));
         }
         let text = pem::text(bytes);
-        let mut unparsed = None;
+        let (mut unparsed, mut is_document) = (None, false);
         if !text.trim_start().starts_with(BEGIN) {
             // The files that a kubeconfig in a Secret names are a pod's, so there it is a document like any other.
             if depth == 1 && is_like_kubeconfig(&text) {
                 match Kubeconfig::parse(bytes) {
                     Ok(kubeconfig) if kubeconfig.certificates().next().is_some() => {
-                        return Self::of_kubeconfig(&kubeconfig, is_meant_as_kubeconfig(promise, &text));
+                        let contents = Self::of_kubeconfig(&kubeconfig, is_meant_as_kubeconfig(promise, &text));
+                        return contents.with_embedded(&text);
                     }
                     Ok(_) => {}
-                    Err(error) => unparsed = is_meant_as_kubeconfig(promise, &text).then_some(Obstacle::Damaged(error)),
+                    Err(error) => unparsed = is_meant_as_kubeconfig(promise, &text).then_some(Unreadable::Damaged(error)),
                 }
             }
             if depth <= MOST_DOCUMENTS_DEEP && is_like_document(&text) {
                 match Self::of_documents(depth, &text) {
                     Ok(Some(contents)) if !contents.is_empty() || promise == Promise::Readable => return contents,
-                    Ok(_) => {}
+                    Ok(contents) => is_document = contents.is_some(),
                     Err(error) => unparsed = unparsed.or_else(|| unparsed_document(depth, promise, &text, error)),
                 }
             }
         }
-        Self::of_plain_text(promise, bytes, &text, unparsed)
+        let contents = Self::from(container::read_text(&text));
+        // Each value of a document has been looked at, or left out for a reason.
+        let contents = if is_document { contents } else { contents.with_embedded(&text) };
+        Self::of_plain_text(contents, promise, bytes, &text, unparsed)
     }
 
-    fn of_plain_text(promise: Promise, bytes: &[u8], text: &str, unparsed: Option<Obstacle>) -> Self {
-        let mut contents = Self::from(container::read_text(text));
+    fn of_plain_text(mut contents: Self, promise: Promise, bytes: &[u8], text: &str, unparsed: Option<Unreadable>) -> Self {
         // Source code and manuals quote the BEGIN line too.
         let is_quoted =
             contents.certificates.is_empty() && !promise.is_of_certificates() && !text.trim_start().starts_with(BEGIN);
         if is_quoted || unparsed.is_some() {
-            contents.obstacles.clear();
+            contents.unreadable.clear();
         }
         let holds_other_pem = || pem::blocks(text).any(|block| block.is_encrypted() || block.decode().is_ok());
         let is_unmet = contents.is_empty()
@@ -121,16 +127,16 @@ impl Contents {
                 Source::File(reference) => references.push(reference.clone()),
                 Source::Embedded(data) => match data.decode().map(|bytes| container::read(&bytes)) {
                     Ok(own) if own.is_empty() => {
-                        found.push(Err(Obstacle::damaged("its certificate data holds no certificate")));
+                        found.push(Err(Unreadable::damaged("its certificate data holds no certificate")));
                     }
                     Ok(own) => found.extend(own),
-                    Err(error) => found.push(Err(Obstacle::Damaged(error))),
+                    Err(error) => found.push(Err(Unreadable::Damaged(error))),
                 },
             }
         }
         let mut contents = Self { references, ..Self::from(found) };
         if !is_meant_as_one && contents.certificates.is_empty() {
-            contents.obstacles.clear();
+            contents.unreadable.clear();
         }
         contents.references.retain(|path| !path.to_string_lossy().contains("{{"));
         contents
@@ -149,36 +155,51 @@ impl Contents {
             objects::each_value(document, &mut |objects::Value { place, promise, contents }| {
                 let own = match contents {
                     Ok(bytes) => Self::at_depth(depth + 1, promise, &bytes),
-                    Err(obstacle) => Self::default().with(Some(obstacle)),
+                    Err(cause) => Self::default().with(Some(cause)),
                 };
                 // A place inside a value is part of that value, which may be secret.
                 all.certificates.extend(own.certificates.into_iter().map(|(_, found)| (place.clone(), found)));
-                all.obstacles.extend(own.obstacles.into_iter().next().map(|(_, obstacle)| (place, obstacle)));
+                all.unreadable.extend(own.unreadable.into_iter().next().map(|(_, cause)| (place, cause)));
             });
         }
         Ok(Some(all))
     }
 
-    fn with(mut self, obstacle: Option<Obstacle>) -> Self {
-        self.obstacles.extend(obstacle.map(|obstacle| (Place::default(), obstacle)));
+    fn with_embedded(mut self, text: &str) -> Self {
+        let mut embedded = embedded::certificates(text);
+        if embedded.is_empty() {
+            return self;
+        }
+        let listed: HashSet<_> = self.certificates.iter().map(|(_, certificate)| certificate.fingerprint()).collect();
+        embedded.retain(|certificate| !listed.contains(&certificate.fingerprint()));
+        // Read as plain PEM, one with escaped line breaks looks damaged.
+        if listed.is_empty() && text.contains("\\n") {
+            self.unreadable.clear();
+        }
+        self.certificates.extend(embedded.into_iter().map(|certificate| (Place::default(), certificate)));
+        self
+    }
+
+    fn with(mut self, cause: Option<Unreadable>) -> Self {
+        self.unreadable.extend(cause.map(|cause| (Place::default(), cause)));
         self
     }
 
     fn is_empty(&self) -> bool {
-        self.certificates.is_empty() && self.obstacles.is_empty()
+        self.certificates.is_empty() && self.unreadable.is_empty()
     }
 }
 
 impl From<Found> for Contents {
     fn from(found: Found) -> Self {
-        let first_obstacle = found.iter().find_map(|one| one.as_ref().err().cloned());
+        let first_cause = found.iter().find_map(|one| one.as_ref().err().cloned());
         let certificates = found.into_iter().flatten().map(|certificate| (Place::default(), certificate)).collect();
-        Self { certificates, ..Self::default() }.with(first_obstacle)
+        Self { certificates, ..Self::default() }.with(first_cause)
     }
 }
 
-fn no_certificate(bytes: &[u8]) -> Obstacle {
-    Obstacle::damaged(if bytes.is_empty() { "it is empty" } else { "it holds no certificate" })
+fn no_certificate(bytes: &[u8]) -> Unreadable {
+    Unreadable::damaged(if bytes.is_empty() { "it is empty" } else { "it holds no certificate" })
 }
 
 fn is_like_kubeconfig(text: &str) -> bool {
@@ -194,10 +215,8 @@ fn is_meant_as_kubeconfig(promise: Promise, text: &str) -> bool {
 
 /// Spares the parser the files that could give nothing.
 fn is_like_document(text: &str) -> bool {
-    ["apiVersion", "Secret", "ConfigMap", ENCODED_CERTIFICATE]
-        .iter()
-        .chain(&CERTIFICATE_FIELDS)
-        .any(|sign| text.contains(sign))
+    ["apiVersion", "Secret", "ConfigMap"].iter().chain(&CERTIFICATE_FIELDS).any(|sign| text.contains(sign))
+        || shows_encoded_certificate(text)
         || (text.trim_start().starts_with(['{', '[']) && text.contains(BEGIN))
 }
 
@@ -209,8 +228,8 @@ fn has_field(text: &str, name: &str) -> bool {
 }
 
 /// What to say of text that did not parse, if it may hide a certificate.
-fn unparsed_document(depth: usize, promise: Promise, text: &str, error: Error) -> Option<Obstacle> {
-    let shows_certificate = text.contains(ENCODED_CERTIFICATE);
+fn unparsed_document(depth: usize, promise: Promise, text: &str, error: Error) -> Option<Unreadable> {
+    let shows_certificate = shows_encoded_certificate(text);
     let is_template = text.contains("{{") || text.contains("{%");
     let shows_holder = || {
         let kinds = ["kind: Secret", "kind: ConfigMap", "\"Secret\"", "\"ConfigMap\"", "caBundle:", "\"caBundle\""];
@@ -219,15 +238,15 @@ fn unparsed_document(depth: usize, promise: Promise, text: &str, error: Error) -
     match promise {
         // `openssl s_client` and `keytool` print PEM among lines of their own.
         Promise::Readable if shows_certificate || has_field(text, "apiVersion") || !text.contains(BEGIN) => {
-            Some(Obstacle::Damaged(error))
+            Some(Unreadable::Damaged(error))
         }
         Promise::Manifest if depth == 1 && !is_template && (shows_certificate || shows_holder()) => {
-            Some(Obstacle::Damaged(error))
+            Some(Unreadable::Damaged(error))
         }
         Promise::Manifest | Promise::Kubeconfig if shows_certificate => {
-            Some(Obstacle::Opaque(error.with_hint("if it is a template, scan what it renders to")))
+            Some(Unreadable::Opaque(error.with_hint("if it is a template, scan what it renders to")))
         }
-        _ if shows_certificate && (depth > 1 || text.trim_start().starts_with(['{', '['])) => Some(Obstacle::opaque(
+        _ if shows_certificate && (depth > 1 || text.trim_start().starts_with(['{', '['])) => Some(Unreadable::opaque(
             "it has a certificate in base64, in text that is not YAML or JSON",
             "scan that by itself",
         )),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outline::{CERTIFICATE_FIELDS, Outline};
 use super::promise::Promise;
-use crate::certs::container::{BEGIN, Obstacle};
+use crate::certs::container::{BEGIN, Unreadable};
 use crate::certs::pem;
 
 /// Where in a file of YAML or JSON something was found. Both are `None` in any other file.
@@ -30,7 +30,7 @@ impl Display for Place {
 pub(super) struct Value<'a> {
     pub(super) place: Place,
     pub(super) promise: Promise,
-    pub(super) contents: Result<Cow<'a, [u8]>, Obstacle>,
+    pub(super) contents: Result<Cow<'a, [u8]>, Unreadable>,
 }
 
 pub(super) fn each_value<'a>(document: &'a Outline, visit: &mut dyn FnMut(Value<'a>)) {
@@ -85,14 +85,15 @@ impl<'a> Cursor<'a> {
             Some(bytes) => Ok(Cow::Owned(bytes)),
             // Some custom resources take a caBundle as plain PEM.
             None if text.contains(BEGIN) => plain(),
-            None => Err(Obstacle::opaque("it is not base64", "if it is encrypted, scan it once it is decrypted")),
+            None => Err(Unreadable::opaque("it is not base64", "if it is encrypted, scan it once it is decrypted")),
         };
-        let named = || Promise::of(Path::new(field));
+        // Other names that end in .crt or .pem may hold a key or a request alone.
+        let named = || if field == "tls.crt" { Promise::Needed } else { Promise::of(Path::new(field)) };
         let (promise, contents) = match (self.kind, parent) {
             ("Secret", "data") | ("ConfigMap", "binaryData") => (named(), decoded()),
             ("Secret", "stringData") | ("ConfigMap", "data") => (named(), plain()),
             ("SealedSecret", "encryptedData") => {
-                (named(), Err(Obstacle::opaque("it is encrypted", "scan the Secret that the cluster makes of it")))
+                (named(), Err(Unreadable::opaque("it is encrypted", "scan the Secret that the cluster makes of it")))
             }
             _ if CERTIFICATE_FIELDS.contains(&field) => (Promise::Needed, decoded()),
             _ => (Promise::Nothing, plain()),

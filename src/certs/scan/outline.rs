@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use crate::certs::container::{BEGIN, ENCODED_CERTIFICATE, ENCODED_PEM};
+use super::embedded::shows_encoded_certificate;
+use crate::certs::container::{BEGIN, ENCODED_PEM};
 use crate::support::document::yaml_options;
 use crate::{Error, Result};
 
@@ -118,7 +119,7 @@ impl<'de> Visitor<'de> for Keep {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Outline, E> {
-        let shows_pem = || text.starts_with(ENCODED_PEM) || text.contains(BEGIN) || text.contains(ENCODED_CERTIFICATE);
+        let shows_pem = || text.starts_with(ENCODED_PEM) || text.contains(BEGIN) || shows_encoded_certificate(text);
         Ok(if self == Self::Scalar || shows_pem() { Outline::Text(text.into()) } else { Outline::Dropped })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backends::pki::walk;
 use crate::certs::check::ExpiryPolicy;
-use crate::certs::container::Obstacle;
+use crate::certs::container::Unreadable;
 use crate::certs::scan::Place;
 use crate::ops::Cluster;
 use crate::support::severity::Severity;
@@ -47,10 +47,10 @@ pub(crate) struct ScanError {
 }
 
 impl From<walk::Gap> for ScanError {
-    fn from(walk::Gap { path, place, obstacle }: walk::Gap) -> Self {
-        let (status, error) = match obstacle {
-            Obstacle::Damaged(error) => (Severity::Critical, error),
-            Obstacle::Opaque(error) => (Severity::Warning, error),
+    fn from(walk::Gap { path, place, cause }: walk::Gap) -> Self {
+        let (status, error) = match cause {
+            Unreadable::Damaged(error) => (Severity::Critical, error),
+            Unreadable::Opaque(error) => (Severity::Warning, error),
         };
         let (message, hint) = (error.message().into(), error.hint().map(Into::into));
         Self { path: path.to_string_lossy().into_owned(), place, message, hint, status }

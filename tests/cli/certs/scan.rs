@@ -135,3 +135,39 @@ fn a_certificate_that_the_kubelet_has_replaced_does_not_count() {
     symlink(new, pki.path("s/kubelet-client-current.pem")).unwrap();
     assert_eq!(column(&pki.json("certs scan s")["certificates"], "subject"), ["CN=new"; 2]);
 }
+
+#[test]
+fn a_certificate_on_one_line_of_any_text_is_found() {
+    let (pki, expired) = (Pki::new(), certificate("expired", -3).pem());
+    let (escaped, encoded) = (json!(expired).to_string(), STANDARD.encode(&expired));
+    let object = |kind: &str, rest: String| format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: a}}\n{rest}\n");
+    let after_text = |text: &str| object("Issuer", format!("spec: {{ca: {}}}", STANDARD.encode(text.to_owned() + &expired)));
+    let files = [
+        ("app.env", format!("TLS_CERT={encoded}\n")),
+        ("values.yaml", format!("ca: {escaped}\n")),
+        ("main.tfvars", format!("ca = {escaped}\n")),
+        ("secret.yaml.j2", object("Secret", format!("x: {{{{ name }}}}-x\ndata: {{tls.crt: {encoded}}}"))),
+        ("map.yaml", object("ConfigMap", format!("data:\n  app.toml: |\n    ca = {escaped}"))),
+        ("two.yaml", pki.read("k/admin.conf") + "---\n" + &object("Secret", format!("data: {{tls.crt: {encoded}}}"))),
+        ("one.yaml", after_text("\n")),
+        ("other.yaml", after_text("a\n")),
+        ("third.yaml", after_text("ab\n")),
+    ];
+    for (name, text) in files {
+        pki.write(name, text);
+        let report = pki.run(&format!("-o json certs scan {name}")).exits(11).json();
+        let subjects = column(&report["certificates"], "subject");
+        assert_eq!(subjects.iter().filter(|subject| **subject == "CN=expired").count(), 1, "{name}");
+        assert_eq!(report["errors"], json!([]), "{name}");
+    }
+    pki.write("config", format!("{}# client-certificate-data: {encoded}\n", pki.read("k/admin.conf")));
+    pki.ok("certs scan config");
+}
+
+#[test]
+fn a_secret_with_its_key_in_place_of_its_certificate_is_named() {
+    let pki = Pki::new();
+    let key = STANDARD.encode(pki.read("k/pki/sa.key"));
+    pki.write("tls.json", json!({"apiVersion": "v1", "kind": "Secret", "data": {"tls.crt": key}}).to_string());
+    pki.run("certs scan tls.json").exits(11).says("data.tls.crt").never_says(&key[60..100]);
+}
