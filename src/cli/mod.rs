@@ -29,6 +29,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use self::output::scope::Scope;
 use self::output::{Exit, Format, Output};
 use self::session::{GlobalArgs, Session};
+use crate::support::secrets::opens_pem;
 use crate::{Error, Result};
 
 /// Runs the `daytwo` program on `arguments`, the first of which is its name.
@@ -36,6 +37,10 @@ use crate::{Error, Result};
 /// Unlike the rest of the library, this prints and reads the environment.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
+    if arguments.iter().any(|argument| is_pem(&argument.to_string_lossy())) {
+        let error = Error::usage("an argument holds a key or a certificate").with_hint("give the name of its file");
+        return Output::new(Format::asked_for_in(&arguments), false).failure(&error).into();
+    }
     let parsed = help::with_whole_examples(Cli::command())
         .try_get_matches_from(&arguments)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_metrics(&matches))));
@@ -120,6 +125,12 @@ impl Command {
             Self::Completions(args) => args.run(session),
         }
     }
+}
+
+/// As from `--key "$(cat tls.key)"`. Errors and the log repeat arguments, so it must not get that far.
+fn is_pem(argument: &str) -> bool {
+    let value = argument.split_once('=').filter(|(flag, _)| flag.starts_with("--") && !flag.contains(' '));
+    opens_pem(value.map_or(argument, |(_, value)| value))
 }
 
 /// Known before the command runs, so that a wrong format never follows a change.

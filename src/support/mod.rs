@@ -14,7 +14,7 @@ pub(crate) mod obstacle;
 pub(crate) mod operator;
 pub(crate) mod process;
 pub(crate) mod retry;
-mod secrets;
+pub(crate) mod secrets;
 pub(crate) mod severity;
 pub(crate) mod text;
 pub(crate) mod timestamp;

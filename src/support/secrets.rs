@@ -33,6 +33,8 @@ const PEM_BODY: &str = r"[A-Za-z0-9+/]{20,}=*|[A-Za-z0-9+/]+=+\s*$|^\s*[A-Za-z0-
 /// A row of a number in hex that goes on in the next line, and a last row, which may be a single byte.
 const FULL_HEX_ROW: &str = r"(?i)([0-9a-f]{2}:){15}\s*$";
 const LAST_HEX_ROW: &str = r"(?i)(?<label>^|\s)[0-9a-f]{2}(:[0-9a-f]{2})*\s*$";
+/// Plain, and in base64.
+const PEM_OPENINGS: [&str; 2] = ["-----BEGIN ", "LS0tLS1CRUdJT"];
 const HIDDEN: &str = "[hidden]";
 
 static SECRET: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&SHAPES.join("|")).ok());
@@ -70,6 +72,10 @@ impl Redactor {
     }
 }
 
+pub(crate) fn opens_pem(text: &str) -> bool {
+    PEM_OPENINGS.iter().any(|opening| text.starts_with(opening))
+}
+
 /// Whether a key, a certificate or a token stands in the place of a file's name.
 pub(crate) fn is_contents(text: &str) -> bool {
     /// How RSA, ECDSA and Ed25519 keys in DER and a JSON web token begin, in base64.
@@ -84,7 +90,7 @@ pub(crate) fn is_contents(text: &str) -> bool {
     };
     // A folder may have been put before it.
     let mut starts = text.match_indices('/').filter_map(|(slash, _)| text.get(slash + 1..)).chain([text]);
-    text.contains("-----BEGIN") || text.contains("LS0tLS1CRUdJT") || starts.any(is_encoded)
+    PEM_OPENINGS.iter().any(|opening| text.contains(opening)) || starts.any(is_encoded)
 }
 
 /// The name of a file that could not be opened, as a message may repeat it.

@@ -18,7 +18,6 @@ pub(super) use self::console::Console;
 pub(super) use self::metrics::Metrics;
 pub(super) use self::text::{Table, Text};
 use super::args::FailOn;
-use crate::support::secrets::is_contents;
 use crate::support::severity::Severity;
 use crate::{Error, Result};
 
@@ -155,11 +154,6 @@ impl Output {
 
     /// Prints what clap made of the command line: help, the version or a mistake.
     pub(super) fn usage(&self, mistake: &clap::Error) -> Exit {
-        let rendered = mistake.to_string();
-        if mistake.use_stderr() && rendered.split('\'').any(is_contents) {
-            let cause = "an argument holds a key, a certificate or a token";
-            return self.failure(&Error::usage(cause).with_hint("give the name of its file"));
-        }
         let printed = mistake.print();
         if !mistake.use_stderr() {
             return match printed {
@@ -167,6 +161,7 @@ impl Output {
                 _ => Exit::SUCCESS,
             };
         }
+        let rendered = mistake.to_string();
         let cause = rendered.strip_prefix("error: ").unwrap_or("a subcommand is needed");
         let cause: Vec<_> = cause.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
         self.failure_document(&Error::usage(cause.join(" ")).with_hint("see --help"))
