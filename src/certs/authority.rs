@@ -26,7 +26,7 @@ impl Authority {
         let path = &files.certificate;
         let bytes = disk.read(path)?.bytes;
         let bundle = Chain::read(&bytes).map_err(|cause| Fault::damaged(path, cause))?;
-        if !bundle.first.is_ca() {
+        if !(bundle.first.is_ca() || bundle.first.is_a_version_1_root()) {
             return Err(Fault::damaged(path, "its first certificate is not a CA"));
         }
         let (key, unloadable_key) = if depth == Depth::Public && disk.exists(&files.key) {

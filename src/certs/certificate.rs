@@ -3,6 +3,7 @@
 use aws_lc_rs::digest;
 use x509_parser::certificate::{X509Certificate, X509CertificateParser};
 use x509_parser::nom::Parser;
+use x509_parser::x509::X509Version;
 
 use super::extensions::{Extensions, SUBJECT_KEY_ID};
 use super::key::PublicKey;
@@ -79,6 +80,11 @@ impl Certificate {
 
     pub(crate) fn is_ca(&self) -> bool {
         self.extensions().is_ok_and(|extensions| extensions.is_ca())
+    }
+
+    /// It has no extensions in which to say that it is a CA, and Go takes it for one.
+    pub(super) fn is_a_version_1_root(&self) -> bool {
+        self.issuer == self.subject && parse(&self.der).is_ok_and(|parsed| parsed.version() == X509Version::V1)
     }
 
     pub(crate) fn is_valid_at(&self, now: Timestamp) -> bool {

@@ -139,6 +139,11 @@ impl KubeadmConfig {
     }
 }
 
+/// The address of the Service `kubernetes`, by which pods reach the API server.
+pub(super) fn service_address(services: IpNet) -> Option<IpAddr> {
+    services.hosts().find(|address| *address != services.network())
+}
+
 /// A duration that a certificate can last.
 pub(crate) fn parse_validity(text: &str) -> Result<Duration> {
     usable_validity(duration::parse(text)?)

@@ -57,7 +57,9 @@ impl Key {
             (Err(KeyFault::Unusable), Err(name)) => unverifiable(&format_args!("{name} keys are not supported")),
             (Err(fault), _) => return (Self::Unavailable(Fault::damaged(path, fault)), None),
         };
-        let cause = pem::unloadable(&bytes, |block| block.is_private_key());
+        let spelled_out = key.matching().is_some_and(PrivateKey::spells_out_its_curve);
+        let cause = pem::unloadable(&bytes, |block| block.is_private_key())
+            .or(spelled_out.then_some("it has explicit parameters in place of its curve's name"));
         (key, cause.map(|cause| format!("Kubernetes cannot load the key in {}: {cause}", path.display())))
     }
 
@@ -202,9 +204,11 @@ impl Trust<'_> {
             Self::Becomes(bundle) => Ok(Some(bundle.pem().into())),
             Self::Gains(ca) => {
                 let old = data.decode()?;
-                let trusted: Vec<_> = Certificate::each_in(&old).into_iter().flatten().collect();
+                let blocks = Certificate::each_in(&old);
+                let has_damage = blocks.iter().any(Result::is_err);
+                let trusted: Vec<_> = blocks.into_iter().flatten().collect();
                 let added = if trusted.contains(ca) { String::new() } else { ca.pem() };
-                if pem::unloadable(&old, |block| block.is_certificate()).is_some() {
+                if has_damage || pem::unloadable(&old, |block| block.is_certificate()).is_some() {
                     return Ok(Some((trusted.iter().map(Certificate::pem).collect::<String>() + &added).into()));
                 }
                 Ok((!added.is_empty()).then(|| pem::append(&old, &added)))

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::certificate::{Certificate, Chain};
-use super::config::KubeadmConfig;
+use super::config::{KubeadmConfig, service_address};
 use super::disk::File;
 use super::extensions::{Extensions, Purpose};
 use super::issue::{Identity, Issuer, Lifetime};
@@ -60,11 +60,11 @@ impl InitPlan {
 
         let service = format!("kubernetes.default.svc.{}", config.dns_domain.as_deref().unwrap_or("cluster.local"));
         let names = ["kubernetes", "kubernetes.default", "kubernetes.default.svc", &service, &host];
-        let service_address = config.service_network.and_then(first_address).unwrap_or(SERVICE_ADDRESS);
+        let service_ip = config.service_network.and_then(service_address).unwrap_or(SERVICE_ADDRESS);
         let own: Vec<_> = [node_san].into_iter().chain(config.advertise_address.map(San::from)).collect();
         let mut api_server_sans = own.clone();
         api_server_sans.extend(names.into_iter().map(str::parse).collect::<Result<Vec<_>>>()?);
-        api_server_sans.push(service_address.into());
+        api_server_sans.push(service_ip.into());
         let etcd_sans = own.into_iter().chain(["localhost".parse()?]).chain(LOOPBACK.map(San::from)).collect();
         Ok(Self { folders, config, node, server, api_server_sans, etcd_sans, validities: BTreeMap::new() })
     }
@@ -165,9 +165,4 @@ impl InitPlan {
         }
         (user.into(), Identity { subject: Name::new(user, group), extensions: Extensions::for_leaf(purposes, &sans) })
     }
-}
-
-/// The address of the `kubernetes` Service: the one after the network's own.
-fn first_address(network: ipnet::IpNet) -> Option<IpAddr> {
-    network.hosts().find(|address| *address != network.network())
 }

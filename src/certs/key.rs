@@ -215,6 +215,13 @@ impl PrivateKey {
         &self.pem
     }
 
+    /// As `openssl ec -param_enc explicit` writes it.
+    pub(super) fn spells_out_its_curve(&self) -> bool {
+        let prime_field = der::oid(&[1, 2, 840, 10045, 1, 1]);
+        let der = pem::blocks(&self.pem).next().and_then(|block| block.decode().ok()).unwrap_or_default();
+        der.windows(prime_field.len()).any(|bytes| bytes == prime_field)
+    }
+
     /// The AlgorithmIdentifier of this key's signatures.
     pub(super) fn signature_algorithm(&self) -> Result<Vec<u8>> {
         let ecdsa = |hash| Ok(der::sequence([der::oid(&[1, 2, 840, 10045, 4, 3, hash])]));

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::certificate::Chain;
 use super::key::PrivateKey;
+use super::manifest::Address;
 use super::{pem, yaml};
 use crate::support::document;
 use crate::support::secrets::is_contents;
@@ -22,7 +24,8 @@ pub(crate) struct Kubeconfig {
     document: Document,
 }
 
-const FIELDS: [&str; 17] = [
+/// Those that decide where a client connects, and as whom.
+pub(crate) const FIELDS: [&str; 26] = [
     "current-context",
     "contexts",
     "context",
@@ -40,7 +43,19 @@ const FIELDS: [&str; 17] = [
     "client-certificate-data",
     "client-key",
     "client-key-data",
+    "token",
+    "tokenFile",
+    "username",
+    "password",
+    "as",
+    "auth-provider",
+    "exec",
+    "command",
+    "args",
 ];
+/// Those whose text people write so that YAML takes it for a number or a Boolean.
+const TEXT_FIELDS: [&str; 8] =
+    ["current-context", "name", "cluster", "user", "namespace", "token", "username", "password"];
 const UTF16_LE: &[u8] = &[0xff, 0xfe];
 const UTF16_BE: &[u8] = &[0xfe, 0xff];
 const UTF8: &[u8] = &[0xef, 0xbb, 0xbf];
@@ -89,7 +104,7 @@ pub(crate) struct User {
     client_key_data: Option<Data>,
     token: Option<IgnoredAny>,
     #[serde(rename = "tokenFile")]
-    token_file: Option<IgnoredAny>,
+    pub(super) token_file: Option<PathBuf>,
     exec: Option<IgnoredAny>,
 }
 
@@ -126,7 +141,7 @@ impl Kubeconfig {
     }
 
     /// The likely cause, when a field seems to be absent.
-    pub(super) fn check_letter_case(&self) -> Result<()> {
+    pub(crate) fn check_letter_case(&self) -> Result<()> {
         yaml::read(&self.text, "").map_or(Ok(()), |whole| yaml::check_letter_case(&whole, &FIELDS))
     }
 
@@ -142,10 +157,14 @@ impl Kubeconfig {
             return Err(Error::failed("two of its contexts, clusters or users have the same name"));
         }
         self.data().try_for_each(Data::check_strictly)?;
+        check_types(&yaml::read(&self.text, "a kubeconfig")?)?;
         let user = self.current_user()?;
-        let Some(cluster) = self.current_cluster().filter(|cluster| cluster.server.is_some()) else {
+        let Some(cluster) = self.current_cluster().filter(|cluster| cluster.url().is_some()) else {
             return self.check_letter_case().and(Err(Error::failed("its current-context leads to no server")));
         };
+        if cluster.url().is_some_and(|url| !url.starts_with("https://") || Address::of_url(&url).is_none()) {
+            return Err(Error::failed("its server is not an https:// URL"));
+        }
         for (field, data, file) in [
             ("client-certificate", &user.client_certificate_data, &user.client_certificate),
             ("client-key", &user.client_key_data, &user.client_key),
@@ -243,7 +262,10 @@ impl Kubeconfig {
             .flat_map(|(_, user)| [("client-certificate", &user.client_certificate), ("client-key", &user.client_key)]);
         let of_clusters = entries(&self.document.clusters)
             .map(|(_, cluster)| ("certificate-authority", &cluster.certificate_authority));
-        match of_users.chain(of_clusters).find(|(_, name)| name.as_deref().and_then(Path::to_str).is_some_and(is_contents)) {
+        match of_users
+            .chain(of_clusters)
+            .find(|(_, name)| name.as_deref().and_then(Path::to_str).is_some_and(is_contents))
+        {
             Some((field, _)) => Err(Error::failed(format!(
                 "{field} must name a file; a file's contents go under {field}-data, in base64"
             ))),
@@ -291,6 +313,12 @@ impl User {
 }
 
 impl Cluster {
+    /// client-go supplies the scheme.
+    pub(super) fn url(&self) -> Option<String> {
+        let server = self.server.as_deref().filter(|server| !server.is_empty())?.to_ascii_lowercase();
+        Some(if server.contains("://") { server } else { format!("https://{server}") })
+    }
+
     pub(crate) fn authority(&self) -> Option<Source<'_>> {
         source(&self.certificate_authority_data, &self.certificate_authority)
     }
@@ -308,6 +336,25 @@ impl Data {
             return Err(Error::failed(format!("the base64 on line {} has a space in it", self.0.defined.line())));
         }
         self.decode().map(drop)
+    }
+}
+
+/// Our reader takes any scalar for text, and client-go does not.
+fn check_types(value: &Value) -> Result<()> {
+    let check_entry = |(key, inner): (&String, &Value)| match inner {
+        Value::Number(_) | Value::Bool(_) if TEXT_FIELDS.contains(&key.as_str()) => {
+            Err(Error::failed(format!("a value of {key} is not text; put it in quotes")))
+        }
+        _ if key == "preferences" && !(inner.is_object() || inner.is_null()) => {
+            Err(Error::failed("its preferences must be a map"))
+        }
+        _ if FIELDS.contains(&key.as_str()) => check_types(inner),
+        _ => Ok(()),
+    };
+    match value {
+        Value::Array(items) => items.iter().try_for_each(check_types),
+        Value::Object(entries) => entries.iter().try_for_each(check_entry),
+        _ => Ok(()),
     }
 }
 

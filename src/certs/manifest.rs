@@ -157,9 +157,7 @@ impl Manifest {
                 let address = url.and_then(Address::of_url).unwrap_or(Address::loopback(2381));
                 HealthCheck { address, tls: url.is_some_and(|url| url.starts_with("https")), path: "/health" }
             }
-            Component::ApiServer => {
-                HealthCheck { address: self.address()?, tls: true, path: "/readyz" }
-            }
+            Component::ApiServer => HealthCheck { address: self.address()?, tls: true, path: "/readyz" },
             _ => HealthCheck { address: self.address()?, tls: true, path: "/healthz" },
         })
     }

@@ -39,6 +39,10 @@ impl Name {
         user(self) == user(other)
     }
 
+    pub(super) fn has_common_name(&self, text: &str) -> bool {
+        self.attributes().iter().any(|(kind, value)| kind == COMMON_NAME && value == text.as_bytes())
+    }
+
     /// Order and string types aside, which a CA is free to change.
     pub(super) fn says_the_same(&self, other: &Self) -> bool {
         self.attributes() == other.attributes()

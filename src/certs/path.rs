@@ -1,4 +1,5 @@
 //! The way from a certificate to a trusted CA, judged as Go's verifier judges it. Every peer in Kubernetes uses that.
+//! webpki would not do: it refuses some that Go takes, such as version 1, and does not say which certificate failed.
 
 use super::certificate::{Certificate, Chain};
 use super::extensions::{Extensions, Purpose};

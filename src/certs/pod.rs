@@ -70,7 +70,8 @@ impl Pod {
 
     /// As a user types it: a component may lack its `kube-`, and any pod may have its manifest's ending.
     pub(crate) fn typed(text: &str) -> Result<Self> {
-        let text = text.rsplit_once('.').filter(|(_, ending)| EXTENSIONS.contains(ending)).map_or(text, |(stem, _)| stem);
+        let text =
+            text.rsplit_once('.').filter(|(_, ending)| EXTENSIONS.contains(ending)).map_or(text, |(stem, _)| stem);
         let short = Component::ALL.into_iter().find(|component| component.name().strip_prefix("kube-") == Some(text));
         short.map_or_else(|| text.parse(), |component| Ok(component.into()))
     }

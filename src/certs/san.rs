@@ -36,6 +36,10 @@ impl San {
         self.parts().0 == other.parts().0
     }
 
+    pub(super) fn is_dns(&self) -> bool {
+        self.parts().0 == DNS
+    }
+
     pub(super) fn is_known_to_go(&self) -> bool {
         [EMAIL, DNS, URI, IP].contains(&self.parts().0)
     }

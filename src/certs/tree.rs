@@ -14,7 +14,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Etcd {
     Local,
-    /// Its CA's key and its own certificates are all absent.
+    /// Its CA's key, its own certificates and its manifest are all absent.
     FoundExternal,
     /// A flag or the kubeadm configuration says so.
     DeclaredExternal,
@@ -45,17 +45,20 @@ impl Tree {
                 ));
         }
         // A control-plane node that has lost its files must not pass for a node that never had them.
-        let has_api_server = folders.manifests(&Component::ApiServer.into()).iter().any(|path| disk.exists(path));
+        let runs = |component: Component| folders.manifests(&component.into()).iter().any(|path| disk.exists(path));
         let has_cluster_ca = disk.exists(&Ca::Kubernetes.files(folders).certificate);
         let only_ca = match found.as_slice() {
-            _ if has_api_server => None,
+            _ if runs(Component::ApiServer) => None,
             [Leaf::Kubelet] => Some(Ca::Kubernetes),
             _ if has_cluster_ca || external_etcd || !found.iter().any(|leaf| leaf.needs_local_etcd()) => None,
             _ => found.iter().all(|leaf| leaf.ca() == Ca::Etcd).then_some(Ca::Etcd),
         };
         let etcd = if external_etcd {
             Etcd::DeclaredExternal
-        } else if found.iter().any(|leaf| leaf.needs_local_etcd()) || disk.exists(&Ca::Etcd.files(folders).key) {
+        } else if found.iter().any(|leaf| leaf.needs_local_etcd())
+            || disk.exists(&Ca::Etcd.files(folders).key)
+            || runs(Component::Etcd)
+        {
             Etcd::Local
         } else {
             Etcd::FoundExternal

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::DuplicateKeyPolicy;
 
-use crate::support::document::yaml_options;
+use crate::support::document::{miscased_keys, yaml_options};
 use crate::{Error, Result};
 
 /// Whatever follows the first document is not looked at.
@@ -16,18 +16,10 @@ pub(super) fn read_all<T: DeserializeOwned>(text: &str, what: &str) -> Result<Ve
     serde_saphyr::from_multiple_with_options(text, options()).map_err(|cause| discreet(&cause, what))
 }
 
-/// Kubernetes passes over a field that is one of `fields` in another letter case, and so would we, in silence.
-pub(super) fn check_letter_case(value: &Value, fields: &[&str]) -> Result<()> {
-    match value {
-        Value::Array(items) => items.iter().try_for_each(|item| check_letter_case(item, fields)),
-        Value::Object(entries) => entries.iter().try_for_each(|(key, inner)| {
-            match fields.iter().find(|field| field.eq_ignore_ascii_case(key)) {
-                Some(field) if field == key => check_letter_case(inner, fields),
-                Some(field) => Err(Error::failed(format!("letter case matters: {key} must be written {field}"))),
-                None => Ok(()),
-            }
-        }),
-        _ => Ok(()),
+pub(super) fn check_letter_case(document: &Value, fields: &[&'static str]) -> Result<()> {
+    match miscased_keys(document, fields).first() {
+        Some((key, field)) => Err(Error::failed(format!("letter case matters: {key} must be written {field}"))),
+        None => Ok(()),
     }
 }
 

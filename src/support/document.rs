@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, IntoDeserializer};
+use serde_json::Value;
 
 use crate::{Error, Result};
 
@@ -54,6 +55,25 @@ pub(crate) fn all_from_large_yaml<T: DeserializeOwned>(text: &str) -> Result<Vec
         }
     }
     serde_saphyr::from_multiple_with_options(text, options).map_err(yaml_error)
+}
+
+/// The keys that are one of `fields` in another letter case, each with its right spelling. Kubernetes passes over
+/// them, and what then fails is far from the cause. What stands under any other key may be another program's.
+pub(crate) fn miscased_keys<'a>(document: &'a Value, fields: &[&'static str]) -> Vec<(&'a str, &'static str)> {
+    match document {
+        Value::Array(items) => items.iter().flat_map(|item| miscased_keys(item, fields)).collect(),
+        Value::Object(entries) => {
+            let mut found = Vec::new();
+            for (key, inner) in entries {
+                if let Some(field) = fields.iter().find(|field| field.eq_ignore_ascii_case(key)) {
+                    found.extend((field != key).then_some((key.as_str(), *field)));
+                    found.extend(miscased_keys(inner, fields));
+                }
+            }
+            found
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The library's limits on nesting and aliases, without its quoting of nearby lines, which may hold a key.

@@ -185,7 +185,10 @@ fn files_under(roots: &[PathBuf], gaps: &mut Vec<Gap>) -> Result<Vec<PathBuf>> {
             // Opening it would wait for a writer that may never come.
             kind if kind.is_fifo() => {
                 let error = Error::failed(format!("{} is a pipe", root.display()));
-                gaps.push(Gap::at(root, Unreadable::Opaque(error.with_hint("send it to standard input, and scan `-`"))));
+                gaps.push(Gap::at(
+                    root,
+                    Unreadable::Opaque(error.with_hint("send it to standard input, and scan `-`")),
+                ));
             }
             _ => {}
         }

@@ -40,7 +40,10 @@ pub struct CertificateEntry {
 impl CertificateEntry {
     pub(crate) fn add(&mut self, code: ProblemCode, status: Severity, message: impl Into<String>) {
         self.status = self.status.max(status);
-        self.problems.push(CertificateProblem { code, message: message.into(), status });
+        let problem = CertificateProblem { code, message: message.into(), status };
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
     }
 
     pub(crate) fn has(&self, code: ProblemCode) -> bool {

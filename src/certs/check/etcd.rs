@@ -7,18 +7,16 @@ use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::problem::ProblemCode;
 use crate::certs::layout::Leaf;
-use crate::certs::manifest::{Address, Manifest};
-use crate::certs::pod::Component;
+use crate::certs::manifest::Address;
 use crate::certs::san::San;
 use crate::support::severity::Severity;
 
 pub(super) fn check_names(inspection: &Inspection<'_>, entries: &mut BTreeMap<Leaf, CertificateEntry>) {
-    let etcd = Manifest::read(inspection.disk, &inspection.tree.folders, Component::Etcd);
     // Only a loopback address is sure to mean this member, and one that has no peers needs no advertised name.
     let uses = [
         (Leaf::EtcdServer, &inspection.api_server, "--etcd-servers", Severity::Critical),
-        (Leaf::EtcdServer, &etcd, "--advertise-client-urls", Severity::Warning),
-        (Leaf::EtcdPeer, &etcd, "--initial-advertise-peer-urls", Severity::Warning),
+        (Leaf::EtcdServer, &inspection.etcd, "--advertise-client-urls", Severity::Warning),
+        (Leaf::EtcdPeer, &inspection.etcd, "--initial-advertise-peer-urls", Severity::Warning),
     ];
     for (leaf, manifest, flag, status) in uses {
         let (Some(manifest), Some(entry), Ok(credential)) =

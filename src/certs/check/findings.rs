@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::entry::CertificateEntry;
 use super::inspection::Inspection;
+use super::kubelet::Kubelet;
 use super::policy::ExpiryPolicy;
-use super::{etcd, kubeconfigs, kubelet, outside};
+use super::{etcd, kubeconfigs, peers, service_account, signer, substitutes};
 use crate::certs::config::KubeadmConfig;
 use crate::certs::disk::Disk;
 use crate::certs::layout::{Ca, Leaf};
@@ -26,15 +27,26 @@ impl Findings {
     pub(crate) fn of(tree: &Tree, disk: &dyn Disk, config: &KubeadmConfig, policy: ExpiryPolicy) -> Self {
         let inspection = Inspection::new(tree, disk, policy);
         let mut leaves: BTreeMap<_, _> = tree.leaves.keys().map(|leaf| (*leaf, inspection.leaf(*leaf))).collect();
-        let missing_sans = kubeconfigs::check(&inspection, &mut leaves);
-        etcd::check_names(&inspection, &mut leaves);
-        if let Some(entry) = leaves.get_mut(&Leaf::ControllerManager) {
-            outside::check_signer(&inspection, entry);
+        let (mut substitutes, kubelet) = (substitutes::find(&inspection, config), Kubelet::find(&inspection));
+        let kubelet_s_cas = kubelet.as_ref().and_then(Kubelet::client_ca_file);
+        for (&leaf, entry) in leaves.iter_mut().filter(|(leaf, _)| !substitutes.iter().any(|it| it.replaces(**leaf))) {
+            let is_the_kubelet_s_client = leaf == Leaf::ApiServerKubeletClient;
+            let ca_file =
+                if is_the_kubelet_s_client { kubelet_s_cas.clone() } else { peers::ca_file(&inspection, leaf) };
+            peers::check_leaf(&inspection, leaf, entry, ca_file.as_deref());
+            match (leaf, tree.credential(leaf), &kubelet) {
+                (Leaf::ControllerManager, ..) => signer::check(&inspection, entry),
+                (Leaf::FrontProxyClient, Ok(credential), _) => peers::check_proxy_name(&inspection, entry, credential),
+                (Leaf::Kubelet, _, Some(kubelet)) => kubelet.check_client_ca_file(entry),
+                _ => {}
+            }
         }
-        let others = [outside::etcd_client(&inspection, config), outside::service_account_keys(&inspection)];
+        let missing_sans = kubeconfigs::check(&inspection, &mut leaves, &mut substitutes);
+        etcd::check_names(&inspection, &mut leaves);
+        let others = substitutes.into_iter().map(|substitute| substitute.entry);
         Self {
-            kubelet_serving: kubelet::serving_certificate(&inspection),
-            others: others.into_iter().flatten().collect(),
+            kubelet_serving: kubelet.and_then(|kubelet| kubelet.serving_certificate()),
+            others: others.chain(service_account::keys(&inspection)).collect(),
             cas: inspection.cas.into_iter().filter(|(ca, _)| tree.manages(*ca)).collect(),
             leaves,
             missing_sans,

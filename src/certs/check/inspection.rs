@@ -1,6 +1,7 @@
 //! The checks that every CA and every leaf gets.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use super::entry::CertificateEntry;
 use super::policy::ExpiryPolicy;
@@ -20,8 +21,9 @@ pub(super) struct Inspection<'a> {
     pub(super) disk: &'a dyn Disk,
     pub(super) policy: ExpiryPolicy,
     pub(super) cas: BTreeMap<Ca, CertificateEntry>,
-    /// Its flags say which other files matter.
+    /// Their flags say which other files matter.
     pub(super) api_server: Option<Manifest>,
+    pub(super) etcd: Option<Manifest>,
 }
 
 /// The CAs that a certificate's peers trust.
@@ -35,7 +37,20 @@ pub(super) struct Trusted<'a> {
 impl<'a> Inspection<'a> {
     pub(super) fn new(tree: &'a Tree, disk: &'a dyn Disk, policy: ExpiryPolicy) -> Self {
         let cas = tree.authorities.keys().map(|ca| (*ca, ca_entry(tree, *ca, &policy))).collect();
-        Self { tree, disk, policy, cas, api_server: Manifest::read(disk, &tree.folders, Component::ApiServer) }
+        let [api_server, etcd] =
+            [Component::ApiServer, Component::Etcd].map(|it| Manifest::read(disk, &tree.folders, it));
+        Self { tree, disk, policy, cas, api_server, etcd }
+    }
+
+    /// Where the file is that a flag or a setting names. `None` for one outside the tree that was not copied with it.
+    pub(super) fn locate(&self, named: impl AsRef<Path>) -> Option<PathBuf> {
+        let (folders, is_named) = (&self.tree.folders, !named.as_ref().as_os_str().is_empty());
+        let path = folders.locate(named);
+        (is_named && (!folders.is_a_copy() || folders.holds(&path) || self.disk.exists(&path))).then_some(path)
+    }
+
+    pub(super) fn is_same_file(&self, one: &Path, other: &Path) -> bool {
+        one == other || self.disk.resolve(one) == self.disk.resolve(other)
     }
 
     pub(super) fn leaf(&self, leaf: Leaf) -> CertificateEntry {

@@ -1,12 +1,12 @@
-//! The certificate that the kubelet serves, for `kubectl logs`, `kubectl exec` and metrics.
+//! The kubelet as a server, for `kubectl logs`, `kubectl exec` and metrics: its certificate, and the CA of its clients.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
 use super::entry::CertificateEntry;
 use super::inspection::Inspection;
-use super::outside;
+use super::peers;
 use super::problem::ProblemCode;
 use crate::certs::credential::Credential;
 use crate::certs::disk::{Depth, Fault};
@@ -30,6 +30,25 @@ struct Settings {
     tls_private_key_file: Option<PathBuf>,
     #[serde(rename = "serverTLSBootstrap")]
     requests_one: Option<bool>,
+    authentication: Option<Authentication>,
+}
+
+#[derive(Deserialize)]
+struct Authentication {
+    x509: Option<ClientCertificates>,
+}
+
+#[derive(Deserialize)]
+struct ClientCertificates {
+    #[serde(rename = "clientCAFile")]
+    ca_file: Option<PathBuf>,
+}
+
+pub(super) struct Kubelet<'a> {
+    inspection: &'a Inspection<'a>,
+    /// Where it keeps its certificates.
+    folder: PathBuf,
+    settings: Option<Settings>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,26 +60,73 @@ enum Origin {
     Configured,
 }
 
-/// `None` where there is no kubelet's folder to look in, as in a copied tree.
-pub(super) fn serving_certificate(inspection: &Inspection<'_>) -> Option<CertificateEntry> {
-    let (pair, origin) = files_in(&folder(inspection)?, inspection);
-    let mut entry = match (Credential::observe(inspection.disk, LeafLocation::Pair(pair), Depth::Full), origin) {
-        (Ok(credential), _) => judge(inspection, &credential),
-        (Err(Fault::Absent(_)), Origin::SelfMade) => return None,
-        (Err(Fault::Absent(_)), Origin::Requested) => {
-            let mut entry = CertificateEntry { missing: true, ..CertificateEntry::new(NAME) };
-            entry.add(ProblemCode::Missing, Severity::Warning, "the kubelet has none, so `kubectl logs` fails there");
-            entry
-        }
-        (Err(fault), _) => CertificateEntry::faulty(NAME, &fault),
-    };
-    if origin == Origin::Requested {
-        let waits = [ProblemCode::Missing, ProblemCode::Expired, ProblemCode::ExpiresSoon];
-        for problem in entry.problems.iter_mut().filter(|problem| waits.contains(&problem.code)) {
-            problem.message += "; its request may be waiting for approval in `kubectl get csr`";
+impl<'a> Kubelet<'a> {
+    /// `None` where there is no kubelet's folder to look in, as in a copied tree.
+    pub(super) fn find(inspection: &'a Inspection<'a>) -> Option<Self> {
+        let folder = folder(inspection)?;
+        let file = inspection.disk.read(&parent(&folder).join("config.yaml")).ok();
+        let settings = file.and_then(|file| yaml::read(&document::decode(&file.bytes).ok()?, "").ok());
+        Some(Self { inspection, folder, settings })
+    }
+
+    pub(super) fn client_ca_file(&self) -> Option<PathBuf> {
+        let named = self.settings.as_ref()?.authentication.as_ref()?.x509.as_ref()?.ca_file.as_ref()?;
+        self.inspection.locate(parent(&self.folder).join(named)).filter(|_| !named.as_os_str().is_empty())
+    }
+
+    /// It does not start without that file.
+    pub(super) fn check_client_ca_file(&self, entry: &mut CertificateEntry) {
+        let of_tree = Ca::Kubernetes.files(&self.inspection.tree.folders).certificate;
+        let file = self.client_ca_file().filter(|file| *file != of_tree);
+        if let Some(Err(fault)) = file.map(|file| peers::read_ca_file(self.inspection, &file)) {
+            let message = format!("the kubelet's clientCAFile: {}", fault.message());
+            entry.add(ProblemCode::CaProblem, fault.severity(), message);
         }
     }
-    Some(entry)
+
+    pub(super) fn serving_certificate(&self) -> Option<CertificateEntry> {
+        let (inspection, (pair, origin)) = (self.inspection, self.serving_files());
+        let mut entry = match (Credential::observe(inspection.disk, LeafLocation::Pair(pair), Depth::Full), origin) {
+            (Ok(credential), _) => judge(inspection, &credential),
+            (Err(Fault::Absent(_)), Origin::SelfMade) => return None,
+            (Err(Fault::Absent(_)), Origin::Requested) => {
+                let mut entry = CertificateEntry { missing: true, ..CertificateEntry::new(NAME) };
+                entry.add(
+                    ProblemCode::Missing,
+                    Severity::Warning,
+                    "the kubelet has none, so `kubectl logs` fails there",
+                );
+                entry
+            }
+            (Err(fault), _) => CertificateEntry::faulty(NAME, &fault),
+        };
+        if origin == Origin::Requested {
+            let waits = [ProblemCode::Missing, ProblemCode::Expired, ProblemCode::ExpiresSoon];
+            for problem in entry.problems.iter_mut().filter(|problem| waits.contains(&problem.code)) {
+                problem.message += "; its request may be waiting for approval in `kubectl get csr`";
+            }
+        }
+        Some(entry)
+    }
+
+    fn serving_files(&self) -> (Pair, Origin) {
+        let (folder, root, rotated) = (&self.folder, parent(&self.folder), self.folder.join(ROTATED_FILE));
+        let is_requested = match &self.settings {
+            Some(Settings { tls_cert_file: Some(certificate), tls_private_key_file: Some(key), .. })
+                if !certificate.as_os_str().is_empty() =>
+            {
+                return (Pair { certificate: root.join(certificate), key: root.join(key) }, Origin::Configured);
+            }
+            Some(settings) => settings.requests_one == Some(true),
+            None => self.inspection.disk.exists(&rotated),
+        };
+        match is_requested {
+            true => (Pair { certificate: rotated.clone(), key: rotated }, Origin::Requested),
+            false => {
+                (Pair { certificate: folder.join("kubelet.crt"), key: folder.join("kubelet.key") }, Origin::SelfMade)
+            }
+        }
+    }
 }
 
 fn folder(inspection: &Inspection<'_>) -> Option<PathBuf> {
@@ -68,25 +134,6 @@ fn folder(inspection: &Inspection<'_>) -> Option<PathBuf> {
     let credential = tree.leaves.get(&Leaf::Kubelet)?.as_ref().ok();
     let rotated = credential.and_then(|found| found.references().find(|path| path.ends_with(CLIENT_FILE)));
     rotated.map(|path| parent(path).into()).or((!tree.folders.is_a_copy()).then(|| DEFAULT_FOLDER.into()))
-}
-
-fn files_in(folder: &Path, inspection: &Inspection<'_>) -> (Pair, Origin) {
-    let (root, rotated) = (parent(folder), folder.join(ROTATED_FILE));
-    let file = inspection.disk.read(&root.join("config.yaml")).ok();
-    let settings = file.and_then(|file| yaml::read(&document::decode(&file.bytes).ok()?, "").ok());
-    let is_requested = match settings {
-        Some(Settings { tls_cert_file: Some(certificate), tls_private_key_file: Some(key), .. })
-            if !certificate.as_os_str().is_empty() =>
-        {
-            return (Pair { certificate: root.join(certificate), key: root.join(key) }, Origin::Configured);
-        }
-        Some(settings) => settings.requests_one == Some(true),
-        None => inspection.disk.exists(&rotated),
-    };
-    match is_requested {
-        true => (Pair { certificate: rotated.clone(), key: rotated }, Origin::Requested),
-        false => (Pair { certificate: folder.join("kubelet.crt"), key: folder.join("kubelet.key") }, Origin::SelfMade),
-    }
 }
 
 fn judge(inspection: &Inspection<'_>, credential: &Credential) -> CertificateEntry {
@@ -98,7 +145,10 @@ fn judge(inspection: &Inspection<'_>, credential: &Credential) -> CertificateEnt
     entry.ca_name = is_the_cluster_s.then(|| Ca::Kubernetes.name().into());
     entry.externally_managed = !is_the_cluster_s;
     match inspection.api_server.as_ref().and_then(|pod| pod.flag("--kubelet-certificate-authority")) {
-        Some(ca_file) => outside::add_ca_file(inspection, &mut entry, credential, Purpose::Server, ca_file.as_ref()),
+        Some(named) => {
+            let ca_file = inspection.tree.folders.locate(named);
+            peers::add_ca_file(inspection, &mut entry, credential, &[Purpose::Server], &ca_file);
+        }
         None if is_self_signed => excuse_dates(&mut entry),
         None => {}
     }

@@ -7,9 +7,12 @@ mod findings;
 mod inspection;
 mod kubeconfigs;
 mod kubelet;
-mod outside;
+mod peers;
 mod policy;
 mod problem;
+mod service_account;
+mod signer;
+mod substitutes;
 
 pub use self::entry::CertificateEntry;
 pub(crate) use self::findings::Findings;

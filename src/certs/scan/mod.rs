@@ -85,7 +85,9 @@ impl Contents {
                         return contents.with_embedded(&text);
                     }
                     Ok(_) => {}
-                    Err(error) => unparsed = is_meant_as_kubeconfig(promise, &text).then_some(Unreadable::Damaged(error)),
+                    Err(error) => {
+                        unparsed = is_meant_as_kubeconfig(promise, &text).then_some(Unreadable::Damaged(error))
+                    }
                 }
             }
             if depth <= MOST_DOCUMENTS_DEEP && is_like_document(&text) {
@@ -102,7 +104,13 @@ impl Contents {
         Self::of_plain_text(contents, promise, bytes, &text, unparsed)
     }
 
-    fn of_plain_text(mut contents: Self, promise: Promise, bytes: &[u8], text: &str, unparsed: Option<Unreadable>) -> Self {
+    fn of_plain_text(
+        mut contents: Self,
+        promise: Promise,
+        bytes: &[u8],
+        text: &str,
+        unparsed: Option<Unreadable>,
+    ) -> Self {
         // Source code and manuals quote the BEGIN line too.
         let is_quoted =
             contents.certificates.is_empty() && !promise.is_of_certificates() && !text.trim_start().starts_with(BEGIN);

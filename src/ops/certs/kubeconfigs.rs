@@ -95,6 +95,7 @@ impl OtherKubeconfigs<'_> {
         let synced = originals.sync(contents).map_err(|error| error.about(&name))?;
         let not_updated = format!("{name} {} updated", if dry_run { "would not be" } else { "was not" });
         if !synced.has_copy {
+            contents.check_letter_case().map_err(|error| error.about(&not_updated))?;
             self.op.warn(&format!("{not_updated}: it embeds no copy of a certificate from this PKI"));
         }
         if synced.updated.is_empty() {

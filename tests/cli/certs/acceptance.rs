@@ -12,7 +12,7 @@ const CHECK: &str = "-o json certs check-expiration";
 const CRON: &str = "--quiet certs renew all --if-expires-within 30d";
 const CA_DATA: &str = "certificate-authority-data";
 
-fn critical(pki: &Pki) -> Value {
+pub(super) fn critical(pki: &Pki) -> Value {
     pki.run(CHECK).exits(11).json()
 }
 
@@ -20,13 +20,13 @@ fn ca_key(pki: &Pki) -> KeyPair {
     KeyPair::from_pem(&pki.read("k/pki/ca.key")).unwrap()
 }
 
-fn manifest(pki: &Pki, component: &str, flags: &str) {
+pub(super) fn manifest(pki: &Pki, component: &str, flags: &str) {
     let text = format!("metadata: {{name: {component}}}\nspec:\n  containers:\n  - command: [{component}, {flags}]\n");
     pki.write(&format!("k/manifests/{component}.yaml"), text);
 }
 
 /// Moves the kubelet's credentials to a folder of its own, as after its first rotation.
-fn rotate_kubelet(pki: &Pki) {
+pub(super) fn rotate_kubelet(pki: &Pki) {
     let (certificate, key) = pki.pair("kubelet.conf");
     let file = pki.write("kubelet/pki/kubelet-client-current.pem", certificate + &key);
     for field in ["client-certificate", "client-key"] {
@@ -62,6 +62,38 @@ fn a_kubeconfig_must_trust_the_present_ca() {
     assert_eq!(codes(&pki.run(CHECK).exits(10).json(), "admin.conf"), ["ca-data"]);
     trust(&(old + &pki.read("k/pki/ca.crt")));
     pki.ok(CHECK);
+}
+
+#[test]
+fn a_renewal_mends_ca_data_that_has_a_damaged_block() {
+    let pki = Pki::new();
+    let damaged = pki.read("k/pki/ca.crt").replacen("MI", "M!", 1);
+    pki.rewrite("k/admin.conf", CA_DATA, &format!("{CA_DATA}: {}", STANDARD.encode(damaged)));
+    assert_eq!(codes(&critical(&pki), "admin.conf"), ["ca-data"]);
+    pki.ok("certs renew admin.conf");
+    pki.ok(CHECK);
+}
+
+#[test]
+fn a_kubeconfig_that_kubectl_refuses_is_unloadable() {
+    let pki = Pki::new();
+    let clean = pki.read("k/scheduler.conf");
+    for (old, new, cause) in [
+        ("server: https://127.0.0.1:6443", "server: ''", "no server"),
+        ("https://", "http://", "not an https:// URL"),
+        (":6443", ":6443 x", "not an https:// URL"),
+        ("  user:\n", "  user:\n    tokenFile: gone\n", "tokenFile"),
+        ("- context:\n", "- context:\n    namespace: 2024\n", "namespace is not text"),
+        ("kind:", "preferences: []\nkind:", "preferences"),
+        (CA_DATA, "Certificate-Authority-Data", "must be written certificate-authority-data"),
+    ] {
+        pki.write("k/scheduler.conf", clean.replace(old, new));
+        assert_eq!(codes(&pki.run(CHECK).exits(11).says(cause).json(), "scheduler.conf"), ["unloadable"]);
+    }
+    pki.write("k/scheduler.conf", clean.replace("https://", ""));
+    pki.ok(CHECK);
+    pki.write("k/scheduler.conf", clean.replace("https://127.0.0.1", "192.0.2.7"));
+    assert_eq!(codes(&critical(&pki), "apiserver"), ["san-missing"]);
 }
 
 #[test]
@@ -219,7 +251,7 @@ fn a_key_in_place_of_a_file_s_name_is_never_repeated() {
     for command in [import, "certs scan", "certs check-expiration --config", "import"] {
         for separator in [" ", if command.contains("--") { "=" } else { " -- " }] {
             let run = pki.paste(&format!("daytwo -v -o json {command}{separator}\"$(cat k/pki/apiserver.key)\""));
-            assert_ne!(run.never_says(line).code, Some(0));
+            run.exits(2).says("name of its file").never_says(line);
         }
     }
 }
@@ -244,6 +276,9 @@ fn a_kubeconfig_as_people_save_it_is_checked_and_renewed_or_the_cause_is_named()
     }
     pki.write("k/admin.conf", clean.replace("users:", "Users:"));
     pki.run(CHECK).exits(11).says("Users must be written users");
+    pki.write("k/admin.conf", &clean);
+    pki.write("copy", clean.replace("client-key-data", "Client-Key-Data"));
+    pki.run("certs renew admin.conf --sync-kubeconfig copy").exits(6).says("must be written client-key-data");
 }
 
 #[test]

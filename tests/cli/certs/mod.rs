@@ -5,6 +5,7 @@ mod backups;
 mod check;
 mod damage;
 mod external_ca;
+mod flags;
 mod follow_up;
 mod init;
 mod interrupt;

@@ -129,7 +129,9 @@ fn etcd_is_guarded_whatever_its_manifest_is_called() {
 fn a_window_that_would_restart_the_api_server_every_night_is_a_warning() {
     let pki = Pki::new();
     let _pod = api_server(&pki, 20);
-    let renew = |window| pki.ok(&format!("certs renew apiserver --if-expires-within {window} --restart --dry-run"));
+    let renew = |window| {
+        pki.ok(&format!("certs renew apiserver --validity 999d --if-expires-within {window} --restart --dry-run"))
+    };
     renew("30d").never_says("every run");
     renew("500d").says("every run restarts it");
 }

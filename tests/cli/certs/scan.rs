@@ -141,7 +141,8 @@ fn a_certificate_on_one_line_of_any_text_is_found() {
     let (pki, expired) = (Pki::new(), certificate("expired", -3).pem());
     let (escaped, encoded) = (json!(expired).to_string(), STANDARD.encode(&expired));
     let object = |kind: &str, rest: String| format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: a}}\n{rest}\n");
-    let after_text = |text: &str| object("Issuer", format!("spec: {{ca: {}}}", STANDARD.encode(text.to_owned() + &expired)));
+    let after_text =
+        |text: &str| object("Issuer", format!("spec: {{ca: {}}}", STANDARD.encode(text.to_owned() + &expired)));
     let files = [
         ("app.env", format!("TLS_CERT={encoded}\n")),
         ("values.yaml", format!("ca: {escaped}\n")),

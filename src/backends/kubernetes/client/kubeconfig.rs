@@ -9,7 +9,7 @@ use kube::config::{Context, Kubeconfig, KubeconfigError};
 use serde::de::IgnoredAny;
 
 use super::plugin;
-use super::spelling::miscased_keys;
+use crate::certs::kubeconfig::FIELDS;
 use crate::support::document;
 use crate::support::environment::Environment;
 use crate::support::files::{self, MIB};
@@ -79,7 +79,7 @@ fn not_a_kubeconfig(text: &str, path: &Path, cause: &serde_saphyr::Error) -> Err
 
 fn warn_of_miscased_keys(text: &str, path: &Path) {
     let documents = document::all_from_large_yaml(text).unwrap_or_default();
-    for (key, right) in documents.iter().flat_map(miscased_keys) {
+    for (key, right) in documents.iter().flat_map(|whole| document::miscased_keys(whole, &FIELDS)) {
         tracing::warn!("{}: the key {key} is ignored, as it is by kubectl; write {right}", path.display());
     }
 }

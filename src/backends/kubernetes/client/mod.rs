@@ -3,7 +3,6 @@
 mod credentials;
 mod kubeconfig;
 mod plugin;
-mod spelling;
 
 use std::cell::{Cell, RefCell};
 use std::net::IpAddr;
