@@ -80,10 +80,45 @@ fn a_damaged_kubeconfig_is_ok_only_if_kubectl_and_the_api_server_accept_each_oth
         let (row, kubectl) = (entry(&report, "admin.conf"), lab.inside("kubectl auth whoami"));
         let works = kubectl.code == Some(0) && kubectl.stdout.contains("kubernetes-admin");
         prop_assert!(row["status"] != "ok" || works, "{row}, but {kubectl}");
-        prop_assert!(row["status"] != "critical" || !works, "a false alarm: {row}");
+        // Go never looks at the public half that a private key carries along. OpenSSL does, so that is damage still.
+        let has_damaged_key = codes(&report, "admin.conf") == ["key-damaged"];
+        prop_assert!(row["status"] != "critical" || has_damaged_key || !works, "a false alarm: {row}");
         called_ok.set(called_ok.get() + u32::from(row["status"] == "ok"));
         Ok(())
     });
     outcome.unwrap();
     assert!((10..90).contains(&called_ok.get()), "too few of one kind: {called_ok:?}");
+}
+
+#[test]
+fn a_kubeconfig_that_was_edited_by_hand_is_ok_exactly_when_kubectl_can_use_it() {
+    let lab = Lab::by_kubeadm("ECDSA-P256");
+    lab.script("kube-lab", "up k").exits(0);
+    let healthy = lab.read("k/admin.conf");
+    lab.write("admin.key", lab.pair("admin.conf").1);
+    lab.shell("openssl req -new -key k/pki/ca.key -subj /CN=kubernetes | openssl x509 -req -signkey k/pki/ca.key -days 99 >v1.crt")
+        .exits(0);
+    let data =
+        |field: &str, command: &str| format!("s|{field}-data: .*|{field}-data: '\"$({command} | base64 -w0)\"'|");
+    for (edit, works) in [
+        ("s|https://||".into(), true),
+        ("s|https://|http://|".into(), false),
+        ("s|^- context:|&\\n    namespace: \"2024\"|".into(), true),
+        ("s|^- context:|&\\n    namespace: 2024|".into(), false),
+        ("s|^  user:|&\\n    tokenFile: gone|".into(), false),
+        ("s|certificate-authority-data|Certificate-Authority-Data|".into(), false),
+        (data("client-key", "openssl ec -in admin.key -no_public"), true),
+        (data("client-key", "openssl ec -in admin.key -param_enc explicit"), false),
+        (data("certificate-authority", "cat v1.crt"), true),
+    ] {
+        lab.write("k/admin.conf", &healthy);
+        lab.shell(&format!("sed -i '{edit}' k/admin.conf")).exits(0);
+        assert_ne!(lab.read("k/admin.conf"), healthy);
+        let (kubectl, check) = (lab.inside("kubectl auth whoami"), lab.daytwo("certs check-expiration"));
+        assert_eq!((kubectl.code == Some(0), check.code == Some(0)), (works, works), "{edit}: {kubectl}{check}");
+    }
+    lab.shell("cp v1.crt k/pki/ca.crt").exits(0);
+    lab.daytwo("certs renew all").exits(0);
+    lab.daytwo("certs check-expiration").exits(0);
+    kubectl_works(&lab);
 }

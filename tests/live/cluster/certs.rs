@@ -36,7 +36,13 @@ fn the_cron_line_renews(node: Machine, earlier_run: impl FnOnce()) {
     earlier_run();
 
     let run = node.ok(manual::cron_line());
-    assert!(run.stdout.is_empty() && run.stderr.is_empty(), "cron would send mail: {run}");
+    // Cron's one mail is about root's copy of admin.conf, and only from the run that renews that.
+    let (of_copy, others): (Vec<_>, Vec<_>) =
+        run.stderr.lines().partition(|line| line.contains("/root/.kube/config still"));
+    assert!(run.stdout.is_empty() && others.is_empty() && of_copy.len() == usize::from(node.name == "cp1"), "{run}");
+    for command in of_copy.iter().filter_map(|line| line.split('`').nth(1)) {
+        node.ok(&format!("{command} && cmp .kube/config /etc/kubernetes/admin.conf"));
+    }
     node.ok("daytwo certs check-expiration --probe");
     let theirs = node.ok("kubeadm certs check-expiration --config /mnt/kubeadm.yaml -o json").json();
     for certificate in theirs["certificates"].as_array().unwrap().iter().filter(|it| it["missing"] == false) {
@@ -176,14 +182,17 @@ fn the_cron_line_alone_carries_a_cluster_through_two_lifetimes() {
     let lines = [("cp1", manual::cron_line()), ("cp2", &in_minutes), ("cp3", &in_minutes), ("w1", manual::cron_line())];
     let (mut renewals, mut refusals) = (Vec::new(), BTreeSet::new());
     // A pod's log goes with the pod, so the logs are read before each run.
-    let mut read_logs = |node: Machine| {
+    let refusals_on = |name: &'static str| {
+        let node = cluster.on(name);
         let found = node.probe("grep -rE 'Unauthorized|certificate has expired' /var/log/pods /var/log/kubelet.log");
-        refusals.extend(found.stdout.lines().map(|line| format!("{}: {line}", node.name)));
+        found.stdout.lines().map(|line| format!("{name}: {line}")).collect::<Vec<_>>()
     };
+    // A joining kubelet shows its token to an API server that is still starting, before daytwo has ever run.
+    let of_the_join: BTreeSet<_> = lines.iter().flat_map(|(name, _)| refusals_on(name)).collect();
     cluster.on("admin").ok("cp .kube/config first.conf");
     while started.elapsed() < 2 * LIFETIME {
         for (name, line) in lines {
-            read_logs(cluster.on(name));
+            refusals.extend(refusals_on(name));
             let report = cluster.on(name).probe(&format!("{line} -o json")).exits(0).json();
             renewals.extend((report["renewed"] != json!([])).then_some(name));
         }
@@ -195,9 +204,9 @@ fn the_cron_line_alone_carries_a_cluster_through_two_lifetimes() {
     cluster.assert_usable();
     for (name, _) in lines {
         cluster.on(name).ok("daytwo certs check-expiration --probe --warn 30s --critical 0s");
-        read_logs(cluster.on(name));
+        refusals.extend(refusals_on(name));
     }
-    assert_eq!(refusals, BTreeSet::new());
+    assert_eq!(&refusals - &of_the_join, BTreeSet::new());
     let count = |node| renewals.iter().filter(|name| **name == node).count();
     assert!(count("cp1") == 1 && count("cp2") >= 3 && count("cp3") >= 3 && count("w1") == 0, "{renewals:?}");
     // What the cluster began with has really ended.
