@@ -160,9 +160,15 @@ impl Kubeconfig {
         check_types(&yaml::read(&self.text, "a kubeconfig")?)?;
         let user = self.current_user()?;
         let Some(cluster) = self.current_cluster().filter(|cluster| cluster.url().is_some()) else {
-            return self.check_letter_case().and(Err(Error::failed("its current-context leads to no server")));
+            let cause = match self.current_cluster() {
+                Some(_) => "its cluster has no server",
+                None => "its current-context names a cluster that it does not define",
+            };
+            return self.check_letter_case().and(Err(Error::failed(cause)));
         };
-        if cluster.url().is_some_and(|url| !url.starts_with("https://") || Address::of_url(&url).is_none()) {
+        // With no scheme, client-go speaks plain HTTP.
+        let is_https = |url: &str| url.to_ascii_lowercase().starts_with("https://") && Address::of_url(url).is_some();
+        if !cluster.url().is_some_and(is_https) {
             return Err(Error::failed("its server is not an https:// URL"));
         }
         for (field, data, file) in [
@@ -313,10 +319,8 @@ impl User {
 }
 
 impl Cluster {
-    /// client-go supplies the scheme.
-    pub(super) fn url(&self) -> Option<String> {
-        let server = self.server.as_deref().filter(|server| !server.is_empty())?.to_ascii_lowercase();
-        Some(if server.contains("://") { server } else { format!("https://{server}") })
+    pub(super) fn url(&self) -> Option<&str> {
+        self.server.as_deref().filter(|server| !server.is_empty())
     }
 
     pub(crate) fn authority(&self) -> Option<Source<'_>> {

@@ -31,6 +31,10 @@ impl Chain {
         purposes: &[Purpose],
         now: Timestamp,
     ) -> Option<TrustPath<'a>> {
+        // A certificate that is itself trusted needs no signer.
+        if roots.iter().any(|root| *root == self.first) {
+            return Some(TrustPath { leaf: &self.first, signers: Vec::new(), weakest: Signature::Good });
+        }
         let mut paths = self.paths_to(roots);
         if paths.len() > 1 {
             paths.sort_by_cached_key(|path| {

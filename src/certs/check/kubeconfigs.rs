@@ -140,7 +140,7 @@ fn anchor_in<'a>(trusted: &'a Chain, bundle: &'a Chain, inspection: &Inspection<
     };
     if let Some(served) = served.filter(is_accepted) {
         let path = served.best_path_to(trusted, purposes, now).filter(|path| path.rejection(purposes).is_none());
-        return path?.signers.pop();
+        return path?.signers.pop().or(Some(&served.first));
     }
     // With no sound certificate of an API server at hand, as on a worker, any CA of the cluster's may be its signer.
     let is_the_cluster_s =
@@ -151,7 +151,7 @@ fn anchor_in<'a>(trusted: &'a Chain, bundle: &'a Chain, inspection: &Inspection<
 fn host_of(cluster: &Cluster) -> Option<San> {
     match cluster.tls_server_name.as_deref().filter(|name| !name.is_empty()) {
         Some(name) => name.parse().ok(),
-        None => Address::of_url(&cluster.url()?)?.host.parse().ok(),
+        None => Address::of_url(cluster.url()?)?.host.parse().ok(),
     }
 }
 

@@ -243,6 +243,7 @@ fn unparsed_document(depth: usize, promise: Promise, text: &str, error: Error) -
         let kinds = ["kind: Secret", "kind: ConfigMap", "\"Secret\"", "\"ConfigMap\"", "caBundle:", "\"caBundle\""];
         kinds.iter().any(|sign| text.contains(sign))
     };
+    let is_read_anyway = || !embedded::certificates(text).is_empty();
     match promise {
         // `openssl s_client` and `keytool` print PEM among lines of their own.
         Promise::Readable if shows_certificate || has_field(text, "apiVersion") || !text.contains(BEGIN) => {
@@ -254,10 +255,12 @@ fn unparsed_document(depth: usize, promise: Promise, text: &str, error: Error) -
         Promise::Manifest | Promise::Kubeconfig if shows_certificate => {
             Some(Unreadable::Opaque(error.with_hint("if it is a template, scan what it renders to")))
         }
-        _ if shows_certificate && (depth > 1 || text.trim_start().starts_with(['{', '['])) => Some(Unreadable::opaque(
-            "it has a certificate in base64, in text that is not YAML or JSON",
-            "scan that by itself",
-        )),
+        _ if shows_certificate && (depth > 1 || text.trim_start().starts_with(['{', '['])) && !is_read_anyway() => {
+            Some(Unreadable::opaque(
+                "it has a certificate in base64, in text that is not YAML or JSON",
+                "scan that by itself",
+            ))
+        }
         _ => None,
     }
 }

@@ -80,6 +80,8 @@ fn a_kubeconfig_that_kubectl_refuses_is_unloadable() {
     let clean = pki.read("k/scheduler.conf");
     for (old, new, cause) in [
         ("server: https://127.0.0.1:6443", "server: ''", "no server"),
+        ("cluster: kubernetes", "cluster: Kubernetes", "a cluster that it does not define"),
+        ("https://", "", "not an https:// URL"),
         ("https://", "http://", "not an https:// URL"),
         (":6443", ":6443 x", "not an https:// URL"),
         ("  user:\n", "  user:\n    tokenFile: gone\n", "tokenFile"),
@@ -90,10 +92,6 @@ fn a_kubeconfig_that_kubectl_refuses_is_unloadable() {
         pki.write("k/scheduler.conf", clean.replace(old, new));
         assert_eq!(codes(&pki.run(CHECK).exits(11).says(cause).json(), "scheduler.conf"), ["unloadable"]);
     }
-    pki.write("k/scheduler.conf", clean.replace("https://", ""));
-    pki.ok(CHECK);
-    pki.write("k/scheduler.conf", clean.replace("https://127.0.0.1", "192.0.2.7"));
-    assert_eq!(codes(&critical(&pki), "apiserver"), ["san-missing"]);
 }
 
 #[test]

@@ -59,9 +59,11 @@ fn a_kubeconfig_is_judged_by_the_certificate_that_is_served_under_its_name() {
     pki.ok(CHECK);
     pki.rewrite("k/admin.conf", "server:", "server: https://api.example.com:6443");
     assert_eq!(codes(&critical(&pki), "kube-apiserver--tls-sni-cert-key-1"), ["wrong-issuer"]);
-    let ca_data = format!("certificate-authority-data: {}", STANDARD.encode(public.read("k/pki/ca.crt")));
-    pki.rewrite("k/admin.conf", "certificate-authority-data", &ca_data);
-    pki.ok(CHECK);
+    for trusted in ["k/pki/ca.crt", "k/pki/custom.crt"] {
+        let ca_data = format!("certificate-authority-data: {}", STANDARD.encode(public.read(trusted)));
+        pki.rewrite("k/admin.conf", "certificate-authority-data", &ca_data);
+        pki.ok(CHECK);
+    }
 }
 
 #[test]

@@ -145,6 +145,7 @@ fn a_certificate_on_one_line_of_any_text_is_found() {
         |text: &str| object("Issuer", format!("spec: {{ca: {}}}", STANDARD.encode(text.to_owned() + &expired)));
     let files = [
         ("app.env", format!("TLS_CERT={encoded}\n")),
+        ("app.toml", format!("[tls]\nca = \"{encoded}\"\n")),
         ("values.yaml", format!("ca: {escaped}\n")),
         ("main.tfvars", format!("ca = {escaped}\n")),
         ("secret.yaml.j2", object("Secret", format!("x: {{{{ name }}}}-x\ndata: {{tls.crt: {encoded}}}"))),

@@ -73,7 +73,7 @@ fn a_damaged_kubeconfig_is_ok_only_if_kubectl_and_the_api_server_accept_each_oth
     let (healthy, called_ok) = (lab.read("k/admin.conf"), Cell::new(0));
     let mut parts = Part::of("admin.conf");
     parts.retain(|part| !matches!(part, Part::Ca(_)));
-    let outcome = runner(100).run(&(select(parts), damages()), |(part, damage)| {
+    let outcome = runner(200).run(&(select(parts), damages()), |(part, damage)| {
         lab.write("k/admin.conf", &healthy);
         damage.apply(&lab, part, &another_cluster);
         let report = lab.daytwo("-o json certs check-expiration").json();
@@ -101,7 +101,7 @@ fn a_kubeconfig_that_was_edited_by_hand_is_ok_exactly_when_kubectl_can_use_it() 
     let data =
         |field: &str, command: &str| format!("s|{field}-data: .*|{field}-data: '\"$({command} | base64 -w0)\"'|");
     for (edit, works) in [
-        ("s|https://||".into(), true),
+        ("s|https://||".into(), false),
         ("s|https://|http://|".into(), false),
         ("s|^- context:|&\\n    namespace: \"2024\"|".into(), true),
         ("s|^- context:|&\\n    namespace: 2024|".into(), false),
@@ -110,6 +110,7 @@ fn a_kubeconfig_that_was_edited_by_hand_is_ok_exactly_when_kubectl_can_use_it() 
         (data("client-key", "openssl ec -in admin.key -no_public"), true),
         (data("client-key", "openssl ec -in admin.key -param_enc explicit"), false),
         (data("certificate-authority", "cat v1.crt"), true),
+        (data("certificate-authority", "cat k/pki/apiserver.crt"), true),
     ] {
         lab.write("k/admin.conf", &healthy);
         lab.shell(&format!("sed -i '{edit}' k/admin.conf")).exits(0);
