@@ -96,8 +96,12 @@ fn a_kubeconfig_that_was_edited_by_hand_is_ok_exactly_when_kubectl_can_use_it() 
     lab.script("kube-lab", "up k").exits(0);
     let healthy = lab.read("k/admin.conf");
     lab.write("admin.key", lab.pair("admin.conf").1);
-    lab.shell("openssl req -new -key k/pki/ca.key -subj /CN=kubernetes | openssl x509 -req -signkey k/pki/ca.key -days 99 >v1.crt")
-        .exits(0);
+    lab.shell(
+        "openssl x509 -x509toreq -in k/pki/ca.crt -signkey k/pki/ca.key -out ca.csr
+         openssl x509 -req -in ca.csr -signkey k/pki/ca.key -days 999 -out v1.crt; openssl x509 -in v1.crt -text",
+    )
+    .exits(0)
+    .says("Version: 1");
     let data =
         |field: &str, command: &str| format!("s|{field}-data: .*|{field}-data: '\"$({command} | base64 -w0)\"'|");
     for (edit, works) in [
