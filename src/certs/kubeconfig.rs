@@ -11,10 +11,10 @@ use serde_saphyr::Spanned;
 
 use super::certificate::Chain;
 use super::key::PrivateKey;
-use super::manifest::Address;
 use super::{pem, yaml};
 use crate::support::document;
 use crate::support::secrets::is_contents;
+use crate::support::url::host_of;
 use crate::{Error, Result};
 
 pub(crate) struct Kubeconfig {
@@ -104,7 +104,7 @@ pub(crate) struct User {
     client_key_data: Option<Data>,
     token: Option<IgnoredAny>,
     #[serde(rename = "tokenFile")]
-    pub(super) token_file: Option<PathBuf>,
+    token_file: Option<PathBuf>,
     exec: Option<IgnoredAny>,
 }
 
@@ -167,7 +167,7 @@ impl Kubeconfig {
             return self.check_letter_case().and(Err(Error::failed(cause)));
         };
         // With no scheme, client-go speaks plain HTTP.
-        let is_https = |url: &str| url.to_ascii_lowercase().starts_with("https://") && Address::of_url(url).is_some();
+        let is_https = |url: &str| url.to_ascii_lowercase().starts_with("https://") && host_of(url).is_some();
         if !cluster.url().is_some_and(is_https) {
             return Err(Error::failed("its server is not an https:// URL"));
         }
@@ -310,6 +310,11 @@ impl User {
 
     pub(crate) fn key(&self) -> Option<Source<'_>> {
         source(&self.client_key_data, &self.client_key)
+    }
+
+    /// A token that is written out goes first.
+    pub(super) fn token_file(&self) -> Option<&Path> {
+        self.token_file.as_deref().filter(|name| self.token.is_none() && !name.as_os_str().is_empty())
     }
 
     /// It needs no certificate.

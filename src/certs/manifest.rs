@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::net::IpAddr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -114,6 +114,21 @@ impl Manifest {
         let own = self.main_container()?;
         let mount_paths = items(own, "/volumeMounts").iter().filter_map(|mount| mount["mountPath"].as_str()).collect();
         Some(Container { name: own["name"].as_str()?, mount_paths })
+    }
+
+    /// Where the node has a file that the program knows as `named`.
+    pub(super) fn on_host(&self, named: impl AsRef<Path>) -> PathBuf {
+        let mounts = self.main_container().map_or(&[][..], |own| items(own, "/volumeMounts"));
+        let inside = mounts
+            .iter()
+            .filter_map(|mount| Some((mount, named.as_ref().strip_prefix(mount["mountPath"].as_str()?).ok()?)));
+        let mapped = inside.min_by_key(|(_, rest)| rest.components().count()).and_then(|(mount, rest)| {
+            let volume =
+                items(&self.document, "/spec/volumes").iter().find(|volume| volume["name"] == mount["name"])?;
+            let folder = Path::new(volume.pointer("/hostPath/path")?.as_str()?);
+            Some(folder.join(mount["subPath"].as_str().unwrap_or_default()).join(rest).components().collect())
+        });
+        mapped.unwrap_or_else(|| named.as_ref().into())
     }
 
     /// It mounts that file, or mounts a folder above it and names the file.

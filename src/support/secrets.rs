@@ -83,10 +83,10 @@ pub(crate) fn is_contents(text: &str) -> bool {
     /// The shortest such key, in base64.
     const SHORTEST: usize = 64;
     let is_encoded = |rest: &str| {
-        let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/".contains(&byte);
+        let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
         let head = rest.get(..SHORTEST).unwrap_or_default();
         let is_token = head.starts_with("eyJ") && !head.contains('/');
-        OPENINGS.iter().any(|opening| head.starts_with(opening)) && (is_token || head.bytes().all(is_base64))
+        OPENINGS.iter().any(|opening| head.starts_with(opening)) && (is_token || rest.bytes().all(is_base64))
     };
     // A folder may have been put before it.
     let mut starts = text.match_indices('/').filter_map(|(slash, _)| text.get(slash + 1..)).chain([text]);
@@ -141,7 +141,7 @@ mod tests {
         for contents in [key(), der.clone(), format!("/root/.kube/{der}"), format!("eyJh.{}", "c2-_".repeat(20))] {
             assert!(shown_path(contents.as_ref()).starts_with("[hidden"), "{contents}");
         }
-        let name = format!("/home/Mike/{}/tls.key", "clusters/".repeat(9));
+        let name = format!("/MIGRATION/{}/tls.key", "clusters/".repeat(9));
         assert_eq!(shown_path(name.as_ref()), name);
     }
 

@@ -6,12 +6,17 @@ use std::net::IpAddr;
 use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::problem::ProblemCode;
+use super::substitutes::Substitute;
 use crate::certs::layout::Leaf;
 use crate::certs::manifest::Address;
 use crate::certs::san::San;
 use crate::support::severity::Severity;
 
-pub(super) fn check_names(inspection: &Inspection<'_>, entries: &mut BTreeMap<Leaf, CertificateEntry>) {
+pub(super) fn check_names(
+    inspection: &Inspection<'_>,
+    entries: &mut BTreeMap<Leaf, CertificateEntry>,
+    substitutes: &mut [Substitute],
+) {
     // Only a loopback address is sure to mean this member, and one that has no peers needs no advertised name.
     let uses = [
         (Leaf::EtcdServer, &inspection.api_server, "--etcd-servers", Severity::Critical),
@@ -19,11 +24,11 @@ pub(super) fn check_names(inspection: &Inspection<'_>, entries: &mut BTreeMap<Le
         (Leaf::EtcdPeer, &inspection.etcd, "--initial-advertise-peer-urls", Severity::Warning),
     ];
     for (leaf, manifest, flag, status) in uses {
-        let (Some(manifest), Some(entry), Ok(credential)) =
-            (manifest, entries.get_mut(&leaf), inspection.tree.credential(leaf))
-        else {
-            continue;
+        let (entry, credential) = match substitutes.iter_mut().find(|substitute| substitute.replaces(leaf)) {
+            Some(substitute) => (Some(&mut substitute.entry), substitute.credential.as_ref()),
+            None => (entries.get_mut(&leaf), inspection.tree.credential(leaf).ok()),
         };
+        let (Some(manifest), Some(entry), Some(credential)) = (manifest, entry, credential) else { continue };
         let sans = credential.certificate().extensions().unwrap_or_default().sans();
         let urls = manifest.flag(flag).unwrap_or_default().split(',').filter(|url| url.starts_with("https:"));
         let hosts = urls.filter_map(Address::of_url).map(|address| address.host);

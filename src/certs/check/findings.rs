@@ -27,13 +27,12 @@ impl Findings {
     pub(crate) fn of(tree: &Tree, disk: &dyn Disk, config: &KubeadmConfig, policy: ExpiryPolicy) -> Self {
         let inspection = Inspection::new(tree, disk, policy);
         let mut leaves: BTreeMap<_, _> = tree.leaves.keys().map(|leaf| (*leaf, inspection.leaf(*leaf))).collect();
-        let (mut substitutes, kubelet) = (substitutes::find(&inspection, config), Kubelet::find(&inspection));
+        let kubelet = Kubelet::find(&inspection);
         let kubelet_s_cas = kubelet.as_ref().and_then(Kubelet::client_ca_file);
+        let ca_file = |leaf| peers::ca_file(&inspection, leaf, kubelet_s_cas.as_deref());
+        let mut substitutes = substitutes::find(&inspection, config, ca_file);
         for (&leaf, entry) in leaves.iter_mut().filter(|(leaf, _)| !substitutes.iter().any(|it| it.replaces(**leaf))) {
-            let is_the_kubelet_s_client = leaf == Leaf::ApiServerKubeletClient;
-            let ca_file =
-                if is_the_kubelet_s_client { kubelet_s_cas.clone() } else { peers::ca_file(&inspection, leaf) };
-            peers::check_leaf(&inspection, leaf, entry, ca_file.as_deref());
+            peers::check_leaf(&inspection, leaf, entry, ca_file(leaf).as_deref());
             match (leaf, tree.credential(leaf), &kubelet) {
                 (Leaf::ControllerManager, ..) => signer::check(&inspection, entry),
                 (Leaf::FrontProxyClient, Ok(credential), _) => peers::check_proxy_name(&inspection, entry, credential),
@@ -42,7 +41,7 @@ impl Findings {
             }
         }
         let missing_sans = kubeconfigs::check(&inspection, &mut leaves, &mut substitutes);
-        etcd::check_names(&inspection, &mut leaves);
+        etcd::check_names(&inspection, &mut leaves, &mut substitutes);
         let others = substitutes.into_iter().map(|substitute| substitute.entry);
         Self {
             kubelet_serving: kubelet.and_then(|kubelet| kubelet.serving_certificate()),

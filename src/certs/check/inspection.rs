@@ -8,12 +8,13 @@ use super::policy::ExpiryPolicy;
 use super::problem::ProblemCode;
 use crate::certs::certificate::{Certificate, Chain, Signature};
 use crate::certs::credential::Credential;
-use crate::certs::disk::{Disk, Fault};
+use crate::certs::disk::{Depth, Disk, Fault};
 use crate::certs::extensions::Purpose;
 use crate::certs::layout::{Ca, Leaf};
 use crate::certs::manifest::Manifest;
 use crate::certs::pod::Component;
 use crate::certs::tree::Tree;
+use crate::support::files::parent;
 use crate::support::severity::Severity;
 
 pub(super) struct Inspection<'a> {
@@ -42,11 +43,23 @@ impl<'a> Inspection<'a> {
         Self { tree, disk, policy, cas, api_server, etcd }
     }
 
-    /// Where the file is that a flag or a setting names. `None` for one outside the tree that was not copied with it.
+    /// Where the file is that a setting names. `None` for one that a copy of the tree was made without.
     pub(super) fn locate(&self, named: impl AsRef<Path>) -> Option<PathBuf> {
         let (folders, is_named) = (&self.tree.folders, !named.as_ref().as_os_str().is_empty());
         let path = folders.locate(named);
-        (is_named && (!folders.is_a_copy() || folders.holds(&path) || self.disk.exists(&path))).then_some(path)
+        let is_expected =
+            || path.starts_with(&folders.certificates) || (folders.holds(&path) && self.disk.exists(parent(&path)));
+        (is_named && (!folders.is_a_copy() || is_expected() || self.disk.exists(&path))).then_some(path)
+    }
+
+    /// The same, for the file that a pod's `flag` names.
+    pub(super) fn file_of(&self, pod: &Manifest, flag: &str) -> Option<PathBuf> {
+        self.locate(pod.on_host(pod.flag(flag)?))
+    }
+
+    /// `--public-only` looks at `.crt` files alone.
+    pub(super) fn covers(&self, certificates: &Path) -> bool {
+        self.tree.depth == Depth::Full || certificates.extension().is_some_and(|ending| ending == "crt")
     }
 
     pub(super) fn is_same_file(&self, one: &Path, other: &Path) -> bool {

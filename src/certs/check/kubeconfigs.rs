@@ -70,8 +70,9 @@ fn load<'a>(inspection: &Inspection<'_>, kubeconfig: &'a Kubeconfig, path: &Path
     if cluster.authority().is_none() && cluster.insecure_skip_tls_verify != Some(true) {
         kubeconfig.check_letter_case()?;
     }
-    let token_file = kubeconfig.current_user()?.token_file.as_ref().map(|name| parent(path).join(name));
-    if token_file.is_some_and(|file| !inspection.disk.exists(&inspection.tree.folders.locate(file))) {
+    let token_file =
+        kubeconfig.current_user()?.token_file().and_then(|name| inspection.locate(parent(path).join(name)));
+    if token_file.is_some_and(|file| !inspection.disk.exists(&file)) {
         return Err(Error::failed("its tokenFile does not exist"));
     }
     Ok(cluster)

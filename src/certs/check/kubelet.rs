@@ -144,7 +144,8 @@ fn judge(inspection: &Inspection<'_>, credential: &Credential) -> CertificateEnt
     let is_self_signed = !is_the_cluster_s && chain.path_to(chain).is_some();
     entry.ca_name = is_the_cluster_s.then(|| Ca::Kubernetes.name().into());
     entry.externally_managed = !is_the_cluster_s;
-    match inspection.api_server.as_ref().and_then(|pod| pod.flag("--kubelet-certificate-authority")) {
+    let verifier = inspection.api_server.as_ref();
+    match verifier.and_then(|pod| Some(pod.on_host(pod.flag("--kubelet-certificate-authority")?))) {
         Some(named) => {
             let ca_file = inspection.tree.folders.locate(named);
             peers::add_ca_file(inspection, &mut entry, credential, &[Purpose::Server], &ca_file);

@@ -15,12 +15,15 @@ use crate::certs::manifest::Manifest;
 use crate::support::secrets::shown_path;
 use crate::support::severity::Severity;
 
-/// The file of CAs by which the peer of `leaf` verifies it, where a manifest names one.
-pub(super) fn ca_file(inspection: &Inspection<'_>, leaf: Leaf) -> Option<PathBuf> {
-    let file = |manifest: &Option<Manifest>, flag| inspection.locate(manifest.as_ref()?.flag(flag)?);
+/// The file of CAs by which the peer of `leaf` verifies it, where one is named.
+pub(super) fn ca_file(inspection: &Inspection<'_>, leaf: Leaf, of_kubelet: Option<&Path>) -> Option<PathBuf> {
+    let file = |manifest: &Option<Manifest>, flag| {
+        inspection.file_of(manifest.as_ref()?, flag).filter(|file| inspection.covers(file))
+    };
     let (api_server, etcd) = (&inspection.api_server, &inspection.etcd);
     match leaf {
-        Leaf::ApiServer | Leaf::ApiServerKubeletClient => None,
+        Leaf::ApiServer => None,
+        Leaf::ApiServerKubeletClient => of_kubelet.map(Into::into),
         Leaf::FrontProxyClient => file(api_server, "--requestheader-client-ca-file"),
         Leaf::EtcdServer => file(api_server, "--etcd-cafile"),
         Leaf::EtcdPeer => file(etcd, "--peer-trusted-ca-file"),

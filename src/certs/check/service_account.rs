@@ -41,9 +41,9 @@ fn files(inspection: &Inspection<'_>) -> Option<(PathBuf, Vec<PathBuf>)> {
         let [private, public] = inspection.tree.folders.service_account_keys();
         return Some((private, vec![public]));
     };
-    let public = pod.flags("--service-account-key-file").into_iter().map(|named| inspection.locate(named));
+    let public = pod.flags("--service-account-key-file").into_iter().map(|named| inspection.locate(pod.on_host(named)));
     let public = public.collect::<Option<Vec<_>>>().filter(|files| !files.is_empty())?;
-    Some((inspection.locate(pod.flag("--service-account-signing-key-file")?)?, public))
+    Some((inspection.file_of(pod, "--service-account-signing-key-file")?, public))
 }
 
 fn is_listed(inspection: &Inspection<'_>, private: &Path, public: &[PathBuf]) -> Result<bool, Fault> {

@@ -16,7 +16,7 @@ pub(super) fn check(inspection: &Inspection<'_>, entry: &mut CertificateEntry) {
     let manifest = Manifest::read(inspection.disk, folders, Component::ControllerManager);
     let (Some(manifest), Ok(authority)) = (manifest, inspection.tree.authority(Ca::Kubernetes)) else { return };
     let Pair { certificate, key } = Ca::Kubernetes.files(folders);
-    let names = |flag, file: &Path| manifest.flag(flag).is_some_and(|named| folders.locate(named) == file);
+    let names = |flag, file: &Path| inspection.file_of(&manifest, flag).is_some_and(|named| named == file);
     let (file, cause) = if names("--cluster-signing-key-file", &key) && authority.is_external() {
         (key, "it does not exist")
     } else if names("--cluster-signing-cert-file", &certificate) && !authority.bundle.rest.is_empty() {

@@ -23,7 +23,12 @@ pub(super) struct Substitute {
     server_names: Option<Vec<San>>,
 }
 
-pub(super) fn find(inspection: &Inspection<'_>, config: &KubeadmConfig) -> Vec<Substitute> {
+/// `ca_file` gives the CAs by which a leaf's peer verifies it.
+pub(super) fn find(
+    inspection: &Inspection<'_>,
+    config: &KubeadmConfig,
+    ca_file: impl Fn(Leaf) -> Option<PathBuf>,
+) -> Vec<Substitute> {
     let (api_server, etcd) = (&inspection.api_server, &inspection.etcd);
     let flags = [
         (Leaf::ApiServer, api_server, "--tls-cert-file", "--tls-private-key-file"),
@@ -35,11 +40,14 @@ pub(super) fn find(inspection: &Inspection<'_>, config: &KubeadmConfig) -> Vec<S
     let of_flags = flags.into_iter().filter_map(|(leaf, manifest, certificate, key)| {
         let manifest = manifest.as_ref()?;
         let (name, pair) = (format!("{}{certificate}", manifest.pod), pair_in(inspection, manifest, certificate, key)?);
-        Substitute::unless_the_tree_s(inspection, &name, leaf, pair, peers::ca_file(inspection, leaf))
+        Substitute::unless_the_tree_s(inspection, &name, leaf, pair, ca_file(leaf))
     });
-    let by_name = api_server.iter().flat_map(|pod| pod.flags("--tls-sni-cert-key")).zip(1..);
-    let by_name = by_name.filter_map(|(value, number)| served_by_name(inspection, value, number));
-    etcd_client(inspection, config).into_iter().chain(of_flags).chain(by_name).collect()
+    let by_name = api_server.iter().flat_map(|pod| {
+        let values = pod.flags("--tls-sni-cert-key").into_iter().zip(1..);
+        values.filter_map(move |(value, number)| served_by_name(inspection, pod, value, number))
+    });
+    let etcd_client = etcd_client(inspection, config, ca_file(Leaf::ApiServerEtcdClient));
+    etcd_client.into_iter().chain(of_flags).chain(by_name).collect()
 }
 
 /// The one that the API server gives a client of `host`, unless that is the tree's own.
@@ -89,34 +97,34 @@ impl Substitute {
     }
 }
 
-fn pair_in(inspection: &Inspection<'_>, manifest: &Manifest, certificate: &str, key: &str) -> Option<Pair> {
-    let file = |flag| inspection.locate(manifest.flag(flag)?);
-    Some(Pair { certificate: file(certificate)?, key: file(key)? })
+fn pair_in(inspection: &Inspection<'_>, pod: &Manifest, certificate: &str, key: &str) -> Option<Pair> {
+    pair_of(inspection, pod, pod.flag(certificate)?, pod.flag(key)?)
 }
 
-fn etcd_client(inspection: &Inspection<'_>, config: &KubeadmConfig) -> Option<Substitute> {
+fn pair_of(inspection: &Inspection<'_>, pod: &Manifest, certificate: &str, key: &str) -> Option<Pair> {
+    let [certificate, key] = [certificate, key].map(|named| inspection.locate(pod.on_host(named.trim())));
+    Some(Pair { certificate: certificate.filter(|file| inspection.covers(file))?, key: key? })
+}
+
+fn etcd_client(inspection: &Inspection<'_>, config: &KubeadmConfig, ca_file: Option<PathBuf>) -> Option<Substitute> {
     let (tree, leaf) = (inspection.tree, Leaf::ApiServerEtcdClient);
-    let (pair, ca_file) = match &config.etcd_client {
-        Some(files) => {
-            let [certificate, key] = [&files.pair.certificate, &files.pair.key].map(|file| tree.folders.locate(file));
-            (Pair { certificate, key }, files.ca.as_ref().map(|file| tree.folders.locate(file)))
-        }
-        None => {
-            let pair = pair_in(inspection, inspection.api_server.as_ref()?, "--etcd-certfile", "--etcd-keyfile")?;
-            (pair, peers::ca_file(inspection, leaf))
-        }
+    let Some(files) = &config.etcd_client else {
+        let pair = pair_in(inspection, inspection.api_server.as_ref()?, "--etcd-certfile", "--etcd-keyfile")?;
+        return Substitute::unless_the_tree_s(inspection, ETCD_CLIENT, leaf, pair, ca_file);
     };
+    let [certificate, key] = [&files.pair.certificate, &files.pair.key].map(|file| tree.folders.locate(file));
+    let ca_file = files.ca.as_ref().map(|file| tree.folders.locate(file));
     // A configuration's own paths lead to the node's tree, also when it is given with a copy.
-    let is_the_tree_s = tree.leaves.contains_key(&leaf) && pair.certificate.ends_with(format!("{leaf}.crt"));
+    let is_the_tree_s = tree.leaves.contains_key(&leaf) && certificate.ends_with(format!("{leaf}.crt"));
     let is_in_use = !is_the_tree_s && tree.leaves.contains_key(&Leaf::ApiServer);
-    is_in_use.then(|| Substitute::observe(inspection, ETCD_CLIENT, leaf, pair, ca_file))
+    is_in_use.then(|| Substitute::observe(inspection, ETCD_CLIENT, leaf, Pair { certificate, key }, ca_file))
 }
 
 /// `value` is `CERTIFICATE,KEY` or `CERTIFICATE,KEY:NAME,NAME`. With no names, those in the certificate count.
-fn served_by_name(inspection: &Inspection<'_>, value: &str, number: usize) -> Option<Substitute> {
+fn served_by_name(inspection: &Inspection<'_>, pod: &Manifest, value: &str, number: usize) -> Option<Substitute> {
     let (files, names) = value.split_once(':').unwrap_or((value, ""));
     let (certificate, key) = files.split_once(',')?;
-    let pair = Pair { certificate: inspection.locate(certificate.trim())?, key: inspection.locate(key.trim())? };
+    let pair = pair_of(inspection, pod, certificate, key)?;
     let name = format!("kube-apiserver--tls-sni-cert-key-{number}");
     let substitute = Substitute::observe(inspection, &name, Leaf::ApiServer, pair, None);
     let mut names: Vec<San> = names.split(',').filter_map(|name| name.parse().ok()).collect();

@@ -9,7 +9,7 @@ mod promise;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use self::embedded::shows_encoded_certificate;
+use self::embedded::{Embedded, shows_encoded_certificate};
 pub(crate) use self::objects::Place;
 use self::outline::{CERTIFICATE_FIELDS, Outline};
 pub(crate) use self::promise::Promise;
@@ -82,7 +82,7 @@ impl Contents {
                 match Kubeconfig::parse(bytes) {
                     Ok(kubeconfig) if kubeconfig.certificates().next().is_some() => {
                         let contents = Self::of_kubeconfig(&kubeconfig, is_meant_as_kubeconfig(promise, &text));
-                        return contents.with_embedded(&text);
+                        return contents.with_embedded(Embedded::of(&text).certificates);
                     }
                     Ok(_) => {}
                     Err(error) => {
@@ -98,9 +98,13 @@ impl Contents {
                 }
             }
         }
-        let contents = Self::from(container::read_text(&text));
         // Each value of a document has been looked at, or left out for a reason.
-        let contents = if is_document { contents } else { contents.with_embedded(&text) };
+        let contents = if is_document {
+            Self::from(container::read_text(&text))
+        } else {
+            let Embedded { certificates, rest } = Embedded::of(&text);
+            Self::from(container::read_text(&rest)).with_embedded(certificates)
+        };
         Self::of_plain_text(contents, promise, bytes, &text, unparsed)
     }
 
@@ -173,17 +177,12 @@ impl Contents {
         Ok(Some(all))
     }
 
-    fn with_embedded(mut self, text: &str) -> Self {
-        let mut embedded = embedded::certificates(text);
+    fn with_embedded(mut self, mut embedded: Vec<Certificate>) -> Self {
         if embedded.is_empty() {
             return self;
         }
         let listed: HashSet<_> = self.certificates.iter().map(|(_, certificate)| certificate.fingerprint()).collect();
         embedded.retain(|certificate| !listed.contains(&certificate.fingerprint()));
-        // Read as plain PEM, one with escaped line breaks looks damaged.
-        if listed.is_empty() && text.contains("\\n") {
-            self.unreadable.clear();
-        }
         self.certificates.extend(embedded.into_iter().map(|certificate| (Place::default(), certificate)));
         self
     }
@@ -243,7 +242,7 @@ fn unparsed_document(depth: usize, promise: Promise, text: &str, error: Error) -
         let kinds = ["kind: Secret", "kind: ConfigMap", "\"Secret\"", "\"ConfigMap\"", "caBundle:", "\"caBundle\""];
         kinds.iter().any(|sign| text.contains(sign))
     };
-    let is_read_anyway = || !embedded::certificates(text).is_empty();
+    let is_read_anyway = || !shows_encoded_certificate(&Embedded::of(text).rest);
     match promise {
         // `openssl s_client` and `keytool` print PEM among lines of their own.
         Promise::Readable if shows_certificate || has_field(text, "apiVersion") || !text.contains(BEGIN) => {

@@ -95,7 +95,11 @@ fn in_restart_order(names: &[String], folders: &Folders) -> Result<Vec<Pod>> {
                 .with_hint("any other static pod is named after its manifest, as kube-vip is after kube-vip.yaml")
         })
     };
-    Ok(names.iter().map(known).collect::<Result<BTreeSet<_>>>()?.into_iter().collect())
+    let mut pods = Vec::from_iter(names.iter().map(known).collect::<Result<BTreeSet<_>>>()?);
+    // A component keeps its place whatever its manifest is called.
+    let component = |pod: &Pod| StaticPod::find(folders, pod).ok()??.manifest.component();
+    pods.sort_by_cached_key(|pod| component(pod).map_or_else(|| pod.clone(), Pod::from));
+    Ok(pods)
 }
 
 fn read_pending(op: &Operation<'_>, folders: &Folders, wanted: &Wanted) -> Result<PendingActions> {

@@ -122,3 +122,54 @@ fn the_signing_key_may_be_in_any_of_several_files_of_public_keys() {
     pki.remove("pki/sa.key");
     assert_eq!(codes(&critical(&pki), "sa"), ["missing"]);
 }
+
+#[test]
+fn a_flag_s_path_is_one_in_the_container() {
+    let pki = Pki::new();
+    write_custom_pair(&pki, &server("api", -1));
+    let pod = serde_json::json!({"metadata": {"name": "kube-apiserver"}, "spec": {
+        "containers": [{
+            "command": ["kube-apiserver", "--tls-cert-file=/tls/custom.crt", "--tls-private-key-file=/key"],
+            "volumeMounts": [{"name": "folder", "mountPath": "/tls"}, {"name": "file", "mountPath": "/key"}],
+        }],
+        "volumes": [
+            {"name": "folder", "hostPath": {"path": PKI}},
+            {"name": "file", "hostPath": {"path": format!("{PKI}/custom.key")}},
+        ],
+    }});
+    pki.write("k/manifests/kube-apiserver.json", pod.to_string());
+    assert_eq!(codes(&critical(&pki), "kube-apiserver--tls-cert-file"), ["expired"]);
+}
+
+#[test]
+fn what_a_copy_was_made_without_is_not_missing() {
+    let pki = Pki::new();
+    pki.write("k/admin.conf", pki.read("k/admin.conf") + "    tokenFile: /nowhere/token\n");
+    api_server(&pki, &["--client-ca-file=/etc/kubernetes/ssl/ca.crt", "--etcd-cafile=/nowhere/ca.pem"]);
+    pki.ok(CHECK);
+    api_server(&pki, &["--tls-cert-file=PKI/api.pem", "--tls-private-key-file=PKI/api-key.pem"]);
+    critical(&pki);
+    pki.ok(&format!("{CHECK} --public-only"));
+}
+
+#[test]
+fn a_certificate_in_place_of_kubeadm_s_is_judged_by_the_same_peers() {
+    let pki = Pki::new();
+    rotate_kubelet(&pki);
+    pki.write("kubelet/config.yaml", format!("authentication: {{x509: {{clientCAFile: {PKI}/etcd/ca.crt}}}}"));
+    write_custom_pair(&pki, &server("custom", 99));
+    api_server(
+        &pki,
+        &[
+            "--kubelet-client-certificate=PKI/custom.crt",
+            "--kubelet-client-key=PKI/custom.key",
+            "--etcd-certfile=PKI/apiserver-etcd-client.crt",
+            "--etcd-keyfile=PKI/gone.key",
+            "--etcd-servers=https://localhost:2379",
+        ],
+    );
+    manifest(&pki, "etcd", &format!("--cert-file={PKI}/custom.crt, --key-file={PKI}/custom.key"));
+    let report = critical(&pki);
+    let rows = ["kube-apiserver--kubelet-client-certificate", "external-etcd-client", "etcd--cert-file"];
+    assert_eq!(rows.map(|name| codes(&report, name)), [["wrong-issuer"], ["key-missing"], ["san-missing"]]);
+}

@@ -117,8 +117,9 @@ fn etcd_is_guarded_whatever_its_manifest_is_called() {
     let pki = Pki::new();
     let _etcd = StaticPod::start(&pki, "etcd");
     pki.write("k/manifests/store.manifest", pki.read("k/manifests/etcd.yaml").replace("- etcd", "- /usr/bin/etcd"));
+    let _api_server = api_server(&pki, 365);
     let before = pki.files("k");
-    for name in ["etcd.yaml", "store.manifest"] {
+    for name in ["etcd.yaml", "store.manifest", "kube-apiserver store.manifest"] {
         let run = pki.run(&format!("certs restart {name}")).exits(4).says("healthy majority");
         pki.paste(&format!("{} --dry-run", run.suggestion("--force"))).exits(0);
     }

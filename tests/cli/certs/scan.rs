@@ -173,3 +173,17 @@ fn a_secret_with_its_key_in_place_of_its_certificate_is_named() {
     pki.write("tls.json", json!({"apiVersion": "v1", "kind": "Secret", "data": {"tls.crt": key}}).to_string());
     pki.run("certs scan tls.json").exits(11).says("data.tls.crt").never_says(&key[60..100]);
 }
+
+#[test]
+fn a_certificate_on_one_line_does_not_hide_one_that_cannot_be_read() {
+    let (pki, sound) = (Pki::empty(), certificate("a", 90).pem());
+    pki.write("bundle.crt", sound.replacen("MI", "M!", 1) + &sound.replace('\n', "\\n"));
+    pki.run("certs scan bundle.crt").exits(11).says("not valid base64");
+    let encoded = STANDARD.encode(&sound);
+    let (start, end) = encoded.split_at(76);
+    pki.write("app.toml", format!("[tls]\nca = '{encoded}'\ncert = '''\n{start}\n{end}'''\n"));
+    pki.run("certs scan app.toml").exits(10).says("a certificate in base64");
+    let request = STANDARD.encode(sound.replace("CERTIFICATE", "CERTIFICATE REQUEST"));
+    pki.write("app.toml", format!("[tls]\nca = '{encoded}'\ncsr = '{request}'\n"));
+    pki.ok("certs scan app.toml");
+}
