@@ -152,6 +152,8 @@ fn a_renewal_restarts_a_pod_that_mounts_admin_conf_and_an_api_server_whose_own_c
         || node.probe(&format!("cmp {admin_conf} $(ls /proc/*/root/mounted.conf | head -1)")).code == Some(0);
     until("the pod runs", has_current_file);
 
+    // A node that `ha enable` joined has no copy yet.
+    node.ok(&format!("mkdir -p .kube && cp {admin_conf} .kube/config"));
     let renew = "daytwo certs renew admin.conf --sync-kubeconfig .kube/config";
     assert_eq!(node.json(renew)["restart"], json!(["vip"]));
     assert!(!has_current_file());
