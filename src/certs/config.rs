@@ -112,9 +112,6 @@ impl KubeadmConfig {
         let (etcd, networking) = (cluster.etcd.unwrap_or_default(), cluster.networking.unwrap_or_default());
         let (local_etcd, endpoint) = (etcd.local.unwrap_or_default(), init.local_api_endpoint.unwrap_or_default());
         let gated = cluster.feature_gates.is_some_and(|gates| gates.get("PublicKeysECDSA") == Some(&true));
-        let first_network = |text: &str| {
-            text.split(',').next().unwrap_or(text).trim().parse().map_err(|_| Error::failed("it is not a network"))
-        };
         let address = |text: &str| text.parse().map_err(|_| Error::failed("it is not an IP address"));
         Ok(Self {
             certificates_dir: written(cluster.certificates_dir).map(PathBuf::from),
@@ -137,6 +134,11 @@ impl KubeadmConfig {
             bind_port: endpoint.bind_port,
         })
     }
+}
+
+/// A dual-stack cluster has two, with a comma between them.
+pub(super) fn first_network(networks: &str) -> Result<IpNet> {
+    networks.split(',').next().unwrap_or(networks).trim().parse().map_err(|_| Error::failed("it is not a network"))
 }
 
 /// The address of the Service `kubernetes`, by which pods reach the API server.

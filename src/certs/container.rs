@@ -7,10 +7,8 @@ use x509_parser::asn1_rs::{Any, FromBer, FromDer, Header};
 use super::certificate::Certificate;
 use super::{pem, pkcs7};
 use crate::Error;
+use crate::support::secrets::ENCODED_PEM;
 
-/// `-----BEGIN` in base64.
-pub(super) const ENCODED_PEM: &str = "LS0tLS1CRUdJT";
-pub(super) const BEGIN: &str = "-----BEGIN ";
 const TRUSTED: &str = "TRUSTED CERTIFICATE";
 
 /// Why certificates could not be read. It never quotes the input, which may hold keys.

@@ -15,6 +15,8 @@ pub(crate) trait Disk: Sync {
     fn read(&self, path: &Path) -> Result<File, Fault>;
     /// False only when it is known to be absent. A link to nowhere is absent.
     fn exists(&self, path: &Path) -> bool;
+    /// The regular files in `folder`, and the links to such files, by name.
+    fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>, Error>;
     /// `path` with every link followed, whether or not the file exists.
     fn resolve(&self, path: &Path) -> PathBuf;
 }

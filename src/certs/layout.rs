@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
 use super::extensions::Purpose;
-use super::pod::{Component, Pod};
+use super::pod::Component;
 use crate::support::document::serialized_as_text;
 use crate::support::files::parent;
 use crate::support::text::list;
@@ -66,24 +66,18 @@ impl Folders {
         if own.kubeconfigs == disk.resolve(&other.kubeconfigs) {
             return None;
         }
-        let links = self.changeable_files().map(|path| (disk.resolve(&path), path));
-        links.filter(|(real, _)| !own.holds(real) && disk.exists(real)).find_map(|(real, path)| {
-            other.changeable_files().any(|theirs| disk.resolve(&theirs) == real).then_some((path, real))
-        })
+        let theirs: Vec<_> = other.changeable_files(disk).map(|path| disk.resolve(&path)).collect();
+        let mut links = self.changeable_files(disk).map(|path| (path.clone(), disk.resolve(&path)));
+        links.find(|(_, real)| !own.holds(real) && disk.exists(real) && theirs.contains(real))
     }
 
     pub(crate) fn manifest_folder(&self) -> PathBuf {
         self.kubeconfigs.join("manifests")
     }
 
-    /// The paths that a static pod's manifest may have.
-    pub(crate) fn manifests(&self, pod: &Pod) -> Vec<PathBuf> {
-        pod.file_names().into_iter().map(|name| self.manifest_folder().join(name)).collect()
-    }
-
-    fn changeable_files(&self) -> impl Iterator<Item = PathBuf> {
+    fn changeable_files(&self, disk: &dyn Disk) -> impl Iterator<Item = PathBuf> {
         let leaves = Leaf::ALL.into_iter().flat_map(|leaf| leaf.location(self).files());
-        leaves.chain(Component::ALL.into_iter().flat_map(|component| self.manifests(&component.into())))
+        leaves.chain(disk.files_in(&self.manifest_folder()).unwrap_or_default())
     }
 
     fn pair(&self, stem: &str) -> Pair {

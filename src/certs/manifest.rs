@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::disk::Disk;
 use super::layout::Folders;
 use super::pod::{Component, Pod};
 use super::{annotation, yaml};
@@ -84,15 +83,14 @@ impl Manifest {
         Ok(Self { pod, text, document })
     }
 
-    /// `None` also when it cannot be read, which tells nothing about a certificate.
-    pub(super) fn read(disk: &dyn Disk, folders: &Folders, component: Component) -> Option<Self> {
-        let file = folders.manifests(&component.into()).iter().find_map(|path| disk.read(path).ok())?;
-        Self::parse(component.into(), &file.bytes).ok()
+    pub(super) fn name(&self) -> Option<&str> {
+        self.document["metadata"]["name"].as_str()
     }
 
-    /// Its namespace and name. The kubelet runs only the first of the manifests that share them.
-    pub(super) fn full_name(&self) -> [Option<&str>; 2] {
-        ["/metadata/namespace", "/metadata/name"].map(|field| self.document.pointer(field)?.as_str())
+    /// The kubelet runs only the first of the manifests that share a namespace and a name.
+    pub(super) fn is_same_pod_as(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|it| (it.document["metadata"]["namespace"].as_str(), it.name()));
+        own == theirs
     }
 
     /// The program and its arguments.

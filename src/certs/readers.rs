@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::disk::Disk;
 use super::layout::{Ca, Folders, Leaf, LeafLocation};
 use super::manifest::Manifest;
+use super::manifest_folder;
 use super::pod::{Component, Pod};
 
 pub(crate) struct Readers<'a> {
@@ -12,15 +14,8 @@ pub(crate) struct Readers<'a> {
 }
 
 impl<'a> Readers<'a> {
-    /// `found` is in the order of its files' names. A stray copy of a manifest is no second pod.
-    pub(crate) fn new(folders: &'a Folders, mut found: Vec<Manifest>) -> Self {
-        found.sort_by_key(|manifest| matches!(manifest.pod, Pod::Other(_)));
-        let mut manifests: Vec<Manifest> = Vec::new();
-        for manifest in found {
-            if manifests.iter().all(|kept| kept.full_name() != manifest.full_name()) {
-                manifests.push(manifest);
-            }
-        }
+    pub(crate) fn observe(disk: &dyn Disk, folders: &'a Folders) -> Self {
+        let manifests = manifest_folder::read_all(disk, folders).into_iter().map(|(_, manifest)| manifest).collect();
         Self { folders, manifests }
     }
 

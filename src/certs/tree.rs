@@ -7,6 +7,7 @@ use super::credential::Credential;
 use super::disk::{Depth, Disk, Fault, FileChange};
 use super::kubeconfig::{Kubeconfig, Source};
 use super::layout::{Ca, Folders, Leaf, LeafLocation, Selection};
+use super::manifest_folder;
 use super::pod::Component;
 use crate::support::files::parent;
 use crate::{Error, Result};
@@ -45,7 +46,7 @@ impl Tree {
                 ));
         }
         // A control-plane node that has lost its files must not pass for a node that never had them.
-        let runs = |component: Component| folders.manifests(&component.into()).iter().any(|path| disk.exists(path));
+        let runs = |component: Component| manifest_folder::path_of(disk, folders, &component.into()).is_some();
         let has_cluster_ca = disk.exists(&Ca::Kubernetes.files(folders).certificate);
         let only_ca = match found.as_slice() {
             _ if runs(Component::ApiServer) => None,

@@ -33,8 +33,10 @@ const PEM_BODY: &str = r"[A-Za-z0-9+/]{20,}=*|[A-Za-z0-9+/]+=+\s*$|^\s*[A-Za-z0-
 /// A row of a number in hex that goes on in the next line, and a last row, which may be a single byte.
 const FULL_HEX_ROW: &str = r"(?i)([0-9a-f]{2}:){15}\s*$";
 const LAST_HEX_ROW: &str = r"(?i)(?<label>^|\s)[0-9a-f]{2}(:[0-9a-f]{2})*\s*$";
-/// Plain, and in base64.
-const PEM_OPENINGS: [&str; 2] = ["-----BEGIN ", "LS0tLS1CRUdJT"];
+pub(crate) const BEGIN: &str = "-----BEGIN ";
+/// `-----BEGIN` in base64.
+pub(crate) const ENCODED_PEM: &str = "LS0tLS1CRUdJT";
+const PEM_OPENINGS: [&str; 2] = [BEGIN, ENCODED_PEM];
 const HIDDEN: &str = "[hidden]";
 
 static SECRET: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&SHAPES.join("|")).ok());

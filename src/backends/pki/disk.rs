@@ -20,15 +20,6 @@ pub(super) const CURRENT: &str = "current";
 pub(crate) struct LocalDisk;
 
 impl LocalDisk {
-    /// The regular files in `folder`, and the links to such files, by name.
-    pub(crate) fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
-        let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = paths.map_err(|cause| Error::io("read", folder, cause))?;
-        paths.retain(|path| path.is_file());
-        paths.sort();
-        Ok(paths)
-    }
-
     /// Whether `path` exists and, with every link followed, is in one of `real_folders`.
     pub(crate) fn leads_into(&self, path: &Path, real_folders: &Folders) -> bool {
         path.canonicalize().is_ok_and(|real| real_folders.holds(&real))
@@ -43,6 +34,14 @@ impl Disk for LocalDisk {
 
     fn exists(&self, path: &Path) -> bool {
         !path.metadata().is_err_and(|cause| is_absence(&cause))
+    }
+
+    fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = paths.map_err(|cause| Error::io("read", folder, cause))?;
+        paths.retain(|path| path.is_file());
+        paths.sort();
+        Ok(paths)
     }
 
     /// A link that a killed install left is not followed: the file belongs where that link is.

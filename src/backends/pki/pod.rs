@@ -10,9 +10,9 @@ use crate::certs::certificate::Certificate;
 use crate::certs::disk::Disk;
 use crate::certs::layout::Folders;
 use crate::certs::manifest::Manifest;
+use crate::certs::manifest_folder;
 use crate::certs::pending::{Instance, ProcessIdentity};
 use crate::certs::pod::{Component, Pod};
-use crate::certs::readers::Readers;
 use crate::support::files::{self, Access};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -31,20 +31,12 @@ pub(crate) struct StaticPod {
 impl StaticPod {
     /// `None` when it has no manifest, and so is run some other way or not at all.
     pub(crate) fn find(folders: &Folders, pod: &Pod) -> Result<Option<Self>> {
-        let path = folders.manifests(pod).into_iter().find(|path| LocalDisk.exists(path));
-        path.map(|path| Self::read(pod.clone(), path)).transpose()
+        manifest_folder::path_of(&LocalDisk, folders, pod).map(|path| Self::read(pod.clone(), path)).transpose()
     }
 
     /// It has a manifest, whether or not that can be read.
     pub(crate) fn exists(folders: &Folders, pod: &Pod) -> bool {
-        folders.manifests(pod).into_iter().any(|path| LocalDisk.exists(&path))
-    }
-
-    /// A file that is no manifest is passed over, as the kubelet passes over it.
-    pub(crate) fn readers(folders: &Folders) -> Readers<'_> {
-        let paths = LocalDisk.files_in(&folders.manifest_folder()).unwrap_or_default();
-        let pods = paths.into_iter().filter_map(|path| Self::read(Pod::of_manifest(&path)?, path).ok());
-        Readers::new(folders, pods.map(|pod| pod.manifest).collect())
+        manifest_folder::path_of(&LocalDisk, folders, pod).is_some()
     }
 
     fn read(pod: Pod, path: PathBuf) -> Result<Self> {

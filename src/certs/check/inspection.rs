@@ -12,6 +12,7 @@ use crate::certs::disk::{Depth, Disk, Fault};
 use crate::certs::extensions::Purpose;
 use crate::certs::layout::{Ca, Leaf};
 use crate::certs::manifest::Manifest;
+use crate::certs::manifest_folder;
 use crate::certs::pod::Component;
 use crate::certs::tree::Tree;
 use crate::support::files::parent;
@@ -39,7 +40,7 @@ impl<'a> Inspection<'a> {
     pub(super) fn new(tree: &'a Tree, disk: &'a dyn Disk, policy: ExpiryPolicy) -> Self {
         let cas = tree.authorities.keys().map(|ca| (*ca, ca_entry(tree, *ca, &policy))).collect();
         let [api_server, etcd] =
-            [Component::ApiServer, Component::Etcd].map(|it| Manifest::read(disk, &tree.folders, it));
+            [Component::ApiServer, Component::Etcd].map(|it| manifest_folder::read(disk, &tree.folders, it));
         Self { tree, disk, policy, cas, api_server, etcd }
     }
 

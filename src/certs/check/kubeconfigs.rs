@@ -9,7 +9,7 @@ use super::peers;
 use super::problem::ProblemCode;
 use super::substitutes::{Substitute, served_to};
 use crate::certs::certificate::{Certificate, Chain};
-use crate::certs::config::service_address;
+use crate::certs::config::{first_network, service_address};
 use crate::certs::credential::Credential;
 use crate::certs::disk::Fault;
 use crate::certs::kubeconfig::{Cluster, Kubeconfig, Source};
@@ -176,8 +176,8 @@ fn add_missing_sans(entry: &mut CertificateEntry, certificate: &Certificate, hos
 }
 
 fn address_for_pods(inspection: &Inspection<'_>) -> Option<San> {
-    let services = inspection.api_server.as_ref()?.flag("--service-cluster-ip-range")?.split(',').next()?;
-    service_address(services.trim().parse().ok()?).map(San::from)
+    let services = inspection.api_server.as_ref()?.flag("--service-cluster-ip-range")?;
+    service_address(first_network(services).ok()?).map(San::from)
 }
 
 fn add_if_lacking(entry: &mut CertificateEntry, served: &Credential, address: San) -> Option<San> {

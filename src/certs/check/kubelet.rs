@@ -77,7 +77,7 @@ impl<'a> Kubelet<'a> {
     /// It does not start without that file.
     pub(super) fn check_client_ca_file(&self, entry: &mut CertificateEntry) {
         let of_tree = Ca::Kubernetes.files(&self.inspection.tree.folders).certificate;
-        let file = self.client_ca_file().filter(|file| *file != of_tree);
+        let file = self.client_ca_file().filter(|file| !self.inspection.is_same_file(file, &of_tree));
         if let Some(Err(fault)) = file.map(|file| peers::read_ca_file(self.inspection, &file)) {
             let message = format!("the kubelet's clientCAFile: {}", fault.message());
             entry.add(ProblemCode::CaProblem, fault.severity(), message);

@@ -6,14 +6,14 @@ use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::problem::ProblemCode;
 use crate::certs::layout::{Ca, Pair};
-use crate::certs::manifest::Manifest;
+use crate::certs::manifest_folder;
 use crate::certs::pod::Component;
 use crate::support::severity::Severity;
 
 /// The controller manager loads its signer only once it leads, so a restart can look healthy and fail weeks later.
 pub(super) fn check(inspection: &Inspection<'_>, entry: &mut CertificateEntry) {
     let folders = &inspection.tree.folders;
-    let manifest = Manifest::read(inspection.disk, folders, Component::ControllerManager);
+    let manifest = manifest_folder::read(inspection.disk, folders, Component::ControllerManager);
     let (Some(manifest), Ok(authority)) = (manifest, inspection.tree.authority(Ca::Kubernetes)) else { return };
     let Pair { certificate, key } = Ca::Kubernetes.files(folders);
     let names = |flag, file: &Path| inspection.file_of(&manifest, flag).is_some_and(|named| named == file);

@@ -14,12 +14,13 @@ pub(crate) use self::objects::Place;
 use self::outline::{CERTIFICATE_FIELDS, Outline};
 pub(crate) use self::promise::Promise;
 use super::certificate::Certificate;
-use super::container::{self, BEGIN, Container, Found, Unreadable};
+use super::container::{self, Container, Found, Unreadable};
 use super::disk::MAX_FILE_SIZE;
 use super::kubeconfig::{Kubeconfig, Source};
 use super::{der, pem};
 use crate::Error;
 use crate::support::files::MIB;
+use crate::support::secrets::BEGIN;
 
 /// The limit on standard input and on a file of Kubernetes objects, either of which may be a whole cluster's Secrets.
 pub(crate) const MAX_OBJECTS_SIZE: u64 = 256 * MIB;

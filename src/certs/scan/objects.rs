@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::outline::{CERTIFICATE_FIELDS, Outline};
 use super::promise::Promise;
-use crate::certs::container::{BEGIN, Unreadable};
+use crate::certs::container::Unreadable;
 use crate::certs::pem;
+use crate::support::secrets::BEGIN;
 
 /// Where in a file of YAML or JSON something was found. Both are `None` in any other file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

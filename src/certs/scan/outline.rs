@@ -5,8 +5,8 @@ use std::fmt;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::embedded::shows_encoded_certificate;
-use crate::certs::container::{BEGIN, ENCODED_PEM};
 use crate::support::document::yaml_options;
+use crate::support::secrets::{BEGIN, ENCODED_PEM};
 use crate::{Error, Result};
 
 /// Fields that hold certificates in base64, wherever they stand.

@@ -85,6 +85,10 @@ impl Disk for Memory {
         self.0.contains_key(path)
     }
 
+    fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>, crate::Error> {
+        Ok(self.0.keys().filter(|path| path.parent() == Some(folder)).cloned().collect())
+    }
+
     fn resolve(&self, path: &Path) -> PathBuf {
         path.into()
     }

@@ -10,13 +10,13 @@ use super::probes::Probes;
 use super::target::{PkiLocation, PkiTarget, TreeFlags};
 use crate::Result;
 use crate::backends::pki::disk::LocalDisk;
-use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::check::advice::Advice;
 use crate::certs::check::{CertificateEntry, ExpiryPolicy, Findings, ProblemCode};
 use crate::certs::disk::{Depth, Disk};
 use crate::certs::layout::Leaf;
 use crate::certs::manifest::Address;
+use crate::certs::readers::Readers;
 use crate::certs::tree::Etcd;
 use crate::ops::Cluster;
 use crate::support::severity::Severity;
@@ -147,7 +147,7 @@ impl Cluster {
             Default::default()
         });
         for pod in self.restarts_owed(&target.folders, &pending) {
-            for leaf in StaticPod::readers(&target.folders).leaves_of(&pod) {
+            for leaf in Readers::observe(&LocalDisk, &target.folders).leaves_of(&pod) {
                 let Some(entry) = entries.get_mut(&leaf) else { continue };
                 let state = if leaf.is_kubeconfig() { "still uses the old certificate" } else { "is owed a restart" };
                 let message = format!("{pod} {state}; run `daytwo certs restart{}`", target.flags);

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use super::loopback::{self, Restarts};
 use super::report::RenewReport;
+use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::certs::check::ExpiryPolicy;
 use crate::certs::layout::{Ca, Folders, Leaf};
 use crate::certs::pending::{PendingActions, ProcessIdentity};
 use crate::certs::pod::Pod;
+use crate::certs::readers::Readers;
 use crate::ops::Operation;
 use crate::support::timestamp::Timestamp;
 
@@ -60,7 +62,7 @@ impl Owed<'_> {
         if leaves.is_empty() {
             return BTreeSet::new();
         }
-        StaticPod::readers(self.folders).owed_after(leaves, self.new_cas)
+        Readers::observe(&LocalDisk, self.folders).owed_after(leaves, self.new_cas)
     }
 }
 

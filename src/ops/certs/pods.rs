@@ -1,13 +1,15 @@
 //! Restarts static pods one at a time, and keeps track of the restarts that are pending.
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use super::quorum::LocalMember;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::layout::Folders;
 use crate::certs::pending::{InterruptedRestarts, PendingActions, ProcessIdentity};
-use crate::certs::pod::{Component, Pod};
+use crate::certs::pod::Pod;
+use crate::certs::restart_queue::RestartQueue;
 use crate::ops::Cluster;
 use crate::ops::Operation;
 use crate::support::duration;
@@ -33,41 +35,41 @@ pub(super) struct Wanted {
     pub(super) force: bool,
 }
 
+impl Wanted {
+    fn queue(&self, pending: Vec<Pod>) -> RestartQueue {
+        if self.named.is_empty() { RestartQueue::pending(pending) } else { RestartQueue::named(self.named.clone()) }
+    }
+}
+
 impl LockedPki {
     /// Gives the pods that now run on their new certificates, and why the rest do not.
     ///
-    /// It stops at the first failure, so that one broken component is never joined by a second. A pending restart
-    /// that is refused has broken nothing, and must not leave the others to expire.
+    /// It stops at the first failure, so that one broken component is never joined by a second.
     pub(super) fn restart(&mut self, op: &Operation<'_>, wanted: &Wanted) -> (Vec<Pod>, Result<()>) {
-        let named = &wanted.named;
-        let queue = if named.is_empty() { self.pending.restarts.keys().cloned().collect() } else { named.clone() };
-        let (mut restarted, mut requested, mut refusal) = (Vec::new(), self.resume(op, named), None);
-        let mut queue = queue.into_iter();
-        while let Some(pod) = queue.next() {
-            if refusal.is_some() && waits_for_etcd(&pod) {
-                refusal = refusal.map(api_server_waits);
-                continue;
-            }
+        let mut queue = wanted.queue(self.pending.restarts.keys().cloned().collect());
+        let (mut restarted, mut requested) = (Vec::new(), self.resume(op, &wanted.named));
+        while let Some(pod) = queue.take_next() {
             match self.restart_one(op, &pod, wanted, &mut requested) {
                 Ok(true) => restarted.push(pod),
                 Ok(false) => {}
-                Err(error) if error.kind() == ErrorKind::Refused && named.is_empty() => refusal = Some(error),
-                Err(error) if error.kind() == ErrorKind::Refused => return (restarted, Err(error)),
+                Err(error) if error.kind() == ErrorKind::Refused => queue.refuse(error),
                 Err(error) => {
-                    let mut error = refusal.into_iter().fold(error, Error::and);
-                    let left: Vec<_> = queue.filter(|next| StaticPod::exists(&self.workspace.folders, next)).collect();
-                    if !left.is_empty() {
-                        error = error.and(format_args!("not yet restarted: {}", list(left)));
-                    }
                     if op.cluster.interrupt.is_raised() && !requested.is_empty() {
-                        let time = op.cluster.clock.now();
-                        self.set_interrupted(op, Some(InterruptedRestarts { time, named: named.clone(), requested }));
+                        let (time, named) = (op.cluster.clock.now(), wanted.named.clone());
+                        self.set_interrupted(op, Some(InterruptedRestarts { time, named, requested }));
                     }
-                    return (restarted, Err(error.with_kind(ErrorKind::Incomplete)));
+                    return (restarted, Err(self.with_what_is_left(error, queue)));
                 }
             }
         }
-        (restarted, refusal.map_or(Ok(()), Err))
+        (restarted, queue.into_refusal().map_or(Ok(()), Err))
+    }
+
+    fn with_what_is_left(&self, error: Error, mut queue: RestartQueue) -> Error {
+        let left = iter::from_fn(|| queue.take_next()).filter(|pod| StaticPod::exists(&self.workspace.folders, pod));
+        let left: Vec<_> = left.collect();
+        let error = queue.into_refusal().into_iter().fold(error, Error::and).with_kind(ErrorKind::Incomplete);
+        if left.is_empty() { error } else { error.and(format_args!("not yet restarted: {}", list(left))) }
     }
 
     pub(super) fn save_pending(&self) -> Result<()> {
@@ -168,28 +170,22 @@ impl Cluster {
     }
 }
 
-/// What [`LockedPki::restart`] would do with the pending restarts of `pods`, and the refusal that it would meet.
-pub(super) fn foresee_restarts(op: &Operation<'_>, folders: &Folders, mut pods: Vec<Pod>) -> (Vec<Pod>, Option<Error>) {
-    let mut refusal = None;
-    pods.retain(|name| {
-        let member = StaticPod::find(folders, name).ok().flatten().and_then(|pod| LocalMember::of(&pod, folders));
-        match member.map(|member| member.check_restart(op, false)) {
-            Some(Err(error)) => refusal = Some(error),
-            _ if refusal.is_some() && waits_for_etcd(name) => refusal = refusal.take().map(api_server_waits),
-            _ => return true,
+/// What [`LockedPki::restart`] would restart while `pending` are owed, and the refusal that it would meet.
+pub(super) fn foresee_restarts(
+    op: &Operation<'_>,
+    folders: &Folders,
+    wanted: &Wanted,
+    pending: Vec<Pod>,
+) -> (Vec<Pod>, Option<Error>) {
+    let (mut queue, mut restarted) = (wanted.queue(pending), Vec::new());
+    while let Some(name) = queue.take_next() {
+        let member = StaticPod::find(folders, &name).ok().flatten().and_then(|pod| LocalMember::of(&pod, folders));
+        match member.map(|member| member.check_restart(op, wanted.force)) {
+            Some(Err(refusal)) => queue.refuse(refusal),
+            _ => restarted.push(name),
         }
-        false
-    });
-    (pods, refusal)
-}
-
-/// Both are owed a restart after a new etcd CA. A new API server could not connect to an etcd that has the old one.
-fn waits_for_etcd(pod: &Pod) -> bool {
-    *pod == Component::ApiServer.into()
-}
-
-fn api_server_waits(refusal: Error) -> Error {
-    refusal.and(format_args!("the restart of {} stays pending until etcd's is done", Component::ApiServer))
+    }
+    (restarted, queue.into_refusal())
 }
 
 fn wait_for_restart(op: &Operation<'_>, pod: &StaticPod, before: &ProcessIdentity, retry: &str) -> Result<()> {

@@ -6,8 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::loopback::{self, Restarts};
-use super::pods::{LockedPki, Wanted, no_pod};
-use super::quorum::LocalMember;
+use super::pods::{LockedPki, Wanted, foresee_restarts, no_pod};
 use super::target::{PkiLocation, PkiTarget};
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
@@ -18,7 +17,7 @@ use crate::certs::pending::PendingActions;
 use crate::certs::pod::{Component, Pod};
 use crate::ops::{BlockedBy, Cluster, Operation};
 use crate::support::text::list;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Default)]
 pub(crate) struct RestartOptions {
@@ -59,11 +58,14 @@ impl Cluster {
         self.refuse_linked_copy(target)?;
         Workspace::check_access(folders)?;
         if dry_run {
-            let restart = self.plan_restarts(folders, &wanted, &read_pending(&op, folders, &wanted)?);
-            for pod in restart.iter().filter_map(|name| StaticPod::find(folders, name).ok()?) {
-                LocalMember::of(&pod, folders).map(|member| member.check_restart(&op, wanted.force)).transpose()?;
-            }
-            return Ok(RestartReport { dry_run, restart, restarted: Vec::new(), error: None });
+            let planned = self.plan_restarts(folders, &wanted, &read_pending(&op, folders, &wanted)?);
+            return match foresee_restarts(&op, folders, &wanted, planned) {
+                (restart, Some(refusal)) if restart.is_empty() => Err(refusal),
+                (restart, refusal) => {
+                    let error = refusal.map(|it| target.flags.add_to_hint(it.with_kind(ErrorKind::Incomplete)));
+                    Ok(RestartReport { dry_run, restart, restarted: Vec::new(), error })
+                }
+            };
         }
 
         let mut pki = LockedPki { workspace: Workspace::lock(folders)?, pending: read_pending(&op, folders, &wanted)? };

@@ -1,7 +1,10 @@
 //! Restarts that no replaced certificate of a component's own calls for, and the guard on etcd's.
 
+use std::fs;
+
 use serde_json::json;
 
+use super::acceptance::manifest;
 use super::pki::{Pki, codes, entry, names};
 use super::static_pod::{LOOPBACK, StaticPod};
 
@@ -108,6 +111,12 @@ fn etcd_is_not_restarted_blindly_and_does_not_hold_up_the_others() {
     assert_eq!((&report["restarted"], scheduler.state().restarts), (&json!(["kube-scheduler"]), 1));
     assert_eq!(codes(&pki.run(CHECK).exits(10).json(), "etcd-server"), ["restart-owed"]);
 
+    pki.run("certs restart --dry-run").exits(4).says("kube-apiserver stays pending");
+    pki.ok("certs renew scheduler.conf");
+    let plan = pki.run("-o json certs restart --dry-run").exits(6).says("kube-apiserver stays pending").json();
+    let report = pki.run("-o json certs restart").exits(6).says("kube-apiserver stays pending").json();
+    assert_eq!([&plan["restart"], &report["restarted"]], [&json!(["kube-scheduler"]); 2]);
+
     drop(etcd);
     pki.ok("certs restart etcd --dry-run").says("does not listen");
 }
@@ -135,4 +144,18 @@ fn a_window_that_would_restart_the_api_server_every_night_is_a_warning() {
     };
     renew("30d").never_says("every run");
     renew("500d").says("every run restarts it");
+}
+
+#[test]
+fn a_component_keeps_its_name_and_its_turn_whatever_its_manifest_is_called() {
+    let (pki, other) = (Pki::new(), Pki::new());
+    for (component, file) in [("etcd", "store.manifest"), ("kube-apiserver", "api.yaml"), ("kube-scheduler", "a")] {
+        manifest(&pki, component, "--secure-port=1, '--listen-client-urls=https://127.0.0.1:1'");
+        fs::rename(pki.path(&format!("k/manifests/{component}.yaml")), pki.path("k/manifests").join(file)).unwrap();
+    }
+    pki.copy_from(&other, "pki/etcd/ca.crt pki/etcd/ca.key");
+    let plan = pki.json("certs renew etcd-peer scheduler.conf --allow-new-ca --restart --dry-run");
+    assert_eq!(plan["wouldRestart"], json!(["etcd", "kube-apiserver", "kube-scheduler"]));
+    pki.run("certs restart scheduler --timeout 100ms").exits(6).says("kube-scheduler did not come back");
+    assert!(pki.read("k/manifests/a").contains("daytwo/restartedAt"));
 }

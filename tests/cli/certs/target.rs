@@ -96,6 +96,17 @@ fn a_copy_never_writes_through_its_links_to_the_nodes_own_tree() {
 }
 
 #[test]
+fn a_copy_never_restarts_another_pod_of_the_node_through_a_link() {
+    let pki = Pki::new();
+    copy_folder(&pki.path("k"), &pki.path("copy"));
+    let own = pki.write("k/manifests/kube-vip.yaml", "metadata:\n  name: kube-vip\n");
+    fs::create_dir_all(pki.path("copy/manifests")).unwrap();
+    symlink(own, pki.path("copy/manifests/kube-vip.yaml")).unwrap();
+    pki.run("certs restart kube-vip --timeout 1s --cert-dir copy/pki").exits(4).says("cp -rL");
+    assert!(!pki.read("k/manifests/kube-vip.yaml").contains("restartedAt"));
+}
+
+#[test]
 fn a_suggested_command_acts_on_the_tree_that_was_named() {
     let (pki, flags) = (Pki::new(), "--cert-dir k/pki --external-etcd");
     let _pod = StaticPod::start(&pki, "kube-scheduler");
