@@ -87,10 +87,12 @@ impl Manifest {
         self.document["metadata"]["name"].as_str()
     }
 
-    /// The kubelet runs only the first of the manifests that share a namespace and a name.
+    pub(super) fn namespace(&self) -> Option<&str> {
+        self.document["metadata"]["namespace"].as_str()
+    }
+
     pub(super) fn is_same_pod_as(&self, other: &Self) -> bool {
-        let [own, theirs] = [self, other].map(|it| (it.document["metadata"]["namespace"].as_str(), it.name()));
-        own == theirs
+        (self.namespace(), self.name()) == (other.namespace(), other.name())
     }
 
     /// The program and its arguments.
@@ -104,8 +106,8 @@ impl Manifest {
         if let Pod::Component(component) = self.pod {
             return Some(component);
         }
-        let program = Path::new(*self.command().first()?);
-        Component::ALL.into_iter().find(|component| program.ends_with(component.name()))
+        let named = Component::ALL.into_iter().find(|component| self.name() == Some(component.name()));
+        named.or_else(|| self.containers().iter().find_map(component_in))
     }
 
     pub(crate) fn container(&self) -> Option<Container<'_>> {
@@ -200,9 +202,21 @@ impl Manifest {
     }
 
     fn main_container(&self) -> Option<&Value> {
-        let containers = items(&self.document, "/spec/containers");
-        containers.iter().find(|container| container["name"] == self.pod.name()).or(containers.first())
+        let named = self.containers().iter().find(|container| container["name"] == self.pod.name());
+        let component = self.component();
+        let running_it = || self.containers().iter().find(|it| component.is_some() && component_in(it) == component);
+        named.or_else(running_it).or(self.containers().first())
     }
+
+    fn containers(&self) -> &[Value] {
+        items(&self.document, "/spec/containers")
+    }
+}
+
+/// By its name or its program. An image's entry point or a wrapper may hide the program.
+fn component_in(container: &Value) -> Option<Component> {
+    let program = Path::new(container["command"][0].as_str().unwrap_or_default());
+    Component::ALL.into_iter().find(|it| container["name"] == it.name() || program.ends_with(it.name()))
 }
 
 fn items<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {

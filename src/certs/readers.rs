@@ -4,19 +4,17 @@ use std::collections::BTreeSet;
 
 use super::disk::Disk;
 use super::layout::{Ca, Folders, Leaf, LeafLocation};
-use super::manifest::Manifest;
-use super::manifest_folder;
+use super::manifest_folder::ManifestFolder;
 use super::pod::{Component, Pod};
 
 pub(crate) struct Readers<'a> {
     folders: &'a Folders,
-    manifests: Vec<Manifest>,
+    manifests: ManifestFolder,
 }
 
 impl<'a> Readers<'a> {
     pub(crate) fn observe(disk: &dyn Disk, folders: &'a Folders) -> Self {
-        let manifests = manifest_folder::read_all(disk, folders).into_iter().map(|(_, manifest)| manifest).collect();
-        Self { folders, manifests }
+        Self { folders, manifests: ManifestFolder::read(disk, folders) }
     }
 
     /// `new_cas` are those that did not issue the old `leaves`.
@@ -37,13 +35,13 @@ impl<'a> Readers<'a> {
 
     fn of_leaf(&self, leaf: Leaf) -> Vec<Pod> {
         let LeafLocation::Kubeconfig(path) = leaf.location(self.folders) else { return Vec::new() };
-        let mounting = self.manifests.iter().filter(|manifest| manifest.mounts(&path, self.folders));
+        let mounting = self.manifests.pods().filter(|manifest| manifest.mounts(&path, self.folders));
         leaf.read_once_by().map(Pod::from).into_iter().chain(mounting.map(|manifest| manifest.pod.clone())).collect()
     }
 
     /// Of those that read `leaf`'s CA only when they start, the ones that are seen to run on this node.
     fn of_ca(&self, leaf: Leaf) -> Vec<Component> {
-        let manifest = |component: Component| self.manifests.iter().find(|manifest| manifest.pod == component.into());
+        let manifest = |component: Component| self.manifests.of(component);
         let reads_it = |component: &Component| match (leaf.ca(), *component) {
             (Ca::Etcd, Component::Etcd) => leaf.needs_local_etcd() || manifest(*component).is_some(),
             (Ca::Etcd, Component::ApiServer) => leaf == Leaf::ApiServerEtcdClient || manifest(*component).is_some(),

@@ -7,7 +7,7 @@ use super::credential::Credential;
 use super::disk::{Depth, Disk, Fault, FileChange};
 use super::kubeconfig::{Kubeconfig, Source};
 use super::layout::{Ca, Folders, Leaf, LeafLocation, Selection};
-use super::manifest_folder;
+use super::manifest_folder::ManifestFolder;
 use super::pod::Component;
 use crate::support::files::parent;
 use crate::{Error, Result};
@@ -25,6 +25,7 @@ pub(crate) struct Tree {
     pub(crate) folders: Folders,
     pub(crate) etcd: Etcd,
     pub(super) depth: Depth,
+    pub(super) manifests: ManifestFolder,
     pub(crate) authorities: BTreeMap<Ca, Result<Authority, Fault>>,
     /// The leaves that this node should have, and the optional ones that it does have.
     pub(crate) leaves: BTreeMap<Leaf, Result<Credential, Fault>>,
@@ -45,8 +46,9 @@ impl Tree {
                     "give the directory that holds ca.crt with --cert-dir; for other layouts use `daytwo certs scan`",
                 ));
         }
+        let manifests = ManifestFolder::read(disk, folders);
         // A control-plane node that has lost its files must not pass for a node that never had them.
-        let runs = |component: Component| manifest_folder::path_of(disk, folders, &component.into()).is_some();
+        let runs = |component: Component| manifests.path_of(&component.into(), disk, folders).is_some();
         let has_cluster_ca = disk.exists(&Ca::Kubernetes.files(folders).certificate);
         let only_ca = match found.as_slice() {
             _ if runs(Component::ApiServer) => None,
@@ -79,6 +81,7 @@ impl Tree {
             folders: folders.clone(),
             etcd,
             depth,
+            manifests,
         })
     }
 

@@ -10,7 +10,7 @@ use crate::certs::certificate::Certificate;
 use crate::certs::disk::Disk;
 use crate::certs::layout::Folders;
 use crate::certs::manifest::Manifest;
-use crate::certs::manifest_folder;
+use crate::certs::manifest_folder::ManifestFolder;
 use crate::certs::pending::{Instance, ProcessIdentity};
 use crate::certs::pod::{Component, Pod};
 use crate::support::files::{self, Access};
@@ -31,12 +31,16 @@ pub(crate) struct StaticPod {
 impl StaticPod {
     /// `None` when it has no manifest, and so is run some other way or not at all.
     pub(crate) fn find(folders: &Folders, pod: &Pod) -> Result<Option<Self>> {
-        manifest_folder::path_of(&LocalDisk, folders, pod).map(|path| Self::read(pod.clone(), path)).transpose()
+        Self::path_of(folders, pod).map(|path| Self::read(pod.clone(), path)).transpose()
     }
 
     /// It has a manifest, whether or not that can be read.
     pub(crate) fn exists(folders: &Folders, pod: &Pod) -> bool {
-        manifest_folder::path_of(&LocalDisk, folders, pod).is_some()
+        Self::path_of(folders, pod).is_some()
+    }
+
+    fn path_of(folders: &Folders, pod: &Pod) -> Option<PathBuf> {
+        ManifestFolder::read(&LocalDisk, folders).path_of(pod, &LocalDisk, folders)
     }
 
     fn read(pod: Pod, path: PathBuf) -> Result<Self> {

@@ -19,9 +19,9 @@ pub(super) fn check_names(
 ) {
     // Only a loopback address is sure to mean this member, and one that has no peers needs no advertised name.
     let uses = [
-        (Leaf::EtcdServer, &inspection.api_server, "--etcd-servers", Severity::Critical),
-        (Leaf::EtcdServer, &inspection.etcd, "--advertise-client-urls", Severity::Warning),
-        (Leaf::EtcdPeer, &inspection.etcd, "--initial-advertise-peer-urls", Severity::Warning),
+        (Leaf::EtcdServer, inspection.api_server, "--etcd-servers", Severity::Critical),
+        (Leaf::EtcdServer, inspection.etcd, "--advertise-client-urls", Severity::Warning),
+        (Leaf::EtcdPeer, inspection.etcd, "--initial-advertise-peer-urls", Severity::Warning),
     ];
     for (leaf, manifest, flag, status) in uses {
         let (entry, credential) = match substitutes.iter_mut().find(|substitute| substitute.replaces(leaf)) {

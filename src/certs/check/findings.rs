@@ -6,7 +6,7 @@ use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::kubelet::Kubelet;
 use super::policy::ExpiryPolicy;
-use super::{etcd, kubeconfigs, peers, service_account, signer, substitutes};
+use super::{duplicates, etcd, kubeconfigs, peers, service_account, signer, substitutes};
 use crate::certs::config::KubeadmConfig;
 use crate::certs::disk::Disk;
 use crate::certs::layout::{Ca, Leaf};
@@ -42,6 +42,7 @@ impl Findings {
         }
         let missing_sans = kubeconfigs::check(&inspection, &mut leaves, &mut substitutes);
         etcd::check_names(&inspection, &mut leaves, &mut substitutes);
+        duplicates::check(&tree.manifests, &mut leaves);
         let others = substitutes.into_iter().map(|substitute| substitute.entry);
         Self {
             kubelet_serving: kubelet.and_then(|kubelet| kubelet.serving_certificate()),

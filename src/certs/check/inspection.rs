@@ -12,7 +12,6 @@ use crate::certs::disk::{Depth, Disk, Fault};
 use crate::certs::extensions::Purpose;
 use crate::certs::layout::{Ca, Leaf};
 use crate::certs::manifest::Manifest;
-use crate::certs::manifest_folder;
 use crate::certs::pod::Component;
 use crate::certs::tree::Tree;
 use crate::support::files::parent;
@@ -24,8 +23,8 @@ pub(super) struct Inspection<'a> {
     pub(super) policy: ExpiryPolicy,
     pub(super) cas: BTreeMap<Ca, CertificateEntry>,
     /// Their flags say which other files matter.
-    pub(super) api_server: Option<Manifest>,
-    pub(super) etcd: Option<Manifest>,
+    pub(super) api_server: Option<&'a Manifest>,
+    pub(super) etcd: Option<&'a Manifest>,
 }
 
 /// The CAs that a certificate's peers trust.
@@ -39,8 +38,7 @@ pub(super) struct Trusted<'a> {
 impl<'a> Inspection<'a> {
     pub(super) fn new(tree: &'a Tree, disk: &'a dyn Disk, policy: ExpiryPolicy) -> Self {
         let cas = tree.authorities.keys().map(|ca| (*ca, ca_entry(tree, *ca, &policy))).collect();
-        let [api_server, etcd] =
-            [Component::ApiServer, Component::Etcd].map(|it| manifest_folder::read(disk, &tree.folders, it));
+        let [api_server, etcd] = [Component::ApiServer, Component::Etcd].map(|it| tree.manifests.of(it));
         Self { tree, disk, policy, cas, api_server, etcd }
     }
 

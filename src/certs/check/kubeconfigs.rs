@@ -176,7 +176,7 @@ fn add_missing_sans(entry: &mut CertificateEntry, certificate: &Certificate, hos
 }
 
 fn address_for_pods(inspection: &Inspection<'_>) -> Option<San> {
-    let services = inspection.api_server.as_ref()?.flag("--service-cluster-ip-range")?;
+    let services = inspection.api_server?.flag("--service-cluster-ip-range")?;
     service_address(first_network(services).ok()?).map(San::from)
 }
 

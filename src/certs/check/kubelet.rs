@@ -144,7 +144,7 @@ fn judge(inspection: &Inspection<'_>, credential: &Credential) -> CertificateEnt
     let is_self_signed = !is_the_cluster_s && chain.path_to(chain).is_some();
     entry.ca_name = is_the_cluster_s.then(|| Ca::Kubernetes.name().into());
     entry.externally_managed = !is_the_cluster_s;
-    let verifier = inspection.api_server.as_ref();
+    let verifier = inspection.api_server;
     match verifier.and_then(|pod| Some(pod.on_host(pod.flag("--kubelet-certificate-authority")?))) {
         Some(named) => {
             let ca_file = inspection.tree.folders.locate(named);

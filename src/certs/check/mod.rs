@@ -1,6 +1,7 @@
 //! Judges each certificate of a tree as its users will: can Kubernetes load it, and will its peer accept it?
 
 pub(crate) mod advice;
+mod duplicates;
 mod entry;
 mod etcd;
 mod findings;

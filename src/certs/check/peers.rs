@@ -17,10 +17,9 @@ use crate::support::severity::Severity;
 
 /// The file of CAs by which the peer of `leaf` verifies it, where one is named.
 pub(super) fn ca_file(inspection: &Inspection<'_>, leaf: Leaf, of_kubelet: Option<&Path>) -> Option<PathBuf> {
-    let file = |manifest: &Option<Manifest>, flag| {
-        inspection.file_of(manifest.as_ref()?, flag).filter(|file| inspection.covers(file))
-    };
-    let (api_server, etcd) = (&inspection.api_server, &inspection.etcd);
+    let file =
+        |manifest: Option<&Manifest>, flag| inspection.file_of(manifest?, flag).filter(|file| inspection.covers(file));
+    let (api_server, etcd) = (inspection.api_server, inspection.etcd);
     match leaf {
         Leaf::ApiServer => None,
         Leaf::ApiServerKubeletClient => of_kubelet.map(Into::into),

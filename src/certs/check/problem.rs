@@ -61,6 +61,8 @@ pub enum ProblemCode {
     SanMissing,
     /// The CA that its kubeconfig trusts does not verify the API server.
     CaData,
+    /// Several files define the static pod that uses it, so its flags are not known.
+    DuplicateManifest,
     /// A code that a newer daytwo wrote. Its message and status still hold.
     #[serde(other)]
     Unknown,

@@ -37,7 +37,7 @@ pub(super) fn keys(inspection: &Inspection<'_>) -> Option<CertificateEntry> {
 
 /// The signing key, and the files of public keys. There are several of those while the key is rotated.
 fn files(inspection: &Inspection<'_>) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let Some(pod) = &inspection.api_server else {
+    let Some(pod) = inspection.api_server else {
         let [private, public] = inspection.tree.folders.service_account_keys();
         return Some((private, vec![public]));
     };

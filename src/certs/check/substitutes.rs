@@ -29,7 +29,7 @@ pub(super) fn find(
     config: &KubeadmConfig,
     ca_file: impl Fn(Leaf) -> Option<PathBuf>,
 ) -> Vec<Substitute> {
-    let (api_server, etcd) = (&inspection.api_server, &inspection.etcd);
+    let (api_server, etcd) = (inspection.api_server, inspection.etcd);
     let flags = [
         (Leaf::ApiServer, api_server, "--tls-cert-file", "--tls-private-key-file"),
         (Leaf::ApiServerKubeletClient, api_server, "--kubelet-client-certificate", "--kubelet-client-key"),
@@ -38,7 +38,7 @@ pub(super) fn find(
         (Leaf::EtcdPeer, etcd, "--peer-cert-file", "--peer-key-file"),
     ];
     let of_flags = flags.into_iter().filter_map(|(leaf, manifest, certificate, key)| {
-        let manifest = manifest.as_ref()?;
+        let manifest = manifest?;
         let (name, pair) = (format!("{}{certificate}", manifest.pod), pair_in(inspection, manifest, certificate, key)?);
         Substitute::unless_the_tree_s(inspection, &name, leaf, pair, ca_file(leaf))
     });
@@ -109,7 +109,7 @@ fn pair_of(inspection: &Inspection<'_>, pod: &Manifest, certificate: &str, key: 
 fn etcd_client(inspection: &Inspection<'_>, config: &KubeadmConfig, ca_file: Option<PathBuf>) -> Option<Substitute> {
     let (tree, leaf) = (inspection.tree, Leaf::ApiServerEtcdClient);
     let Some(files) = &config.etcd_client else {
-        let pair = pair_in(inspection, inspection.api_server.as_ref()?, "--etcd-certfile", "--etcd-keyfile")?;
+        let pair = pair_in(inspection, inspection.api_server?, "--etcd-certfile", "--etcd-keyfile")?;
         return Substitute::unless_the_tree_s(inspection, ETCD_CLIENT, leaf, pair, ca_file);
     };
     let [certificate, key] = [&files.pair.certificate, &files.pair.key].map(|file| tree.folders.locate(file));

@@ -77,9 +77,9 @@ impl FollowUp<'_> {
         if self.options.restart {
             let pods = report.needs_restart.iter().filter(|component| !report.without_pod.contains(component));
             let pods = pods.filter_map(|name| name.parse().ok()).collect();
-            let (pods, refusal) = foresee_restarts(self.op, &self.kubeconfigs.target.folders, &Wanted::default(), pods);
+            let (pods, error) = foresee_restarts(self.op, &self.kubeconfigs.target.folders, &Wanted::default(), pods);
             report.would_restart = pods.iter().map(Pod::to_string).collect();
-            refusal.into_iter().for_each(|error| report.add_error(error));
+            error.into_iter().for_each(|error| report.add_error(error));
         }
         let is_hook_owed = !(report.renewed.is_empty() && pending.hook.is_empty());
         report.would_run_hook =

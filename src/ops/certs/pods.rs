@@ -58,18 +58,11 @@ impl LockedPki {
                         let (time, named) = (op.cluster.clock.now(), wanted.named.clone());
                         self.set_interrupted(op, Some(InterruptedRestarts { time, named, requested }));
                     }
-                    return (restarted, Err(self.with_what_is_left(error, queue)));
+                    return (restarted, Err(with_what_is_left(error, queue, &self.workspace.folders)));
                 }
             }
         }
         (restarted, queue.into_refusal().map_or(Ok(()), Err))
-    }
-
-    fn with_what_is_left(&self, error: Error, mut queue: RestartQueue) -> Error {
-        let left = iter::from_fn(|| queue.take_next()).filter(|pod| StaticPod::exists(&self.workspace.folders, pod));
-        let left: Vec<_> = left.collect();
-        let error = queue.into_refusal().into_iter().fold(error, Error::and).with_kind(ErrorKind::Incomplete);
-        if left.is_empty() { error } else { error.and(format_args!("not yet restarted: {}", list(left))) }
     }
 
     pub(super) fn save_pending(&self) -> Result<()> {
@@ -170,7 +163,7 @@ impl Cluster {
     }
 }
 
-/// What [`LockedPki::restart`] would restart while `pending` are owed, and the refusal that it would meet.
+/// What [`LockedPki::restart`] would restart while `pending` are owed, and the error that it would meet.
 pub(super) fn foresee_restarts(
     op: &Operation<'_>,
     folders: &Folders,
@@ -179,13 +172,24 @@ pub(super) fn foresee_restarts(
 ) -> (Vec<Pod>, Option<Error>) {
     let (mut queue, mut restarted) = (wanted.queue(pending), Vec::new());
     while let Some(name) = queue.take_next() {
-        let member = StaticPod::find(folders, &name).ok().flatten().and_then(|pod| LocalMember::of(&pod, folders));
-        match member.map(|member| member.check_restart(op, wanted.force)) {
-            Some(Err(refusal)) => queue.refuse(refusal),
-            _ => restarted.push(name),
+        let foresee = || {
+            let Some(pod) = StaticPod::find(folders, &name)? else { return Ok(()) };
+            LocalMember::of(&pod, folders).map(|member| member.check_restart(op, wanted.force)).transpose()?;
+            pod.restarted_manifest(op.cluster.clock.now()).map(drop)
+        };
+        match foresee() {
+            Ok(()) => restarted.push(name),
+            Err(error) if error.kind() == ErrorKind::Refused => queue.refuse(error),
+            Err(error) => return (restarted, Some(with_what_is_left(error, queue, folders))),
         }
     }
     (restarted, queue.into_refusal())
+}
+
+fn with_what_is_left(error: Error, mut queue: RestartQueue, folders: &Folders) -> Error {
+    let left: Vec<_> = iter::from_fn(|| queue.take_next()).filter(|pod| StaticPod::exists(folders, pod)).collect();
+    let error = queue.into_refusal().into_iter().fold(error, Error::and).with_kind(ErrorKind::Incomplete);
+    if left.is_empty() { error } else { error.and(format_args!("not yet restarted: {}", list(left))) }
 }
 
 fn wait_for_restart(op: &Operation<'_>, pod: &StaticPod, before: &ProcessIdentity, retry: &str) -> Result<()> {

@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::loopback::{self, Restarts};
 use super::pods::{LockedPki, Wanted, foresee_restarts, no_pod};
 use super::target::{PkiLocation, PkiTarget};
+use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::check::ExpiryPolicy;
 use crate::certs::disk::Depth;
 use crate::certs::layout::Folders;
+use crate::certs::manifest_folder::ManifestFolder;
 use crate::certs::pending::PendingActions;
 use crate::certs::pod::{Component, Pod};
 use crate::ops::{BlockedBy, Cluster, Operation};
@@ -60,9 +62,9 @@ impl Cluster {
         if dry_run {
             let planned = self.plan_restarts(folders, &wanted, &read_pending(&op, folders, &wanted)?);
             return match foresee_restarts(&op, folders, &wanted, planned) {
-                (restart, Some(refusal)) if restart.is_empty() => Err(refusal),
-                (restart, refusal) => {
-                    let error = refusal.map(|it| target.flags.add_to_hint(it.with_kind(ErrorKind::Incomplete)));
+                (restart, Some(error)) if restart.is_empty() && error.kind() == ErrorKind::Refused => Err(error),
+                (restart, error) => {
+                    let error = error.map(|it| target.flags.add_to_hint(it.with_kind(ErrorKind::Incomplete)));
                     Ok(RestartReport { dry_run, restart, restarted: Vec::new(), error })
                 }
             };
@@ -89,16 +91,17 @@ impl Cluster {
 }
 
 fn in_restart_order(names: &[String], folders: &Folders) -> Result<Vec<Pod>> {
+    let manifests = ManifestFolder::read(&LocalDisk, folders);
     let known = |name: &String| {
         let pod =
             Pod::typed(name).ok().filter(|pod| matches!(pod, Pod::Component(_)) || StaticPod::exists(folders, pod));
-        pod.ok_or_else(|| {
+        pod.map(|pod| manifests.true_name(pod)).ok_or_else(|| {
             Error::usage(format!("no component is named {name:?}; the names are {}", list(Component::ALL)))
                 .with_hint("any other static pod is named after its manifest, as kube-vip is after kube-vip.yaml")
         })
     };
     let mut pods = Vec::from_iter(names.iter().map(known).collect::<Result<BTreeSet<_>>>()?);
-    // A component keeps its place whatever its manifest is called.
+    // A second etcd takes etcd's turn.
     let component = |pod: &Pod| StaticPod::find(folders, pod).ok()??.manifest.component();
     pods.sort_by_cached_key(|pod| component(pod).map_or_else(|| pod.clone(), Pod::from));
     Ok(pods)

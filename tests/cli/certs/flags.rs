@@ -173,23 +173,3 @@ fn a_certificate_in_place_of_kubeadm_s_is_judged_by_the_same_peers() {
     let rows = ["kube-apiserver--kubelet-client-certificate", "external-etcd-client", "etcd--cert-file"];
     assert_eq!(rows.map(|name| codes(&report, name)), [["wrong-issuer"], ["key-missing"], ["san-missing"]]);
 }
-
-#[test]
-fn a_component_s_flags_count_whatever_its_manifest_is_called() {
-    let pki = Pki::new();
-    write_custom_pair(&pki, &server("api", -1));
-    api_server(&pki, &["--tls-cert-file=PKI/custom.crt", "--tls-private-key-file=PKI/custom.key"]);
-    let (own, renamed) = (pki.path("k/manifests/kube-apiserver.yaml"), pki.path("k/manifests/kube-apiserver.manifest"));
-    std::fs::rename(own, renamed).unwrap();
-    assert_eq!(codes(&critical(&pki), "kube-apiserver--tls-cert-file"), ["expired"]);
-}
-
-#[test]
-fn a_second_etcd_is_not_the_cluster_s() {
-    let pki = Pki::new();
-    std::fs::remove_dir_all(pki.path("k/pki/etcd")).unwrap();
-    pki.write("k/manifests/events.yaml", "{metadata: {name: etcd-events}, spec: {containers: [{command: [etcd]}]}}");
-    pki.ok(CHECK);
-    pki.write("k/manifests/store.yaml", "{metadata: {name: etcd}, spec: {containers: [{command: [etcd]}]}}");
-    assert_eq!(codes(&critical(&pki), "etcd-server"), ["missing"]);
-}

@@ -11,6 +11,7 @@ mod init;
 mod interrupt;
 mod kubeconfigs;
 mod log;
+mod manifests;
 mod model;
 pub mod pki;
 mod renew;

@@ -1,10 +1,7 @@
 //! Restarts that no replaced certificate of a component's own calls for, and the guard on etcd's.
 
-use std::fs;
-
 use serde_json::json;
 
-use super::acceptance::manifest;
 use super::pki::{Pki, codes, entry, names};
 use super::static_pod::{LOOPBACK, StaticPod};
 
@@ -147,15 +144,12 @@ fn a_window_that_would_restart_the_api_server_every_night_is_a_warning() {
 }
 
 #[test]
-fn a_component_keeps_its_name_and_its_turn_whatever_its_manifest_is_called() {
-    let (pki, other) = (Pki::new(), Pki::new());
-    for (component, file) in [("etcd", "store.manifest"), ("kube-apiserver", "api.yaml"), ("kube-scheduler", "a")] {
-        manifest(&pki, component, "--secure-port=1, '--listen-client-urls=https://127.0.0.1:1'");
-        fs::rename(pki.path(&format!("k/manifests/{component}.yaml")), pki.path("k/manifests").join(file)).unwrap();
+fn a_dry_run_meets_a_damaged_manifest_as_the_run_does() {
+    let pki = Pki::new();
+    pki.write("k/manifests/kube-scheduler.yaml", "bad: [");
+    for line in ["renew scheduler.conf --restart", "restart"] {
+        for flag in ["--dry-run", ""] {
+            pki.run(&format!("certs {line} {flag}")).exits(6).says("not a pod manifest").never_says("would restart");
+        }
     }
-    pki.copy_from(&other, "pki/etcd/ca.crt pki/etcd/ca.key");
-    let plan = pki.json("certs renew etcd-peer scheduler.conf --allow-new-ca --restart --dry-run");
-    assert_eq!(plan["wouldRestart"], json!(["etcd", "kube-apiserver", "kube-scheduler"]));
-    pki.run("certs restart scheduler --timeout 100ms").exits(6).says("kube-scheduler did not come back");
-    assert!(pki.read("k/manifests/a").contains("daytwo/restartedAt"));
 }
