@@ -244,6 +244,16 @@ impl Leaf {
             _ => None,
         }
     }
+
+    /// The one by which `component` is known to its peers.
+    pub(super) fn of(component: Component) -> Self {
+        match component {
+            Component::Etcd => Self::EtcdServer,
+            Component::ApiServer => Self::ApiServer,
+            Component::ControllerManager => Self::ControllerManager,
+            Component::Scheduler => Self::Scheduler,
+        }
+    }
 }
 
 impl fmt::Display for Leaf {

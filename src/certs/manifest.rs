@@ -14,6 +14,7 @@ use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 const LOOPBACK: &str = "127.0.0.1";
+pub(crate) const ETCD_CLIENT_URLS: &str = "--listen-client-urls";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Address {
@@ -80,6 +81,9 @@ impl Manifest {
         if !document.get("metadata").is_some_and(Value::is_object) {
             return Err(Error::failed("it is not a pod manifest: it has no metadata"));
         }
+        if document["kind"].as_str().is_some_and(|kind| kind != "Pod") {
+            return Err(Error::failed("it is not a pod manifest: its kind is not Pod"));
+        }
         Ok(Self { pod, text, document })
     }
 
@@ -97,8 +101,7 @@ impl Manifest {
 
     /// The program and its arguments.
     pub(crate) fn command(&self) -> Vec<&str> {
-        let lists = self.main_container().into_iter().flat_map(|own| [&own["command"], &own["args"]]);
-        lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect()
+        self.main_container().map(command_of).unwrap_or_default()
     }
 
     /// The one that it runs, also where the manifest has another name.
@@ -144,7 +147,7 @@ impl Manifest {
     pub(crate) fn address(&self) -> Option<Address> {
         let default_port = match self.component()? {
             Component::Etcd => {
-                let listening = self.first_url("--listen-client-urls").and_then(Address::of_url);
+                let listening = self.first_url(ETCD_CLIENT_URLS).and_then(Address::of_url);
                 return listening.or(Some(Address::loopback(Address::ETCD_PORT)));
             }
             Component::ApiServer => Address::API_SERVER_PORT,
@@ -202,10 +205,10 @@ impl Manifest {
     }
 
     fn main_container(&self) -> Option<&Value> {
-        let named = self.containers().iter().find(|container| container["name"] == self.pod.name());
-        let component = self.component();
-        let running_it = || self.containers().iter().find(|it| component.is_some() && component_in(it) == component);
-        named.or_else(running_it).or(self.containers().first())
+        let (containers, component) = (self.containers(), self.component());
+        let running_it = containers.iter().find(|it| component.is_some() && component_in(it) == component);
+        let name = component.map_or(self.pod.name(), |component| component.name());
+        running_it.or_else(|| containers.iter().find(|it| it["name"] == name)).or(containers.first())
     }
 
     fn containers(&self) -> &[Value] {
@@ -213,10 +216,16 @@ impl Manifest {
     }
 }
 
-/// By its name or its program. An image's entry point or a wrapper may hide the program.
+fn command_of(container: &Value) -> Vec<&str> {
+    items(container, "/command").iter().chain(items(container, "/args")).filter_map(Value::as_str).collect()
+}
+
 fn component_in(container: &Value) -> Option<Component> {
-    let program = Path::new(container["command"][0].as_str().unwrap_or_default());
-    Component::ALL.into_iter().find(|it| container["name"] == it.name() || program.ends_with(it.name()))
+    let words = command_of(container);
+    let program = Path::new(words.first()?);
+    let by_program = Component::ALL.into_iter().find(|component| program.ends_with(component.name()));
+    // An image's entry point or a shell may hide the program, and etcd must not go unguarded.
+    by_program.or_else(|| words.iter().any(|word| word.contains(ETCD_CLIENT_URLS)).then_some(Component::Etcd))
 }
 
 fn items<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {

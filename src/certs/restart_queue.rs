@@ -26,7 +26,7 @@ impl RestartQueue {
         self.left.pop_front()
     }
 
-    /// etcd's guard refused the one that was taken last.
+    /// The one that was taken last is refused. Only etcd's turn comes before the API server's.
     pub(crate) fn refuse(&mut self, mut refusal: Error) {
         let api_server = Pod::from(Component::ApiServer);
         if self.are_named {

@@ -8,21 +8,12 @@ use crate::certs::layout::Leaf;
 use crate::certs::manifest_folder::ManifestFolder;
 use crate::certs::pod::Component;
 use crate::support::severity::Severity;
-use crate::support::text::list;
 
 pub(super) fn check(manifests: &ManifestFolder, entries: &mut BTreeMap<Leaf, CertificateEntry>) {
-    for (component, leaf) in [
-        (Component::Etcd, Leaf::EtcdServer),
-        (Component::ApiServer, Leaf::ApiServer),
-        (Component::ControllerManager, Leaf::ControllerManager),
-        (Component::Scheduler, Leaf::Scheduler),
-    ] {
-        let files = manifests.files_defining(component);
-        if let Some(entry) = entries.get_mut(&leaf).filter(|_| files.len() > 1) {
-            let message = format!(
-                "the kubelet may run {component} from any of {}; move all but one out of that directory",
-                list(files.iter().map(|path| path.display()))
-            );
+    for component in Component::ALL {
+        if let Some((entry, message)) =
+            entries.get_mut(&Leaf::of(component)).zip(manifests.ambiguity(&component.into()))
+        {
             entry.add(ProblemCode::DuplicateManifest, Severity::Warning, message);
         }
     }

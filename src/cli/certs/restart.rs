@@ -48,7 +48,7 @@ impl RestartArgs {
 
 impl Report for RestartReport {
     fn text(&self, out: &mut Text) {
-        if self.restart.is_empty() {
+        if self.restart.is_empty() && self.error.is_none() {
             out.line("No static pod is waiting for a restart. To restart one anyway, name it in the command.");
         }
         // The run stops at the first that does not come back.

@@ -1,5 +1,6 @@
 //! The certificate that the API server makes for itself at each start. It is in no file, and ends all the same.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use crate::backends::pki::pod::StaticPod;
@@ -26,12 +27,17 @@ pub(super) fn owe_restart_if_due(
     restarts: Restarts,
 ) -> bool {
     let (api_server, now) = (Pod::from(Component::ApiServer), op.cluster.clock.now());
-    let Ok(Some(pod)) = StaticPod::find(folders, &api_server) else { return false };
+    let unknown = |cause: &dyn Display| {
+        if restarts == Restarts::Now {
+            op.warn(&format!("cannot tell when {LOOPBACK_NAME} expires: {cause}"));
+        }
+    };
+    let Ok(Some(pod)) = StaticPod::find(folders, &api_server).inspect_err(|cause| unknown(cause)) else { return false };
     let Some(address) = pod.manifest.address() else { return false };
     let certificate = match probe::loopback_certificate(&address) {
         Ok(Some(certificate)) if certificate.not_after <= now.after(within) => certificate,
-        Err(cause) if restarts == Restarts::Now => {
-            op.warn(&format!("cannot tell when {LOOPBACK_NAME} expires: {api_server} at {address}: {cause}"));
+        Err(cause) => {
+            unknown(&format_args!("{api_server} at {address}: {cause}"));
             return false;
         }
         _ => return false,

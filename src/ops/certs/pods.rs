@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::iter;
 
 use super::quorum::LocalMember;
+use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::layout::Folders;
+use crate::certs::manifest_folder::{ManifestFolder, is_named_after};
 use crate::certs::pending::{InterruptedRestarts, PendingActions, ProcessIdentity};
 use crate::certs::pod::Pod;
 use crate::certs::restart_queue::RestartQueue;
@@ -98,6 +100,7 @@ impl LockedPki {
         } else if with_old_certificate.is_some_and(|before| op.cluster.has_restarted(&pod, before)) {
             op.say(&format!("{name} has restarted since its certificate changed"));
         } else {
+            check_manifest(op, &pod, folders)?;
             if let Some(member) = LocalMember::of(&pod, folders) {
                 member.prepare_restart(op, wanted.force)?;
             }
@@ -174,6 +177,7 @@ pub(super) fn foresee_restarts(
     while let Some(name) = queue.take_next() {
         let foresee = || {
             let Some(pod) = StaticPod::find(folders, &name)? else { return Ok(()) };
+            check_manifest(op, &pod, folders)?;
             LocalMember::of(&pod, folders).map(|member| member.check_restart(op, wanted.force)).transpose()?;
             pod.restarted_manifest(op.cluster.clock.now()).map(drop)
         };
@@ -184,6 +188,19 @@ pub(super) fn foresee_restarts(
         }
     }
     (restarted, queue.into_refusal())
+}
+
+/// A change to a backup could make the kubelet run the backup's flags.
+fn check_manifest(op: &Operation<'_>, pod: &StaticPod, folders: &Folders) -> Result<()> {
+    let name = &pod.manifest.pod;
+    match ManifestFolder::read(&LocalDisk, folders).ambiguity(name) {
+        Some(cause) if !is_named_after(&pod.path, name) => {
+            return Err(Error::refused(format!("cannot tell which file to change: {cause}")));
+        }
+        Some(cause) => op.warn(&cause),
+        None => {}
+    }
+    Ok(())
 }
 
 fn with_what_is_left(error: Error, mut queue: RestartQueue, folders: &Folders) -> Error {

@@ -7,7 +7,7 @@ use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::probe;
 use crate::backends::runtime::Runtime;
 use crate::certs::layout::Folders;
-use crate::certs::manifest::Address;
+use crate::certs::manifest::{Address, ETCD_CLIENT_URLS};
 use crate::certs::pod::{Component, Pod};
 use crate::etcd::{Group, Id, Member, Restart};
 use crate::nodes::connection::kubernetes::EtcdConnection;
@@ -26,6 +26,8 @@ pub(super) struct LocalMember {
     pod: Pod,
     connection: EtcdConnection,
     address: Address,
+    /// No flag gives the address, so it may listen elsewhere.
+    is_address_a_guess: bool,
     /// The manifest is a copy, so the member that answers is not the one that its change would restart.
     is_a_copy: bool,
 }
@@ -42,7 +44,8 @@ impl LocalMember {
         let address = pod.manifest.address().filter(|_| pod.manifest.component() == Some(Component::Etcd))?;
         let connection = EtcdConnection { cert_dir: folders.certificates.clone(), ..EtcdConnection::default() };
         let is_a_copy = !pod.manifest.flag("--cert-file").is_some_and(|file| folders.holds(file.as_ref()));
-        Some(Self { pod: pod.manifest.pod.clone(), connection, address, is_a_copy })
+        let is_address_a_guess = pod.manifest.flag(ETCD_CLIENT_URLS).is_none();
+        Some(Self { pod: pod.manifest.pod.clone(), connection, address, is_address_a_guess, is_a_copy })
     }
 
     /// Refuses a restart that would cost the majority, or of which that is not known, and changes nothing.
@@ -101,7 +104,7 @@ impl LocalMember {
 
     /// The warning under which the restart may go on.
     fn without_survey(&self, cause: &Error, force: bool) -> Result<String> {
-        if probe::is_closed(&self.address) {
+        if !self.is_address_a_guess && probe::is_closed(&self.address) {
             return Ok(format!(
                 "etcd does not listen at {}, so its restart takes nothing from the majority",
                 self.address

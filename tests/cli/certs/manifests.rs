@@ -24,9 +24,10 @@ fn running(program: &str, flags: &[&str]) -> Value {
 
 #[test]
 fn a_component_s_flags_count_whatever_its_file_and_its_pod_are_called() {
+    let served = "--tls-cert-file=/etc/kubernetes/pki/apiserver.crt";
     for (file, name) in [("kube-apiserver.manifest", "kube-apiserver"), ("api.yaml", "kube-apiserver-cp1")] {
         let pki = Pki::new();
-        write(&pki, file, name, running("/usr/bin/kube-apiserver", &[WRONG_CA]));
+        write(&pki, file, name, running("/usr/bin/kube-apiserver", &[WRONG_CA, served]));
         assert_eq!(codes(&critical(&pki), "admin.conf"), ["wrong-issuer"], "{file}");
     }
 }
@@ -36,9 +37,24 @@ fn what_only_has_a_component_s_name_does_not_hide_its_manifest() {
     let pki = Pki::new();
     write(&pki, "server.yaml", "kube-apiserver", running("kube-apiserver", &[WRONG_CA]));
     fs::create_dir(pki.path("k/manifests/kube-apiserver")).unwrap();
-    pki.write("k/manifests/kube-apiserver.yaml", "# moved\n");
-    assert_eq!(codes(&critical(&pki), "admin.conf"), ["wrong-issuer"]);
     pki.ok("certs restart apiserver --dry-run");
+    pki.write("k/manifests/kube-apiserver.yaml", "bad: [");
+    let report = critical(&pki);
+    assert_eq!(["admin.conf", "apiserver"].map(|row| codes(&report, row)), [["wrong-issuer"], ["duplicate-manifest"]]);
+    pki.run("certs restart apiserver").exits(1).says("kube-apiserver.yaml: it is not a pod manifest");
+    pki.ok("--quiet certs renew all --if-expires-within 30d --restart").says("cannot tell when apiserver-loopback");
+}
+
+#[test]
+fn what_only_resembles_a_component_is_not_taken_for_it() {
+    let pki = Pki::new();
+    fs::remove_dir_all(pki.path("k/pki/etcd")).unwrap();
+    pki.write("k/manifests/service.yaml", "{kind: Service, metadata: {name: etcd}}");
+    write(&pki, "backup.yaml", "etcd-backup", json!([{"name": "etcd", "command": ["etcdctl"]}]));
+    write(&pki, "mine.yaml", "my-scheduler", running("kube-scheduler", &["--kubeconfig=/etc/other.conf"]));
+    pki.ok(CHECK);
+    pki.ok("certs restart backup --dry-run").never_says("etcd");
+    pki.run("certs restart scheduler").exits(3);
 }
 
 #[test]
@@ -78,13 +94,29 @@ fn etcd_is_guarded_behind_a_sidecar_and_under_an_image_s_entry_point() {
     for (name, containers) in [
         ("store", json!([{"name": "backup", "command": ["sleep"]}, {"name": "main", "command": ["etcd", urls]}])),
         ("store", json!([{"name": "etcd", "args": [urls]}])),
-        ("etcd", json!([{"name": "main", "args": [urls]}])),
+        ("etcd-events", json!([{"name": "store", "command": ["sleep"]}, {"name": "main", "args": [urls]}])),
     ] {
         let pki = Pki::new();
         write(&pki, "store.yaml", name, containers);
         pki.run("certs restart store --timeout 100ms").exits(4).says("healthy majority");
         assert!(!pki.read("k/manifests/store.yaml").contains("restartedAt"));
     }
+}
+
+#[test]
+fn a_backup_is_never_changed_in_place_of_the_manifest() {
+    let pki = Pki::new();
+    for file in ["kube-scheduler.bak", "kube-scheduler.manifest"] {
+        write(&pki, file, "kube-scheduler", running("kube-scheduler", &[]));
+    }
+    let before = pki.files("k/manifests");
+    for flag in ["--dry-run", ""] {
+        pki.run(&format!("certs restart scheduler {flag}")).exits(4).says("move all but one");
+    }
+    assert!(pki.files("k/manifests") == before);
+    fs::rename(pki.path("k/manifests/kube-scheduler.manifest"), pki.path("k/manifests/kube-scheduler.yaml")).unwrap();
+    pki.run("certs restart scheduler --timeout 100ms").exits(6).says("warning: the kubelet may run");
+    assert!(!pki.read("k/manifests/kube-scheduler.bak").contains("restartedAt"));
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn the_cron_line_restarts_an_api_server_whose_own_certificate_is_due_and_no_othe
 fn a_pod_that_mounts_a_replaced_kubeconfig_is_owed_a_restart() {
     let pki = Pki::new();
     other_pod(&pki, "kube-vip.yaml", "kube-vip", "/etc/kubernetes/admin.conf", "manager");
-    other_pod(&pki, "kube-vip.yaml.bak", "kube-vip", "/etc/kubernetes/admin.conf", "manager");
+    other_pod(&pki, "kube-vip-old.yaml", "kube-vip", "/etc/kubernetes/admin.conf", "manager");
     other_pod(&pki, ".hidden.yaml", "hidden", "/etc/kubernetes/admin.conf", "manager");
     other_pod(&pki, "reporter", "reporter", "/etc/kubernetes", "--kubeconfig=/host/super-admin.conf");
     other_pod(&pki, "backup.json", "backup", "/etc/kubernetes", "--all");
@@ -149,7 +149,11 @@ fn a_dry_run_meets_a_damaged_manifest_as_the_run_does() {
     pki.write("k/manifests/kube-scheduler.yaml", "bad: [");
     for line in ["renew scheduler.conf --restart", "restart"] {
         for flag in ["--dry-run", ""] {
-            pki.run(&format!("certs {line} {flag}")).exits(6).says("not a pod manifest").never_says("would restart");
+            pki.run(&format!("certs {line} {flag}"))
+                .exits(6)
+                .says("not a pod manifest")
+                .never_says("would restart")
+                .never_says("No static pod");
         }
     }
 }

@@ -8,7 +8,7 @@ use proptest::sample::select;
 use super::damage::{Part, damages, runner};
 use super::lab::{CONFIG, Lab};
 use super::pki::{Pki, codes, entry};
-use crate::common::eventually;
+use crate::common::{DAYTWO, Run, eventually};
 
 const TIMEOUT_SECONDS: u64 = 180;
 
@@ -126,4 +126,16 @@ fn a_kubeconfig_that_was_edited_by_hand_is_ok_exactly_when_kubectl_can_use_it() 
     lab.daytwo("certs renew all").exits(0);
     lab.daytwo("certs check-expiration").exits(0);
     kubectl_works(&lab);
+}
+
+#[test]
+fn a_closed_port_excuses_etcd_s_restart_only_if_its_manifest_names_that_port() {
+    let pki = Pki::new();
+    for (flag, code) in [("--config-file=/etc/etcd.yaml", 4), ("--listen-client-urls=https://127.0.0.1:2379", 0)] {
+        let containers = format!("  containers:\n  - command: [etcd, '{flag}']\n");
+        pki.write("k/manifests/etcd.yaml", format!("metadata:\n  name: etcd\nspec:\n{containers}"));
+        // The port that is guessed is etcd's default, so this needs a network of its own.
+        let script = "ip link set lo up; \"$0\" certs restart etcd --dry-run";
+        Run::of(pki.program("unshare").args(["--net", "bash", "-euc", script, DAYTWO])).exits(code);
+    }
 }
