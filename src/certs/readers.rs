@@ -2,19 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use super::disk::Disk;
 use super::layout::{Ca, Folders, Leaf, LeafLocation};
 use super::manifest_folder::ManifestFolder;
 use super::pod::{Component, Pod};
 
 pub(crate) struct Readers<'a> {
     folders: &'a Folders,
-    manifests: ManifestFolder,
+    manifests: &'a ManifestFolder,
 }
 
 impl<'a> Readers<'a> {
-    pub(crate) fn observe(disk: &dyn Disk, folders: &'a Folders) -> Self {
-        Self { folders, manifests: ManifestFolder::read(disk, folders) }
+    pub(crate) fn new(folders: &'a Folders, manifests: &'a ManifestFolder) -> Self {
+        Self { folders, manifests }
     }
 
     /// `new_cas` are those that did not issue the old `leaves`.
@@ -27,8 +26,7 @@ impl<'a> Readers<'a> {
     /// The rows of a check that show a restart owed to `pod`.
     pub(crate) fn leaves_of(&self, pod: &Pod) -> Vec<Leaf> {
         match pod {
-            Pod::Component(Component::Etcd) => vec![Leaf::EtcdServer],
-            Pod::Component(Component::ApiServer) => vec![Leaf::ApiServer],
+            Pod::Component(server @ (Component::Etcd | Component::ApiServer)) => vec![Leaf::of(*server)],
             _ => Leaf::ALL.into_iter().filter(|leaf| self.of_leaf(*leaf).contains(pod)).collect(),
         }
     }

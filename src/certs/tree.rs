@@ -25,7 +25,7 @@ pub(crate) struct Tree {
     pub(crate) folders: Folders,
     pub(crate) etcd: Etcd,
     pub(super) depth: Depth,
-    pub(super) manifests: ManifestFolder,
+    pub(crate) manifests: ManifestFolder,
     pub(crate) authorities: BTreeMap<Ca, Result<Authority, Fault>>,
     /// The leaves that this node should have, and the optional ones that it does have.
     pub(crate) leaves: BTreeMap<Leaf, Result<Credential, Fault>>,

@@ -25,28 +25,24 @@ const SETTLING_TIME: Duration = Duration::from_secs(5);
 pub(crate) struct StaticPod {
     pub(crate) path: PathBuf,
     pub(crate) manifest: Manifest,
+    /// Why the kubelet may be running it from another file than `path`.
+    pub(crate) ambiguity: Option<String>,
     access: Access,
 }
 
 impl StaticPod {
     /// `None` when it has no manifest, and so is run some other way or not at all.
     pub(crate) fn find(folders: &Folders, pod: &Pod) -> Result<Option<Self>> {
-        Self::path_of(folders, pod).map(|path| Self::read(pod.clone(), path)).transpose()
+        let manifests = ManifestFolder::read(&LocalDisk, folders);
+        let Some(path) = manifests.path_of(pod, &LocalDisk, folders) else { return Ok(None) };
+        let file = LocalDisk.read(&path).map_err(|fault| fault.error())?;
+        let manifest = Manifest::parse(pod.clone(), &file.bytes).map_err(|error| error.about(path.display()))?;
+        Ok(Some(Self { path, manifest, ambiguity: manifests.ambiguity(pod), access: file.access }))
     }
 
     /// It has a manifest, whether or not that can be read.
     pub(crate) fn exists(folders: &Folders, pod: &Pod) -> bool {
-        Self::path_of(folders, pod).is_some()
-    }
-
-    fn path_of(folders: &Folders, pod: &Pod) -> Option<PathBuf> {
-        ManifestFolder::read(&LocalDisk, folders).path_of(pod, &LocalDisk, folders)
-    }
-
-    fn read(pod: Pod, path: PathBuf) -> Result<Self> {
-        let file = LocalDisk.read(&path).map_err(|fault| fault.error())?;
-        let manifest = Manifest::parse(pod, &file.bytes).map_err(|error| error.about(path.display()))?;
-        Ok(Self { path, manifest, access: file.access })
+        ManifestFolder::read(&LocalDisk, folders).path_of(pod, &LocalDisk, folders).is_some()
     }
 
     pub(crate) fn identify(&self, time: Timestamp) -> ProcessIdentity {

@@ -17,7 +17,7 @@ use crate::certs::disk::{Depth, Disk};
 use crate::certs::layout::Leaf;
 use crate::certs::manifest::Address;
 use crate::certs::readers::Readers;
-use crate::certs::tree::Etcd;
+use crate::certs::tree::{Etcd, Tree};
 use crate::ops::Cluster;
 use crate::support::severity::Severity;
 
@@ -114,7 +114,7 @@ impl Cluster {
         let policy = ExpiryPolicy { now: self.clock.now(), warn: options.warn, critical: options.critical };
         let mut findings = Findings::of(&tree, &LocalDisk, &target.config, policy);
         let advice = findings.advice(&tree, &LocalDisk, policy.now);
-        self.add_owed_restarts(target, &mut findings.leaves);
+        self.add_owed_restarts(target, &tree, &mut findings.leaves);
         if options.probe {
             let (api_server, etcd) = (options.api_server_address.as_ref(), options.etcd_address.as_ref());
             let probes = Probes { cluster: self, tree: &tree, policy, flags: &target.flags, api_server, etcd };
@@ -141,13 +141,13 @@ impl Cluster {
         Ok(CertificateReport { status: Severity::worst(report.entries().map(|entry| entry.status)), ..report })
     }
 
-    fn add_owed_restarts(&self, target: &PkiTarget, entries: &mut BTreeMap<Leaf, CertificateEntry>) {
+    fn add_owed_restarts(&self, target: &PkiTarget, tree: &Tree, entries: &mut BTreeMap<Leaf, CertificateEntry>) {
         let pending = Workspace::pending(&target.folders).unwrap_or_else(|error| {
             self.operator.warn(&format!("pending restarts were not checked: {error}"));
             Default::default()
         });
         for pod in self.restarts_owed(&target.folders, &pending) {
-            for leaf in Readers::observe(&LocalDisk, &target.folders).leaves_of(&pod) {
+            for leaf in Readers::new(&target.folders, &tree.manifests).leaves_of(&pod) {
                 let Some(entry) = entries.get_mut(&leaf) else { continue };
                 let state = if leaf.is_kubeconfig() { "still uses the old certificate" } else { "is owed a restart" };
                 let message = format!("{pod} {state}; run `daytwo certs restart{}`", target.flags);

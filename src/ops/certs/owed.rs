@@ -9,6 +9,7 @@ use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::certs::check::ExpiryPolicy;
 use crate::certs::layout::{Ca, Folders, Leaf};
+use crate::certs::manifest_folder::ManifestFolder;
 use crate::certs::pending::{PendingActions, ProcessIdentity};
 use crate::certs::pod::Pod;
 use crate::certs::readers::Readers;
@@ -62,7 +63,7 @@ impl Owed<'_> {
         if leaves.is_empty() {
             return BTreeSet::new();
         }
-        Readers::observe(&LocalDisk, self.folders).owed_after(leaves, self.new_cas)
+        Readers::new(self.folders, &ManifestFolder::read(&LocalDisk, self.folders)).owed_after(leaves, self.new_cas)
     }
 }
 

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::iter;
 
 use super::quorum::LocalMember;
-use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::layout::Folders;
-use crate::certs::manifest_folder::{ManifestFolder, is_named_after};
+use crate::certs::manifest_folder::is_named_after;
 use crate::certs::pending::{InterruptedRestarts, PendingActions, ProcessIdentity};
 use crate::certs::pod::Pod;
 use crate::certs::restart_queue::RestartQueue;
@@ -100,7 +99,7 @@ impl LockedPki {
         } else if with_old_certificate.is_some_and(|before| op.cluster.has_restarted(&pod, before)) {
             op.say(&format!("{name} has restarted since its certificate changed"));
         } else {
-            check_manifest(op, &pod, folders)?;
+            check_manifest(op, &pod)?;
             if let Some(member) = LocalMember::of(&pod, folders) {
                 member.prepare_restart(op, wanted.force)?;
             }
@@ -177,7 +176,7 @@ pub(super) fn foresee_restarts(
     while let Some(name) = queue.take_next() {
         let foresee = || {
             let Some(pod) = StaticPod::find(folders, &name)? else { return Ok(()) };
-            check_manifest(op, &pod, folders)?;
+            check_manifest(op, &pod)?;
             LocalMember::of(&pod, folders).map(|member| member.check_restart(op, wanted.force)).transpose()?;
             pod.restarted_manifest(op.cluster.clock.now()).map(drop)
         };
@@ -191,13 +190,12 @@ pub(super) fn foresee_restarts(
 }
 
 /// A change to a backup could make the kubelet run the backup's flags.
-fn check_manifest(op: &Operation<'_>, pod: &StaticPod, folders: &Folders) -> Result<()> {
-    let name = &pod.manifest.pod;
-    match ManifestFolder::read(&LocalDisk, folders).ambiguity(name) {
-        Some(cause) if !is_named_after(&pod.path, name) => {
+fn check_manifest(op: &Operation<'_>, pod: &StaticPod) -> Result<()> {
+    match &pod.ambiguity {
+        Some(cause) if !is_named_after(&pod.path, &pod.manifest.pod) => {
             return Err(Error::refused(format!("cannot tell which file to change: {cause}")));
         }
-        Some(cause) => op.warn(&cause),
+        Some(cause) => op.warn(cause),
         None => {}
     }
     Ok(())

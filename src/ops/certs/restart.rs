@@ -92,9 +92,9 @@ impl Cluster {
 
 fn in_restart_order(names: &[String], folders: &Folders) -> Result<Vec<Pod>> {
     let manifests = ManifestFolder::read(&LocalDisk, folders);
+    let exists = |pod: &Pod| manifests.path_of(pod, &LocalDisk, folders).is_some();
     let known = |name: &String| {
-        let pod =
-            Pod::typed(name).ok().filter(|pod| matches!(pod, Pod::Component(_)) || StaticPod::exists(folders, pod));
+        let pod = Pod::typed(name).ok().filter(|pod| matches!(pod, Pod::Component(_)) || exists(pod));
         pod.map(|pod| manifests.true_name(pod)).ok_or_else(|| {
             Error::usage(format!("no component is named {name:?}; the names are {}", list(Component::ALL)))
                 .with_hint("any other static pod is named after its manifest, as kube-vip is after kube-vip.yaml")
