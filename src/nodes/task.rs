@@ -33,6 +33,8 @@ impl Task {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum TaskState {
+    /// One that is newer than daytwo. It counts as neither running nor finished.
+    Unknown,
     New,
     Allocated,
     Pending,

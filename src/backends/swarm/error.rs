@@ -131,18 +131,6 @@ impl std::error::Error for CallError {
     }
 }
 
-impl From<bollard::errors::Error> for CallError {
-    fn from(error: bollard::errors::Error) -> Self {
-        use bollard::errors::Error::{DockerResponseServerError, HyperResponseError, JsonDataError, JsonSerdeError};
-        match error {
-            DockerResponseServerError { status_code, message } => Self::answered(status_code, &message),
-            JsonDataError { .. } | JsonSerdeError { .. } => Self::InvalidReply(error.to_string()),
-            HyperResponseError { err } => err.into(),
-            other => Self::Broken(other.into()),
-        }
-    }
-}
-
 impl From<hyper::Error> for CallError {
     fn from(error: hyper::Error) -> Self {
         Self::Broken(error.into())

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use bollard::Docker;
-use bollard::models::SwarmInfo;
+use serde::de::DeserializeOwned;
 
+use super::engine::{Cluster, Info, SwarmInfo};
 use super::error::CallError;
-use super::link::Link;
+use super::link::{Link, Write};
 use super::model::present;
 use crate::backends::runtime::Runtime;
 use crate::nodes::connection::swarm::{Endpoint, Host, SwarmConnection};
@@ -15,8 +15,6 @@ use crate::{Error, ErrorKind, Result};
 /// Without a leader the Engine itself keeps a caller waiting for 20 s.
 pub(super) const READ: Duration = Duration::from_secs(8);
 const WRITE: Duration = Duration::from_secs(10);
-
-type Call<T> = Result<T, bollard::errors::Error>;
 
 pub(super) struct Managers {
     connection: SwarmConnection,
@@ -42,12 +40,12 @@ impl Managers {
     }
 
     /// Asks each endpoint in turn, starting with the last that answered.
-    pub(super) fn read<T>(&mut self, deadline: Duration, call: impl AsyncFn(&Docker) -> Call<T>) -> Result<T> {
+    pub(super) fn read<T: DeserializeOwned>(&mut self, deadline: Duration, target: &str) -> Result<T> {
         let mut errors = Vec::new();
         while let Some(endpoint) = self.endpoint().filter(|_| errors.len() < self.connection.endpoints.len()).cloned() {
             let was_open = self.link.is_some();
             let link = self.link.take().map_or_else(|| self.open(&endpoint), Ok);
-            match link.and_then(|link| Ok((link.call(&self.runtime, deadline, &call)?, link))) {
+            match link.and_then(|mut link| Ok((link.get(&self.runtime, deadline, target)?, link))) {
                 Ok((answer, link)) => {
                     self.link = Some(link);
                     return Ok(answer);
@@ -65,18 +63,15 @@ impl Managers {
     }
 
     /// Sends a write once, down the connection that has just answered a read.
-    pub(super) fn write(&mut self, what: &str, call: impl AsyncFnOnce(&Docker) -> Call<()>) -> Result<()> {
+    pub(super) fn write(&mut self, what: &str, write: Write) -> Result<()> {
         tracing::info!("Docker: {what}");
-        self.try_write(call)?.map_err(|(failure, host)| failure.into_write_error(&host, what))
+        self.try_write(write)?.map_err(|(failure, host)| failure.into_write_error(&host, what))
     }
 
-    pub(super) fn try_write(
-        &mut self,
-        call: impl AsyncFnOnce(&Docker) -> Call<()>,
-    ) -> Result<Result<(), (CallError, Host)>> {
+    pub(super) fn try_write(&mut self, write: Write) -> Result<Result<(), (CallError, Host)>> {
         let host = self.endpoint().map(|endpoint| endpoint.host.clone());
-        let (link, host) = self.link.take().zip(host).ok_or_else(|| Error::failed("no manager is connected"))?;
-        let written = link.call(&self.runtime, WRITE, call);
+        let (mut link, host) = self.link.take().zip(host).ok_or_else(|| Error::failed("no manager is connected"))?;
+        let written = link.write(&self.runtime, WRITE, write);
         if matches!(written, Ok(()) | Err(CallError::Answered { .. })) {
             self.link = Some(link);
         }
@@ -86,20 +81,20 @@ impl Managers {
     /// The ID of the node that answers, from the daemon itself.
     pub(super) fn node_id(&mut self) -> Result<Option<String>> {
         if self.node_id.is_none() || self.link.is_none() {
-            self.node_id = present(&self.read(READ, swarm_info)?.node_id);
+            self.node_id = self.read::<Info>(READ, "/info")?.swarm.and_then(|swarm| present(&swarm.node_id));
         }
         Ok(self.node_id.clone())
     }
 
     /// What the daemon at `endpoint` says of itself. A worker answers this too.
     pub(super) fn describe(&self, endpoint: &Endpoint) -> Option<SwarmInfo> {
-        Link::open(&self.runtime, endpoint).and_then(|link| link.call(&self.runtime, READ, swarm_info)).ok()
+        Link::open(&self.runtime, endpoint).and_then(|mut link| swarm_info(&self.runtime, &mut link)).ok()
     }
 
     fn open(&mut self, endpoint: &Endpoint) -> Result<Link, CallError> {
         self.node_id = None;
-        let link = Link::open(&self.runtime, endpoint)?;
-        let (found, expected) = (cluster_id(&self.runtime, &link)?, self.connection.cluster_id.clone());
+        let mut link = Link::open(&self.runtime, endpoint)?;
+        let (found, expected) = (cluster_id(&self.runtime, &mut link)?, self.connection.cluster_id.clone());
         if found == expected {
             Ok(link)
         } else {
@@ -115,7 +110,7 @@ pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection,
     let (mut cluster, mut failures) = (None, Vec::new());
     for endpoint in &mut endpoints {
         let answer = Link::open(&runtime, endpoint)
-            .and_then(|link| Ok((cluster_id(&runtime, &link)?, link.call(&runtime, READ, swarm_info)?)));
+            .and_then(|mut link| Ok((cluster_id(&runtime, &mut link)?, swarm_info(&runtime, &mut link)?)));
         match answer {
             Err(failure) => failures.push(failure.into_read_error(&endpoint.host)),
             Ok((found, info)) => {
@@ -135,14 +130,14 @@ pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection,
     }
 }
 
-/// The answer also holds the join tokens, which go no further than this.
-fn cluster_id(runtime: &Runtime, link: &Link) -> Result<String, CallError> {
-    let id = link.call(runtime, READ, async |docker| Ok(docker.inspect_swarm().await?.id))?;
-    present(&id).ok_or_else(|| CallError::InvalidReply("it has no cluster ID".into()))
+/// The answer also holds the join tokens, which are never parsed.
+fn cluster_id(runtime: &Runtime, link: &mut Link) -> Result<String, CallError> {
+    let cluster: Cluster = link.get(runtime, READ, "/swarm")?;
+    present(&cluster.id).ok_or_else(|| CallError::InvalidReply("it has no cluster ID".into()))
 }
 
-async fn swarm_info(docker: &Docker) -> Call<SwarmInfo> {
-    Ok(docker.info().await?.swarm.unwrap_or_default())
+fn swarm_info(runtime: &Runtime, link: &mut Link) -> Result<SwarmInfo, CallError> {
+    Ok(link.get::<Info>(runtime, READ, "/info")?.swarm.unwrap_or_default())
 }
 
 /// One error for all the endpoints. A daemon that gave a reason says more than one that was not reached.

@@ -1,6 +1,7 @@
 //! A Swarm cluster as the source of nodes.
 
 mod context;
+mod engine;
 mod error;
 mod link;
 mod managers;

@@ -4,10 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::net::IpAddr;
 
-use bollard::models::{self as engine, TaskSpecRestartPolicyConditionEnum};
 use ipnet::IpNet;
 
-use super::model;
+use super::engine::{self, RestartCondition};
 use crate::nodes::machine::canonical_architecture;
 use crate::nodes::{Node, Placement, Task};
 
@@ -19,25 +18,23 @@ pub(super) fn of_services(
     described: &[engine::Node],
 ) -> BTreeMap<String, Placement> {
     let described: HashMap<_, _> = described.iter().filter_map(|node| Some((node.id.as_deref()?, node))).collect();
-    let mut replicas = HashMap::<_, i64>::new();
+    let mut replicas = HashMap::<_, u64>::new();
     for task in tasks.iter().filter(|task| !task.stopping && !task.state.is_finished()) {
         *replicas.entry((task.service.as_str(), task.node.as_deref())).or_default() += 1;
     }
-    let placement = |service| {
-        let (name, spec) = model::service_name(service).zip(service.spec.as_ref())?;
+    let placement = |service: &engine::Service| {
+        let (name, spec) = service.name().zip(service.spec.as_ref())?;
         // A job's tasks end by themselves, so a wait for a number of them to be running might never end.
-        if spec.mode.as_ref().is_some_and(|mode| mode.replicated.is_none()) {
+        if spec.mode.as_ref().is_some_and(|mode| mode.global.or(mode.replicated_job).or(mode.global_job).is_some()) {
             return Some((name.into(), Placement::PerNode));
         }
         let template = spec.task_template.as_ref()?;
         // A drain stops such a task, and Swarm starts no other in its place.
-        if template.restart_policy.as_ref().and_then(|policy| policy.condition)
-            == Some(TaskSpecRestartPolicyConditionEnum::NONE)
-        {
+        if template.restart_condition() == RestartCondition::None {
             return Some((name.into(), Placement::Only(BTreeSet::new())));
         }
         let rules = template.placement.as_ref()?;
-        let most = rules.max_replicas.filter(|most| *most > 0).unwrap_or(i64::MAX);
+        let most = rules.max_replicas.filter(|most| *most > 0).unwrap_or(u64::MAX);
         let fits = |node: &Node| {
             replicas.get(&(name, Some(node.id.as_str()))).is_none_or(|running| *running < most)
                 && described.get(node.id.as_str()).is_some_and(|described| obeys(node, described, rules))
@@ -47,7 +44,7 @@ pub(super) fn of_services(
     services.iter().filter_map(placement).collect()
 }
 
-fn obeys(node: &Node, described: &engine::Node, rules: &engine::TaskSpecPlacement) -> bool {
+fn obeys(node: &Node, described: &engine::Node, rules: &engine::PlacementRules) -> bool {
     let platform = described.description.as_ref().and_then(|description| description.platform.as_ref());
     let facts = Facts {
         node,
@@ -114,6 +111,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::backends::swarm::model;
     use crate::nodes::TaskState;
     use crate::support::seeded;
 
@@ -176,6 +174,7 @@ mod tests {
         assert_eq!(placed(json!({"MaxReplicas": 2})), "any");
         assert_eq!(allowed(json!({"Mode": {"Global": {}}})), "each");
         assert_eq!(allowed(json!({"Mode": {"ReplicatedJob": {}}})), "each");
+        assert_eq!(allowed(json!({"Mode": {"Sharded": {}}})), "any");
         assert_eq!(allowed(json!({"Mode": {"Replicated": {"Replicas": 1}}})), "any");
         assert_eq!(allowed(json!({"TaskTemplate": {"RestartPolicy": {"Condition": "none"}}})), "");
     }

@@ -99,6 +99,18 @@ mod tests {
     }
 
     #[test]
+    fn an_unknown_value_passes_and_is_never_taken_for_a_healthy_or_a_final_state() {
+        let newer = INSPECTED.replace("\"down\"", "\"resting\"").replace("\"unreachable\"", "\"far\"");
+        let node = nodes_from_json(&newer).unwrap().remove(0);
+        assert_eq!((node.status, node.manager.unwrap().reachability), (NodeStatus::Unknown, Reachability::Unknown));
+
+        let tasks = tasks_from_json(&TASKS.replace("\"default\"", "\"sandbox\"")).unwrap();
+        assert_eq!(tasks, tasks_from_json(TASKS).unwrap());
+        let task = tasks_from_json(&TASKS.replace("\"running\"", "\"frozen\"")).unwrap().remove(0);
+        assert_eq!((task.state, task.state.is_finished()), (TaskState::Unknown, false));
+    }
+
+    #[test]
     fn a_bad_entry_is_named_by_its_place() {
         let good = r#"{"ID": "a", "Spec": {"Role": "worker", "Availability": "active"}}"#;
         let cause = |bad: &str| nodes_from_json(&format!("[{good},\n{bad}]")).unwrap_err().to_string();

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use bollard::models::{self as engine, LocalNodeState};
-use bollard::query_parameters::{DeleteNodeOptions, ListTasksOptions, UpdateNodeOptions};
+use http::Method;
+use serde_json::json;
 
+use super::link::Write;
 use super::managers::{Managers, READ};
-use super::{model, placement};
+use super::{engine, model, placement};
 use crate::nodes::connection::swarm::{Endpoint, Host, Server, connect_command};
 use crate::nodes::{AfterDemotion, Fleet, Node, NodeSource, NodeStatus, Role, Spec, System, Task, Workload};
 use crate::support::timestamp::Timestamp;
+use crate::support::url::escape;
 use crate::{Error, Result};
 
 /// Each task carries its whole spec, so a large cluster's list is long.
@@ -28,17 +30,16 @@ impl Swarm {
     }
 
     fn list_nodes(&mut self) -> Result<Vec<engine::Node>> {
-        self.managers.read(READ, async |docker| docker.list_nodes(None).await)
+        self.managers.read(READ, "/nodes")
     }
 
     /// The services, and their tasks on one node or on all.
     fn services_and_tasks(&mut self, node: Option<&Node>) -> Result<(Vec<engine::Service>, Vec<Task>)> {
-        let filters = node.map(|node| HashMap::from([("node".into(), vec![node.id.clone()])]));
-        let options = ListTasksOptions { filters };
-        let services = self.managers.read(READ, async |docker| docker.list_services(None).await)?;
-        let tasks = self.managers.read(READ_TASKS, async |docker| docker.list_tasks(Some(options.clone())).await)?;
+        let filters = node.map(|node| format!("?filters={}", escape(&json!({"node": [node.id]}).to_string())));
+        let services: Vec<engine::Service> = self.managers.read(READ, "/services")?;
+        let tasks: Vec<_> = self.managers.read(READ_TASKS, &format!("/tasks{}", filters.unwrap_or_default()))?;
         let names: HashMap<_, _> =
-            services.iter().filter_map(|service| service.id.as_ref().zip(model::service_name(service))).collect();
+            services.iter().filter_map(|service| service.id.as_ref().zip(service.name())).collect();
         let named = |task: Task| Task {
             service: names.get(&task.service).map_or(task.service, |name| name.to_string()),
             ..task
@@ -54,7 +55,7 @@ impl Swarm {
             return Err(Error::refused(format!("the connection's socket no longer leads to {}", node.name()))
                 .with_hint(format!("run `{}`", self.managers.reconnect_command())));
         }
-        self.managers.read(READ, async |docker| docker.inspect_node(&node.id).await)
+        self.managers.read(READ, &path_of(node))
     }
 
     fn is_remembered(&self, node: &Node) -> bool {
@@ -101,17 +102,13 @@ impl NodeSource for Swarm {
 
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
         let present = self.before_write(node)?;
-        let version =
-            present.version.and_then(|version| version.index).filter(|index| index.to_string() == node.version);
-        let version = version.and_then(|index| index.try_into().ok());
-        let version = version.ok_or_else(|| Error::conflict(format!("{} was changed by someone else", node.name())))?;
+        if present.version.is_none_or(|version| version.index.to_string() != node.version) {
+            return Err(Error::conflict(format!("{} was changed by someone else", node.name())));
+        }
         // Swarm finishes a change of role by itself, and would raise the version even for the same spec.
         if *spec != node.spec() {
-            let spec = model::engine_spec(spec, present.spec.and_then(|spec| spec.name));
-            let call = async |docker: &bollard::Docker| {
-                docker.update_node(&node.id, spec, UpdateNodeOptions { version }).await
-            };
-            self.managers.write(&format!("update {}", node.name()), call)?;
+            let body = json!(model::engine_spec(spec, present.spec.unwrap_or_default())).to_string();
+            self.managers.write(&format!("update {}", node.name()), update_of(node, &node.version, body))?;
         }
         Ok(Vec::new())
     }
@@ -119,10 +116,9 @@ impl NodeSource for Swarm {
     fn remove(&mut self, node: &Node, _now: Timestamp) -> Result<Vec<String>> {
         self.before_write(node)?;
         // Without force, Swarm refuses a node that has come back since the guards saw it down.
-        let options = DeleteNodeOptions { force: node.status != NodeStatus::Down };
-        self.managers.write(&format!("remove {}", node.name()), async |docker| {
-            docker.delete_node(&node.id, Some(options)).await
-        })?;
+        let target = format!("{}?force={}", path_of(node), node.status != NodeStatus::Down);
+        let removal = Write { method: Method::DELETE, target, body: String::new() };
+        self.managers.write(&format!("remove {}", node.name()), removal)?;
         Ok(vec![format!(
             "Swarm has blacklisted its certificate. To reuse {}, run `docker swarm leave` there.",
             node.name()
@@ -139,7 +135,7 @@ impl NodeSource for Swarm {
             let is_worker_now = |endpoint: &Endpoint| {
                 self.managers.describe(endpoint).is_some_and(|info| {
                     info.node_id.as_ref() == Some(&node.id)
-                        && info.local_node_state == Some(LocalNodeState::ACTIVE)
+                        && info.local_node_state.as_deref() == Some("active")
                         && info.control_available == Some(false)
                 })
             };
@@ -153,12 +149,19 @@ impl NodeSource for Swarm {
     fn check_control_plane(&mut self, fleet: &Fleet) -> Result<()> {
         let Some(node) = fleet.nodes.first() else { return Ok(()) };
         tracing::info!("Docker: check that changes are allowed, with an update that cannot apply");
-        let (spec, options) = (engine::NodeSpec::default(), UpdateNodeOptions { version: 0 });
-        match self.managers.try_write(async |docker| docker.update_node(&node.id, spec, options).await)? {
+        match self.managers.try_write(update_of(node, "0", "{}".into()))? {
             Err((failure, host)) if failure.is_denial() => {
                 Err(failure.into_read_error(&host).about("these credentials may not change the swarm"))
             }
             _ => Ok(()),
         }
     }
+}
+
+fn path_of(node: &Node) -> String {
+    format!("/nodes/{}", escape(&node.id))
+}
+
+fn update_of(node: &Node, version: &str, spec: String) -> Write {
+    Write { method: Method::POST, target: format!("{}/update?version={version}", path_of(node)), body: spec }
 }

@@ -25,9 +25,27 @@ fn a_listing_is_three_calls_at_the_lower_api_version() {
 fn an_update_carries_its_version_and_every_field_that_was_not_named() {
     let (sandbox, daemon) = connected();
     daemon.with(|daemon| daemon.node("node3")["Spec"]["Name"] = "given".into());
+    daemon.with(|daemon| daemon.node("node3")["Spec"]["Taints"] = json!([{"Key": "gpu"}]));
     sandbox.ok("node update node3 --label-rm ssd");
-    let spec = json!({"Name": "given", "Labels": {"zone": "b"}, "Role": "manager", "Availability": "active"});
+    let spec = json!({"Name": "given", "Labels": {"zone": "b"}, "Role": "manager", "Availability": "active",
+        "Taints": [{"Key": "gpu"}]});
     assert_eq!(daemon.take_writes(), [("POST /v1.41/nodes/pe22nnm7myhl5z4jf43ygitzy/update?version=139".into(), spec)]);
+}
+
+#[test]
+fn values_that_no_decision_needs_may_be_anything() {
+    let (sandbox, daemon) = connected();
+    let lines = ["node ls", "node ps node1", "node update node1 --availability drain --dry-run"];
+    let before = lines.map(|line| sandbox.json(line));
+    daemon.with(|daemon| {
+        daemon.node("node1")["Description"]["TLSInfo"] = json!(["of another type"]);
+        daemon.services[2]["Spec"]["RollbackConfig"] = json!({"FailureAction": "rollback", "Order": "at-once"});
+        daemon.services[2]["UpdateStatus"] = json!({"State": "canary"});
+        daemon.services[2]["Endpoint"]["Ports"] = json!([{"Protocol": "quic"}]);
+        daemon.tasks[4]["Spec"]["ContainerSpec"]["Mounts"] = json!([{"Type": "tape"}]);
+    });
+    assert_eq!(lines.map(|line| sandbox.json(line)), before);
+    sandbox.ok("snapshot copy.json");
 }
 
 #[test]

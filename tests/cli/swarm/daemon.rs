@@ -28,6 +28,8 @@ pub struct Behaviour {
     pub cluster_id: &'static str,
     pub node_id: &'static str,
     pub nodes: Value,
+    pub services: Value,
+    pub tasks: Value,
     /// The answer to each request whose target ends in this text.
     pub fault: Option<(&'static str, Reply)>,
     /// The answers to the next writes, last first. Once they are used up, writes succeed.
@@ -46,12 +48,14 @@ impl Daemon {
     pub fn start(sandbox: &Sandbox, name: &'static str) -> Self {
         let socket = sandbox.path(&format!("{name}.sock"));
         let listener = UnixListener::bind(&socket).unwrap();
-        let nodes = serde_json::from_str(include_str!("../../fixtures/swarm/nodes.json")).unwrap();
+        let fixture = |text| serde_json::from_str(text).unwrap();
         let behaviour = Behaviour {
             api_version: "1.41",
             cluster_id: name,
             node_id: NODE1,
-            nodes,
+            nodes: fixture(include_str!("../../fixtures/swarm/nodes.json")),
+            services: fixture(include_str!("../../fixtures/swarm/services.json")),
+            tasks: fixture(include_str!("../../fixtures/swarm/tasks.json")),
             fault: None,
             writes: vec![],
             requests: vec![],
@@ -108,7 +112,6 @@ impl Behaviour {
         if let Some((_, reply)) = self.fault.as_ref().filter(|(target, _)| request.ends_with(target)) {
             return reply.clone();
         }
-        let fixture = |text| serde_json::from_str(text).unwrap();
         let path: Vec<_> = request.split('?').next().unwrap().split('/').collect();
         let body = match path[..] {
             ["GET ", "_ping"] => json!("OK"),
@@ -118,8 +121,8 @@ impl Behaviour {
             ["GET ", _, "nodes", id] => {
                 self.nodes.as_array().unwrap().iter().find(|node| node["ID"] == id).unwrap().clone()
             }
-            ["GET ", _, "services"] => fixture(include_str!("../../fixtures/swarm/services.json")),
-            ["GET ", _, "tasks"] => fixture(include_str!("../../fixtures/swarm/tasks.json")),
+            ["GET ", _, "services"] => self.services.clone(),
+            ["GET ", _, "tasks"] => self.tasks.clone(),
             _ => return self.writes.pop().unwrap_or(Reply::Json(200, Value::Null)),
         };
         Reply::Json(200, body)

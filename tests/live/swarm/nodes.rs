@@ -34,10 +34,12 @@ fn a_swarm_keeps_the_contract() {
 #[test]
 fn retiring_a_manager_leaves_its_service_at_full_strength() {
     let swarm = Swarm::up(4, 3);
-    swarm.service("web", "--replicas 4");
+    // The Engine takes this action, which its own schema does not list.
+    swarm.service("web", "--replicas 4 --rollback-failure-action rollback");
     swarm.service("agent", "--mode global");
     assert!(swarm.running("web").contains(&"node2".into()));
     swarm.sandbox.ok("node ps node2").says("web").says("agent");
+    swarm.sandbox.ok("snapshot copy.json");
     swarm.sandbox.run("node retire node2").exits(2).says("--yes");
 
     swarm.sandbox.ok("node retire node2 --yes").says("docker swarm leave");
