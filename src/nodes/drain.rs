@@ -1,9 +1,9 @@
 //! What draining a node does to its services, and when that is over.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Availability, Fleet, Node, NodeStatus, Placement, Task, TaskState, Workload};
-use crate::support::text::list;
+use super::{Availability, Caveats, Demand, Fleet, Node, NodeStatus, Placement, Task, TaskState, Workload};
+use crate::support::text::{count, list};
 use crate::{Error, Result};
 
 /// The services that move, each with the number of its tasks that must run elsewhere.
@@ -16,12 +16,18 @@ pub(crate) struct Drain {
     pub(crate) stranded: Vec<String>,
     /// The tasks that nothing would recreate.
     pub(crate) unmanaged: Vec<String>,
+    /// The goals of the stranded services, which a later run must not take as met.
+    pub(crate) unmet: Goals,
+    /// The tasks that are sent away and have a caveat.
+    with_caveats: Vec<Task>,
 }
 
 /// One service's tasks, as seen from the node being drained.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Tally {
     here: usize,
+    /// Those of `here` that tolerate the cordon. After the evictions, they are replacements that came back.
+    tolerant_here: usize,
     /// Told to stop, or finished: each may have a replacement that has not started yet.
     left_here: usize,
     running_elsewhere: usize,
@@ -32,6 +38,7 @@ struct Tally {
 impl Drain {
     pub(crate) fn forecast(fleet: &Fleet, workload: &Workload, node: &Node) -> Self {
         let mut drain = Self::default();
+        let held: Vec<_> = workload.tasks.iter().filter(|task| is_held_by(task, node)).collect();
         for (service, tally) in tallies(workload, node) {
             // A drain that is run again must still wait for the replacements of the first run.
             let resumed = node.availability == Availability::Drain || node.status == NodeStatus::Down;
@@ -39,21 +46,38 @@ impl Drain {
             if to_replace == 0 && !tally.still_stopping {
                 continue;
             }
-            let placement = workload.placements.get(service);
-            let can_take = |other: &Node| {
-                other.id != node.id && other.takes_tasks() && placement.is_none_or(|placement| placement.allows(other))
-            };
-            match placement {
-                Some(Placement::PerNode) => {}
-                Some(Placement::Unmanaged) => {
-                    let tasks = workload.tasks.iter().filter(|task| task.service == service && is_held_by(task, node));
-                    drain.unmanaged.extend(tasks.map(|task| task.id.clone()));
-                }
-                _ if to_replace > 0 && !fleet.nodes.iter().any(can_take) => drain.stranded.push(service.into()),
-                _ => drop(drain.moving.insert(service.into(), tally.running_elsewhere + to_replace)),
+            let (goal, tasks) = (tally.running_elsewhere + to_replace, held.iter().filter(|it| it.service == service));
+            match workload.placements.get(service) {
+                Some(Placement::PerNode) => continue,
+                Some(Placement::Unmanaged) => drain.unmanaged.extend(tasks.clone().map(|task| task.id.clone())),
+                placement => drain.add(service, goal, to_replace == 0 || fits_elsewhere(placement, fleet, node)),
             }
+            drain.with_caveats.extend(tasks.filter(|task| task.caveats != Caveats::default()).copied().cloned());
         }
         drain
+    }
+
+    /// Adds what an earlier run began to move, from `drains` by node ID. Kubernetes forgets a pod once it is evicted.
+    pub(crate) fn resume(&mut self, drains: &BTreeMap<String, Goals>, fleet: &Fleet, workload: &Workload, node: &Node) {
+        let Some(earlier) = drains.get(&node.id).filter(|_| node.availability == Availability::Drain) else { return };
+        let tallies = tallies(workload, node);
+        for (service, goal) in earlier {
+            let tally = tallies.get(service.as_str()).copied().unwrap_or_default();
+            let needs_a_node = tally.running_elsewhere < *goal && tally.starting_elsewhere > 0;
+            self.add(service, *goal, !needs_a_node || fits_elsewhere(workload.placements.get(service), fleet, node));
+        }
+    }
+
+    fn add(&mut self, service: &str, goal: usize, can_move: bool) {
+        let known = self.moving.remove(service).or(self.unmet.get(service).copied());
+        let goals = if can_move && !self.unmet.contains_key(service) { &mut self.moving } else { &mut self.unmet };
+        goals.insert(service.into(), goal.max(known.unwrap_or_default()));
+        self.stranded = self.unmet.keys().cloned().collect();
+    }
+
+    /// All that a later run has to wait for.
+    pub(crate) fn goals(&self) -> Goals {
+        self.moving.clone().into_iter().chain(self.unmet.clone()).collect()
     }
 
     /// Refuses a drain that would destroy something for good, and gives the warnings about one that may go ahead.
@@ -71,7 +95,22 @@ impl Drain {
         if !self.stranded.is_empty() {
             warnings.push(format!("without {name}, these have nowhere to run: {}", list(&self.stranded)));
         }
+        warnings.extend(self.caveats(name));
         Ok(warnings)
+    }
+
+    fn caveats(&self, node: &str) -> impl Iterator<Item = String> {
+        let having = |caveat: fn(Caveats) -> bool| self.with_caveats.iter().filter(move |task| caveat(task.caveats));
+        let pods = |caveat| list(having(caveat).map(|task| &task.id));
+        let limited: BTreeSet<_> = having(|it| it.limited_restarts).map(|task| &task.service).collect();
+        [
+            ("the data in the emptyDir volumes of these pods will be lost".into(), pods(|it| it.empty_dir)),
+            (format!("these pods tolerate the cordon, and may come back to {node}"), pods(|it| it.tolerates_cordon)),
+            ("a drain counts as a restart, and the restart policy of these may be used up".into(), list(limited)),
+        ]
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(caveat, names)| format!("{caveat}: {names}"))
     }
 
     /// A drain that is waited for is not whole while something has nowhere to run.
@@ -83,45 +122,76 @@ impl Drain {
             .with_hint("loosen their placement rules, or make a node that fits them active"))
     }
 
-    /// Adds what an earlier run began to move. Kubernetes forgets a pod once it is evicted.
-    pub(crate) fn resume(&mut self, earlier: &Goals) {
-        for (service, wanted) in earlier.iter().filter(|(service, _)| !self.stranded.contains(service)) {
-            let goal = self.moving.entry(service.clone()).or_default();
-            *goal = (*goal).max(*wanted);
-        }
-    }
-
-    pub(crate) fn outstanding(&self, workload: &Workload, node: &Node) -> Outstanding {
-        let (tallies, none) = (tallies(workload, node), Tally::default());
-        let mut left = Outstanding::default();
-        for (service, wanted) in &self.moving {
-            let tally = tallies.get(service.as_str()).unwrap_or(&none);
+    /// What is left once the node's tasks have been sent away. `demand` is asked about the services that are short.
+    pub(crate) fn progress(
+        &self,
+        workload: &Workload,
+        node: &Node,
+        mut demand: impl FnMut(&str) -> Demand,
+    ) -> Progress {
+        let (tallies, mut progress) = (tallies(workload, node), Progress::default());
+        for (service, &goal) in &self.moving {
+            let tally = tallies.get(service.as_str()).copied().unwrap_or_default();
+            let replaced = tally.running_elsewhere + tally.tolerant_here;
             // A dead node never reports that its tasks have stopped.
-            let still_here = node.status != NodeStatus::Down && (tally.here > 0 || tally.still_stopping);
-            if tally.running_elsewhere < *wanted {
-                let waits =
-                    |task: &&Task| task.service == *service && !task.stopping && task.state < TaskState::Running;
-                let cause = workload.tasks.iter().filter(waits).find_map(|task| task.error.as_deref());
-                let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
-                let running = tally.running_elsewhere;
-                left.lines.push(format!("{service} runs {running} of {wanted} replicas on other nodes{cause}"));
-                left.in_motion |= still_here || tally.starting_elsewhere > 0;
+            let still_here =
+                node.status != NodeStatus::Down && (tally.here > tally.tolerant_here || tally.still_stopping);
+            let demand = if replaced < goal { demand(service) } else { Demand::of(goal) };
+            let wanted = match demand {
+                Demand::Replicas { wanted, .. } | Demand::NoMore { wanted, .. } => goal.min(wanted),
+                Demand::Unknown(_) => goal,
+            };
+            if replaced < wanted {
+                let short = format!("{service} runs {} of {wanted} replicas on other nodes", tally.running_elsewhere);
+                let may_run = tally.here + tally.running_elsewhere + tally.starting_elsewhere;
+                let cause = match demand {
+                    Demand::NoMore { reason, .. } if may_run < wanted => {
+                        progress.abandoned.push(format!("{short}, and no more will start ({reason})"));
+                        continue;
+                    }
+                    Demand::Replicas { obstacle: Some(obstacle), .. } if may_run < wanted => Some(obstacle),
+                    Demand::Unknown(why) if may_run < wanted => {
+                        Some(format!("none is starting, and how many it wants cannot be read: {why}"))
+                    }
+                    _ => why_not_running(workload, service).map(Into::into),
+                };
+                progress.awaited.push(short + &cause.map(|cause| format!(" ({cause})")).unwrap_or_default());
             } else if still_here {
-                left.lines.push(format!("{service} still runs on {}", node.name()));
-                left.in_motion = true;
+                progress.awaited.push(format!("{service} still runs on {}", node.name()));
+            } else if wanted < goal {
+                progress.reduced.push(format!("{service} now wants {}, not {goal}", count(wanted, "replica")));
+            } else if tally.tolerant_here == 0 {
+                progress.moved.push(service.clone());
             }
         }
-        left
+        let returned = workload.tasks.iter().filter(|task| is_held_by(task, node) && task.caveats.tolerates_cordon);
+        Progress { returned: returned.map(|task| task.id.clone()).collect(), ..progress }
     }
 }
 
-/// What is left of a drain.
+/// Where a drain stands. Each moving service is in one of the first four at most.
 #[derive(Debug, Default)]
-pub(crate) struct Outstanding {
+pub(crate) struct Progress {
     /// A line for each service that has not finished moving.
-    pub(crate) lines: Vec<String>,
-    /// One of their tasks is still starting or stopping. If none is, they were scaled down or have finished.
-    pub(crate) in_motion: bool,
+    pub(crate) awaited: Vec<String>,
+    /// A line for each that never will.
+    pub(crate) abandoned: Vec<String>,
+    /// A line for each that runs all that it wants, which is less than before.
+    pub(crate) reduced: Vec<String>,
+    /// The services that run elsewhere as they did before.
+    pub(crate) moved: Vec<String>,
+    /// The tasks that tolerate the cordon, and are on the node.
+    pub(crate) returned: Vec<String>,
+}
+
+fn fits_elsewhere(placement: Option<&Placement>, fleet: &Fleet, node: &Node) -> bool {
+    let mut others = fleet.nodes.iter().filter(|other| other.id != node.id && other.takes_tasks());
+    others.any(|other| placement.is_none_or(|placement| placement.allows(other)))
+}
+
+fn why_not_running<'a>(workload: &'a Workload, service: &str) -> Option<&'a str> {
+    let waits = |task: &&Task| task.service == service && !task.stopping && task.state < TaskState::Running;
+    workload.tasks.iter().filter(waits).find_map(|task| task.error.as_deref())
 }
 
 fn is_held_by(task: &Task, node: &Node) -> bool {
@@ -133,7 +203,10 @@ fn tallies<'a>(workload: &'a Workload, node: &Node) -> BTreeMap<&'a str, Tally> 
     for task in &workload.tasks {
         let tally = tallies.entry(task.service.as_str()).or_default();
         match (task.is_on(node), task.stopping || task.state.is_finished()) {
-            (true, false) => tally.here += 1,
+            (true, false) => {
+                tally.here += 1;
+                tally.tolerant_here += usize::from(task.caveats.tolerates_cordon);
+            }
             (true, true) => {
                 tally.left_here += 1;
                 tally.still_stopping |= !task.state.is_finished();
@@ -164,6 +237,7 @@ mod tests {
             state,
             stopping,
             error: None,
+            caveats: Caveats::default(),
         };
         Workload { tasks: tasks.iter().map(task).collect(), ..Workload::default() }
     }
@@ -173,7 +247,7 @@ mod tests {
         use TaskState::{Ready, Running, Shutdown};
         let (fleet, node) = (fleet(), &fleet().nodes[0]);
         let drain = Drain::forecast(&fleet, &web(&[("a", Running, false), ("b", Running, false)]), node);
-        let left = |tasks: &[_]| drain.outstanding(&web(tasks), node).lines;
+        let left = |tasks: &[_]| drain.progress(&web(tasks), node, |_| Demand::of(2)).awaited;
         assert_eq!(
             left(&[("a", Shutdown, true), ("b", Running, false), ("b", Ready, false)]),
             ["web runs 1 of 2 replicas on other nodes"]
@@ -191,7 +265,34 @@ mod tests {
         fleet.nodes[0].availability = Availability::Drain;
         let workload = web(&[("a", TaskState::Shutdown, true), ("b", TaskState::Starting, false)]);
         let drain = Drain::forecast(&fleet, &workload, &fleet.nodes[0]);
-        assert_eq!(drain.outstanding(&workload, &fleet.nodes[0]).lines, ["web runs 0 of 1 replicas on other nodes"]);
+        let progress = drain.progress(&workload, &fleet.nodes[0], |_| Demand::of(1));
+        assert_eq!(progress.awaited, ["web runs 0 of 1 replicas on other nodes"]);
+    }
+
+    #[test]
+    fn a_drain_waits_for_no_more_than_ran_before_and_no_more_than_is_wanted() {
+        let (fleet, node) = (fleet(), &fleet().nodes[0]);
+        let [here, there] = ["a", "b"].map(|node| (node, TaskState::Running, false));
+        let drain = Drain::forecast(&fleet, &web(&[here, there, there]), node);
+        let awaited =
+            |running, wanted| drain.progress(&web(&vec![there; running]), node, |_| Demand::of(wanted)).awaited;
+        // A rollout's extra pod, a scale-down that leaves one still to come, and a scale-up.
+        assert!(awaited(2, 2).is_empty());
+        assert_eq!(awaited(1, 2), ["web runs 1 of 2 replicas on other nodes"]);
+        assert_eq!(awaited(2, 9), ["web runs 2 of 3 replicas on other nodes"]);
+    }
+
+    #[test]
+    fn a_service_that_starts_no_more_is_given_up_only_when_it_has_too_few_on_their_way() {
+        let (fleet, node) = (fleet(), &fleet().nodes[0]);
+        let drain = Drain::forecast(&fleet, &web(&[("a", TaskState::Running, false)]), node);
+        let standing = |task| {
+            let progress = drain.progress(&web(&[task]), node, |_| Demand::NoMore { wanted: 2, reason: "why".into() });
+            (progress.awaited.len(), progress.abandoned.len())
+        };
+        assert_eq!(standing(("a", TaskState::Running, false)), (1, 0));
+        assert_eq!(standing(("b", TaskState::Ready, false)), (1, 0));
+        assert_eq!(standing(("a", TaskState::Shutdown, true)), (0, 1));
     }
 
     #[test]

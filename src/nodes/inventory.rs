@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use super::machine::{Constraints, Hardware};
 use super::record::{self, NodeRecord};
 use super::{
-    Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Quorum, Role, Task,
+    Address, Availability, Caveats, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Quorum, Role, Task,
     TaskState,
 };
 use crate::support::document::any_case;
@@ -69,6 +69,7 @@ pub(crate) struct TaskEntry<S = String> {
     state: Option<TaskState>,
     stopping: Option<bool>,
     error: Option<Box<str>>,
+    caveats: Option<Caveats>,
 }
 
 fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
@@ -180,15 +181,15 @@ fn replace<T>(slot: &mut T, given: Option<T>) {
 
 impl<S: Into<String>> TaskEntry<S> {
     pub(crate) fn into_text(self) -> TaskEntry {
-        let Self { id, node, service, state, stopping, error } = self;
-        TaskEntry { id: id.into(), node: node.map(S::into), service: service.into(), state, stopping, error }
+        let Self { id, node, service, state, stopping, error, caveats } = self;
+        TaskEntry { id: id.into(), node: node.map(S::into), service: service.into(), state, stopping, error, caveats }
     }
 }
 
 impl TaskEntry {
     pub(crate) fn describing(task: Task) -> Self {
-        let Task { id, node, service, state, stopping, error } = task;
-        Self { id, node, service, state: Some(state), stopping: Some(stopping), error }
+        let Task { id, node, service, state, stopping, error, caveats } = task;
+        Self { id, node, service, state: Some(state), stopping: Some(stopping), error, caveats: Some(caveats) }
     }
 
     /// `stopping` and `error` belong to a state, and go with it.
@@ -201,6 +202,7 @@ impl TaskEntry {
             state: self.state.or(known.map(|task| task.state)).unwrap_or(TaskState::Running),
             stopping: self.stopping.or(same_state.map(|task| task.stopping)).unwrap_or(false),
             error: self.error.or_else(|| same_state?.error.clone()),
+            caveats: self.caveats.or(known.map(|task| task.caveats)).unwrap_or_default(),
         }
     }
 }

@@ -23,6 +23,6 @@ pub(crate) use self::node::{
     Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Reachability, Role, Spec,
 };
 pub(crate) use self::quorum::Quorum;
-pub(crate) use self::source::{AfterDemotion, EtcdControlPlane, NodeSource};
+pub(crate) use self::source::{AfterDemotion, EtcdControlPlane, Eviction, NodeSource};
 pub(crate) use self::system::System;
-pub(crate) use self::task::{Placement, Task, TaskState, Workload};
+pub(crate) use self::task::{Caveats, Demand, Placement, Task, TaskState, Workload};

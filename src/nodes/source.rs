@@ -1,6 +1,6 @@
 //! What the node and HA operations need of a backend. A backend decides nothing: the guards ran before.
 
-use super::{Fleet, Node, Spec, Task, Workload};
+use super::{Demand, Fleet, Node, Spec, Task, Workload};
 use crate::Result;
 use crate::support::timestamp::Timestamp;
 
@@ -15,6 +15,11 @@ pub(crate) trait NodeSource {
     fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>>;
 
     fn workload(&mut self, fleet: &Fleet) -> Result<Workload>;
+
+    /// What the controller of a service wants. It is no older than the last `workload`.
+    fn demand(&mut self, _service: &str) -> Result<Demand> {
+        Ok(Demand::Unknown("it has no controller".into()))
+    }
 
     /// Sets the node's spec. `Conflict` when the node is no longer at `node.version`, and nothing changed.
     ///
@@ -35,9 +40,9 @@ pub(crate) trait NodeSource {
         false
     }
 
-    /// Asks a drained node's tasks to leave. Each line names a task that is held back, and by what.
-    fn evict(&mut self, _node: &Node) -> Result<Vec<String>> {
-        Ok(Vec::new())
+    /// Asks a drained node's tasks to leave. It is called until none is held back.
+    fn evict(&mut self, _node: &Node) -> Result<Eviction> {
+        Ok(Eviction::default())
     }
 
     /// Like `observe`, but the node that was demoted may be the one that answers.
@@ -54,6 +59,15 @@ pub(crate) trait NodeSource {
     fn etcd(&mut self) -> Option<&mut dyn EtcdControlPlane> {
         None
     }
+}
+
+/// The tasks that one round of evictions left on their node.
+#[derive(Default)]
+pub(crate) struct Eviction {
+    /// Each line names a task that is held back, and by what.
+    pub(crate) held: Vec<String>,
+    /// Those that came after the first round and tolerate the cordon. They are left alone.
+    pub(crate) returned: Vec<String>,
 }
 
 pub(crate) enum AfterDemotion {

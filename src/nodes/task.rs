@@ -21,11 +21,31 @@ pub(crate) struct Task {
     /// Why it failed, or cannot start.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) error: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "Caveats::are_none")]
+    pub(crate) caveats: Caveats,
 }
 
 impl Task {
     pub(crate) fn is_on(&self, node: &Node) -> bool {
         self.node.as_ref() == Some(&node.id)
+    }
+}
+
+/// What an operator should know before a task is moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+pub(crate) struct Caveats {
+    /// It has an `emptyDir` volume, whose data goes with it.
+    pub(crate) empty_dir: bool,
+    /// Its replacement may be scheduled on the same node.
+    pub(crate) tolerates_cordon: bool,
+    /// Its restart policy may be used up, and then nothing replaces it.
+    pub(crate) limited_restarts: bool,
+}
+
+impl Caveats {
+    fn are_none(&self) -> bool {
+        *self == Self::default()
     }
 }
 
@@ -66,6 +86,27 @@ pub(crate) struct Workload {
     pub(crate) tasks: Vec<Task>,
     /// By service name. A service that is not here may run anywhere.
     pub(crate) placements: BTreeMap<String, Placement>,
+}
+
+/// What a service's controller wants now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Demand {
+    /// It tries to keep this many tasks running: none, once the service has finished or is deleted.
+    Replicas {
+        wanted: usize,
+        /// Why it cannot, in its own words.
+        obstacle: Option<String>,
+    },
+    /// Should it have fewer tasks than that, it starts no more, for this reason.
+    NoMore { wanted: usize, reason: String },
+    /// Why that cannot be told.
+    Unknown(String),
+}
+
+impl Demand {
+    pub(crate) fn of(wanted: usize) -> Self {
+        Self::Replicas { wanted, obstacle: None }
+    }
 }
 
 /// Where a service's tasks may go, whatever those nodes' status and availability.

@@ -1,6 +1,6 @@
 //! Pods as the cluster's workload, and their eviction.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use http::StatusCode;
 use serde_json::json;
@@ -8,7 +8,7 @@ use serde_json::json;
 use super::client::{Api, Change, Query, Status};
 use super::objects::node::Taint;
 use super::objects::pod::{PODS, Pod};
-use crate::nodes::{Fleet, Node, Placement, Workload};
+use crate::nodes::{Eviction, Fleet, Node, Placement, Workload};
 use crate::{Error, Result};
 
 pub(super) fn pods_on(api: &Api, node: &Node) -> Result<Vec<Pod>> {
@@ -37,18 +37,33 @@ pub(super) fn workload(api: &Api, fleet: &Fleet, taints: &HashMap<String, Vec<Ta
     Ok(workload)
 }
 
-/// Asks once for each pod that can move, and gives a line for each that has to stay for now.
-pub(super) fn evict(api: &Api, node: &Node) -> Result<Vec<String>> {
-    let mut held = Vec::new();
-    for pod in pods_on(api, node)?.iter().filter(|pod| !pod.state().is_finished() && !pod.is_terminating()) {
-        let obstacle = match pod.fixed_placement() {
-            None => evict_one(api, pod)?,
-            Some(Placement::Unmanaged) => Some("nothing would recreate it".into()),
-            Some(_) => None,
-        };
-        held.extend(obstacle.map(|obstacle| format!("cannot evict pod {}: {obstacle}", pod.name())));
+#[derive(Default)]
+pub(super) struct Evictor {
+    /// By node ID, the UIDs of the pods that were there at the first round.
+    first_seen: HashMap<String, HashSet<String>>,
+}
+
+impl Evictor {
+    /// Asks once for each pod that can move.
+    pub(super) fn evict(&mut self, api: &Api, node: &Node) -> Result<Eviction> {
+        let (pods, mut eviction) = (pods_on(api, node)?, Eviction::default());
+        let uids = || pods.iter().map(|pod| pod.metadata.uid.clone()).collect();
+        let first_seen = self.first_seen.entry(node.id.clone()).or_insert_with(uids);
+        for pod in pods.iter().filter(|pod| !pod.state().is_finished() && !pod.is_terminating()) {
+            // Its own replacement could come back as well, without end.
+            if pod.caveats().tolerates_cordon && !first_seen.contains(&pod.metadata.uid) {
+                eviction.returned.push(pod.name());
+                continue;
+            }
+            let obstacle = match pod.fixed_placement() {
+                None => evict_one(api, pod)?,
+                Some(Placement::Unmanaged) => Some("nothing would recreate it".into()),
+                Some(_) => None,
+            };
+            eviction.held.extend(obstacle.map(|obstacle| format!("cannot evict pod {}: {obstacle}", pod.name())));
+        }
+        Ok(eviction)
     }
-    Ok(held)
 }
 
 /// `None` when the pod is on its way out.

@@ -1,6 +1,8 @@
 //! A Kubernetes cluster: its nodes and pods, the etcd behind it, and Rook inside it.
 
 mod client;
+mod demand;
+mod discovery;
 mod drain;
 mod etcd_location;
 mod membership;

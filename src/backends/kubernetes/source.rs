@@ -6,13 +6,14 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::client::{Api, Change, absent_if_not_found};
-use super::drain;
+use super::demand::Controllers;
+use super::drain::{self, Evictor};
 use super::objects::Object;
 use super::objects::node::{Taint, patch_to_spec, path_of};
 use crate::backends::etcd::Etcd;
 use crate::etcd::Group;
 use crate::nodes::connection::kubernetes::KubernetesConnection;
-use crate::nodes::{EtcdControlPlane, Fleet, Node, NodeSource, Role, Spec, Task, Workload};
+use crate::nodes::{Demand, EtcdControlPlane, Eviction, Fleet, Node, NodeSource, Role, Spec, Task, Workload};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -25,6 +26,8 @@ pub(super) struct Kubernetes {
     pub(super) reconnect: String,
     /// As last observed. The node model has no place for them.
     taints: HashMap<String, Vec<Taint>>,
+    controllers: Controllers,
+    evictor: Evictor,
 }
 
 impl Kubernetes {
@@ -35,6 +38,8 @@ impl Kubernetes {
             group: Group::default(),
             reconnect: connection.reconnect_command(),
             taints: HashMap::new(),
+            controllers: Controllers::default(),
+            evictor: Evictor::default(),
         })
     }
 
@@ -74,6 +79,10 @@ impl NodeSource for Kubernetes {
         drain::workload(&self.api, fleet, &self.taints)
     }
 
+    fn demand(&mut self, service: &str) -> Result<Demand> {
+        self.controllers.demand(&self.api, service)
+    }
+
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
         if node.member_only {
             let name = node.name();
@@ -102,8 +111,8 @@ impl NodeSource for Kubernetes {
         true
     }
 
-    fn evict(&mut self, node: &Node) -> Result<Vec<String>> {
-        drain::evict(&self.api, node)
+    fn evict(&mut self, node: &Node) -> Result<Eviction> {
+        self.evictor.evict(&self.api, node)
     }
 
     fn check_control_plane(&mut self, fleet: &Fleet) -> Result<()> {

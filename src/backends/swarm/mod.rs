@@ -1,6 +1,7 @@
 //! A Swarm cluster as the source of nodes.
 
 mod context;
+mod demand;
 mod engine;
 mod error;
 mod link;

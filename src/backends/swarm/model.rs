@@ -2,9 +2,9 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use super::engine;
+use super::engine::{self, RestartCondition};
 use crate::nodes::machine::Hardware;
-use crate::nodes::{Address, Manager, Node, NodeStatus, Reachability, Role, Spec, Task};
+use crate::nodes::{Address, Caveats, Manager, Node, NodeStatus, Reachability, Role, Spec, Task};
 use crate::{Error, Result};
 
 const NANO_CPUS_PER_CORE: u64 = 1_000_000_000;
@@ -55,7 +55,17 @@ pub(super) fn task(task: &engine::Task) -> Result<Task> {
         state: task.state().ok_or_else(|| missing("Status.State"))?,
         stopping: task.is_told_to_stop(),
         error: present(&status.err).map(String::into_boxed_str),
+        caveats: Caveats { limited_restarts: task.spec.as_ref().is_some_and(limits_restarts), ..Caveats::default() },
     })
+}
+
+/// The Engine does not show how many attempts are left, and prunes the old tasks that would tell.
+fn limits_restarts(spec: &engine::TaskSpec) -> bool {
+    match spec.restart_condition() {
+        RestartCondition::Any | RestartCondition::OnFailure => spec.max_attempts().is_some(),
+        RestartCondition::None => false,
+        RestartCondition::Unknown => true,
+    }
 }
 
 fn manager(status: &engine::ManagerStatus) -> Manager {

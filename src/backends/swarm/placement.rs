@@ -131,6 +131,7 @@ mod tests {
             state: TaskState::Running,
             stopping: false,
             error: None,
+            caveats: Default::default(),
         };
         match of_services(&[service], &[task], &nodes, &described).get("web") {
             None => "any".into(),

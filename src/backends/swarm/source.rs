@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::link::Write;
 use super::managers::{Managers, READ};
-use super::{engine, model, placement};
+use super::{demand, engine, model, placement};
 use crate::nodes::connection::swarm::{Endpoint, Host, Server, connect_command};
-use crate::nodes::{AfterDemotion, Fleet, Node, NodeSource, NodeStatus, Role, Spec, System, Task, Workload};
+use crate::nodes::{AfterDemotion, Demand, Fleet, Node, NodeSource, NodeStatus, Role, Spec, System, Task, Workload};
 use crate::support::timestamp::Timestamp;
 use crate::support::url::escape;
 use crate::{Error, Result};
@@ -22,11 +22,13 @@ pub(super) struct Swarm {
     managers: Managers,
     /// The last fleet that was read.
     seen: Fleet,
+    /// By service name, as of the last workload that was read.
+    demands: HashMap<String, Demand>,
 }
 
 impl Swarm {
     pub(super) fn new(managers: Managers) -> Self {
-        Self { managers, seen: Fleet::default() }
+        Self { managers, seen: Fleet::default(), demands: HashMap::new() }
     }
 
     fn list_nodes(&mut self) -> Result<Vec<engine::Node>> {
@@ -34,18 +36,10 @@ impl Swarm {
     }
 
     /// The services, and their tasks on one node or on all.
-    fn services_and_tasks(&mut self, node: Option<&Node>) -> Result<(Vec<engine::Service>, Vec<Task>)> {
+    fn services_and_tasks(&mut self, node: Option<&Node>) -> Result<(Vec<engine::Service>, Vec<engine::Task>)> {
         let filters = node.map(|node| format!("?filters={}", escape(&json!({"node": [node.id]}).to_string())));
-        let services: Vec<engine::Service> = self.managers.read(READ, "/services")?;
-        let tasks: Vec<_> = self.managers.read(READ_TASKS, &format!("/tasks{}", filters.unwrap_or_default()))?;
-        let names: HashMap<_, _> =
-            services.iter().filter_map(|service| service.id.as_ref().zip(service.name())).collect();
-        let named = |task: Task| Task {
-            service: names.get(&task.service).map_or(task.service, |name| name.to_string()),
-            ..task
-        };
-        let tasks = tasks.iter().map(|task| model::task(task).map(named)).collect::<Result<_>>();
-        Ok((services, tasks.map_err(|error| error.about("Swarm lists a task that cannot be used"))?))
+        let services = self.managers.read(READ, "/services")?;
+        Ok((services, self.managers.read(READ_TASKS, &format!("/tasks{}", filters.unwrap_or_default()))?))
     }
 
     /// Reads the node once more, which also proves the connection just before a write goes down it.
@@ -91,13 +85,20 @@ impl NodeSource for Swarm {
     }
 
     fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>> {
-        Ok(self.services_and_tasks(Some(node))?.1)
+        let (services, tasks) = self.services_and_tasks(Some(node))?;
+        named_tasks(&services, &tasks)
     }
 
     fn workload(&mut self, fleet: &Fleet) -> Result<Workload> {
         let described = self.list_nodes()?;
         let (services, tasks) = self.services_and_tasks(None)?;
+        self.demands = demand::of_services(&services, &tasks);
+        let tasks = named_tasks(&services, &tasks)?;
         Ok(Workload { placements: placement::of_services(&services, &tasks, &fleet.nodes, &described), tasks })
+    }
+
+    fn demand(&mut self, service: &str) -> Result<Demand> {
+        Ok(self.demands.get(service).cloned().unwrap_or(Demand::of(0)))
     }
 
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {
@@ -156,6 +157,14 @@ impl NodeSource for Swarm {
             _ => Ok(()),
         }
     }
+}
+
+fn named_tasks(services: &[engine::Service], tasks: &[engine::Task]) -> Result<Vec<Task>> {
+    let names: HashMap<_, _> = services.iter().filter_map(|service| service.id.as_ref().zip(service.name())).collect();
+    let named =
+        |task: Task| Task { service: names.get(&task.service).map_or(task.service, |name| name.to_string()), ..task };
+    let tasks = tasks.iter().map(|task| model::task(task).map(named)).collect::<Result<_>>();
+    tasks.map_err(|error| error.about("Swarm lists a task that cannot be used"))
 }
 
 fn path_of(node: &Node) -> String {

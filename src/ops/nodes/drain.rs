@@ -1,29 +1,25 @@
 //! Moving a node's tasks away.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::NodeSession;
 use super::live::LiveChange;
-use crate::nodes::drain::{Drain, Goals};
-use crate::nodes::{Availability, Fleet, Node};
+use crate::nodes::drain::{Drain, Goals, Progress};
+use crate::nodes::{Availability, Demand, Fleet, Node};
 use crate::ops::Operation;
 use crate::support::text::list;
 use crate::support::wait::Poll;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(500);
-/// How long a service may be short of tasks, with none starting, before that is taken as meant.
-const IDLE_LIMIT: Duration = Duration::from_secs(30);
 const FAILURES_IN_A_ROW: usize = 3;
 
 impl LiveChange<'_> {
     pub(super) fn forecast_drain(&mut self, fleet: &Fleet, node: &Node) -> Result<Drain> {
-        let mut drain = Drain::forecast(fleet, &self.nodes.source().workload(fleet)?, node);
-        if let Some(earlier) = self.nodes.state().fleet.drains.get(&node.id)
-            && node.availability == Availability::Drain
-        {
-            drain.resume(earlier);
-        }
+        let workload = self.nodes.source().workload(fleet)?;
+        let mut drain = Drain::forecast(fleet, &workload, node);
+        drain.resume(&self.nodes.state().fleet.drains, fleet, &workload, node);
         drain.check(node)?.into_iter().for_each(|warning| self.warn(warning));
         self.report.stranded.clone_from(&drain.stranded);
         Ok(drain)
@@ -32,57 +28,64 @@ impl LiveChange<'_> {
     /// Sends away the tasks of a node that takes no more, and with `wait` returns once their replacements run.
     pub(super) fn drain(&mut self, node: &Node, drain: &Drain, wait: bool) -> Result<()> {
         self.draining = Some(node.name().into());
-        self.save_goals(node, &drain.moving);
-        if self.nodes.source().needs_eviction() {
-            self.evict(node)?;
-        }
+        self.save_goals(node, &drain.goals());
+        let mut returned = BTreeSet::new();
+        let mut drained = if self.nodes.source().needs_eviction() { self.evict(node, &mut returned) } else { Ok(()) };
         if wait {
-            self.wait_for_drain(node, drain)?;
-            self.save_goals(node, &Goals::new());
-            drain.check_none_stranded()?;
-        } else if node.availability == Availability::Drain && !drain.moving.is_empty() {
+            drained = drained.and_then(|()| self.wait_for_drain(node, drain, &mut returned));
+        }
+        if !returned.is_empty() {
+            let (name, pods) = (node.name(), list(returned));
+            self.warn(format!(
+                "these pods came to {name} after the cordon, which they tolerate, and stay there: {pods}"
+            ));
+        }
+        drained?;
+        if !wait && node.availability == Availability::Drain && !drain.moving.is_empty() {
             self.report.notes.push(format!("Moving to other nodes: {}", list(drain.moving.keys())));
         }
         self.draining = None;
         Ok(())
     }
 
-    fn evict(&mut self, node: &Node) -> Result<()> {
+    fn evict(&mut self, node: &Node, returned: &mut BTreeSet<String>) -> Result<()> {
         let (op, what) = (&self.op, format!("evicting the pods of {}", node.name()));
         op.step(&what, || {
-            let evicted =
-                until_none_left(op, format!("the pods of {} to be evicted", node.name()), &mut self.nodes, |nodes| {
-                    op.check_may_go_on(&what)?;
-                    Ok(nodes.source().evict(node))
-                });
+            let evicted = until_none_left(op, format!("the pods of {} to be evicted", node.name()), || {
+                op.check_may_go_on(&what)?;
+                Ok(self.nodes.source().evict(node).map(|eviction| {
+                    *returned = eviction.returned.into_iter().collect();
+                    eviction.held
+                }))
+            });
             // Some pods may have gone.
             evicted.map_err(|error| error.with_kind(ErrorKind::Incomplete))
         })
     }
 
-    fn wait_for_drain(&mut self, node: &Node, drain: &Drain) -> Result<()> {
-        let clock = &*self.op.cluster.clock;
-        let (mut last_motion, mut short) = (clock.elapsed(), Vec::new());
-        let mut outstanding = |nodes: &mut NodeSession| {
-            let fleet = nodes.observe()?;
-            let left = drain.outstanding(&nodes.source().workload(&fleet)?, fleet.with_id(&node.id).unwrap_or(node));
-            if left.in_motion {
-                last_motion = clock.elapsed();
-            } else if clock.elapsed().saturating_sub(last_motion) >= IDLE_LIMIT {
-                short = left.lines;
-                return Ok(Vec::new());
-            }
-            Ok(left.lines)
-        };
-        until_none_left(&self.op, format!("the drain of {}", node.name()), &mut self.nodes, |nodes| {
-            Ok(outstanding(nodes))
+    fn wait_for_drain(&mut self, node: &Node, drain: &Drain, returned: &mut BTreeSet<String>) -> Result<()> {
+        let mut last = Progress::default();
+        until_none_left(&self.op, format!("the drain of {}", node.name()), || {
+            Ok(self.nodes.progress_of(drain, node).map(|progress| {
+                last = progress;
+                *returned = last.returned.iter().cloned().collect();
+                // What was given up holds nothing back, but a timeout must name it too.
+                let abandoned = last.abandoned.iter().filter(|_| !last.awaited.is_empty());
+                last.awaited.iter().chain(abandoned).cloned().collect()
+            }))
         })?;
-        if !short.is_empty() {
-            self.warn(format!("{}, and no more are starting: scaled down, or finished", short.join("; ")));
-        } else if !drain.moving.is_empty() {
-            self.report.notes.push(format!("Now running on other nodes: {}", list(drain.moving.keys())));
+        if !last.reduced.is_empty() {
+            self.warn(format!("{}: scaled down, finished or deleted", last.reduced.join("; ")));
         }
-        Ok(())
+        if !last.moved.is_empty() {
+            self.report.notes.push(format!("Now running on other nodes: {}", list(last.moved)));
+        }
+        if !last.abandoned.is_empty() {
+            return Err(Error::incomplete(last.abandoned.join("; "))
+                .with_hint("start it again, or remove it; then run the same command again"));
+        }
+        self.save_goals(node, &drain.unmet);
+        drain.check_none_stranded()
     }
 
     /// Keeps the goals for a run that comes after a kill or a timeout. Without them the drain still works.
@@ -101,19 +104,24 @@ impl LiveChange<'_> {
     }
 }
 
+impl NodeSession {
+    fn progress_of(&mut self, drain: &Drain, node: &Node) -> Result<Progress> {
+        let (fleet, source) = (self.observe()?, self.source());
+        let workload = source.workload(&fleet)?;
+        // Without the right to read controllers, a drain still ends once the replacements run.
+        let demand = |service: &str| source.demand(service).unwrap_or_else(|why| Demand::Unknown(why.message().into()));
+        Ok(drain.progress(&workload, fleet.with_id(&node.id).unwrap_or(node), demand))
+    }
+}
+
 /// What holds a drain up, or why the cluster could not be asked.
 type Obstacles = Result<Vec<String>>;
 
 /// A call to the cluster may fail now and then; one that keeps failing ends the wait, as an error of `look` itself does.
-fn until_none_left(
-    op: &Operation<'_>,
-    what: String,
-    nodes: &mut NodeSession,
-    mut look: impl FnMut(&mut NodeSession) -> Result<Obstacles>,
-) -> Result<()> {
+fn until_none_left(op: &Operation<'_>, what: String, mut look: impl FnMut() -> Result<Obstacles>) -> Result<()> {
     let mut failures = 0;
     let drained = op.wait(what).every(POLL).until(|| {
-        let obstacles = look(nodes)?;
+        let obstacles = look()?;
         failures = if obstacles.is_ok() { 0 } else { failures + 1 };
         match obstacles {
             Ok(lines) if lines.is_empty() => Ok(Poll::Ready(())),

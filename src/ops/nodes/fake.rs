@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{
-    EtcdControlPlane, Fleet, Manager, Node, NodeSource, NodeStatus, Reachability, Role, Spec, System, Task, Workload,
+    Demand, EtcdControlPlane, Fleet, Manager, Node, NodeSource, NodeStatus, Reachability, Role, Spec, System, Task,
+    Workload,
 };
 use crate::state::block::BlockKind;
 use crate::support::clock::{Clock, FakeClock};
@@ -24,6 +25,8 @@ pub(in crate::ops) struct FakeCluster {
 /// All that an event may change.
 pub(in crate::ops) struct World {
     pub(in crate::ops) record: NodeRecord,
+    /// What the controller of every service wants.
+    pub(in crate::ops) demand: Result<Demand>,
     pub(in crate::ops) read_error: Option<Error>,
     pub(in crate::ops) write_error: Option<Error>,
     /// Each write that took effect, such as `drain n1`.
@@ -55,6 +58,7 @@ impl FakeCluster {
         std::fs::write(&path, format!(r#"{{"formatVersion": 1, "connections": {{"nodes": {connection}}}}}"#)).unwrap();
         let mut world = World {
             record: NodeRecord { system, ..NodeRecord::default() },
+            demand: Ok(Demand::of(1)),
             read_error: None,
             write_error: None,
             writes: Vec::new(),
@@ -198,6 +202,10 @@ impl NodeSource for Source {
 
     fn workload(&mut self, fleet: &Fleet) -> Result<Workload> {
         self.now_world().record.workload(fleet)
+    }
+
+    fn demand(&mut self, _service: &str) -> Result<Demand> {
+        self.now_world().demand.clone()
     }
 
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use super::fake::{FakeCluster, When, World};
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{
-    Availability, Fleet, Node, NodeCertificate, NodeStatus, Placement, Raft, Role, System, Task, TaskState,
+    Availability, Caveats, Demand, Fleet, Node, NodeCertificate, NodeStatus, Placement, Raft, Role, System, Task,
+    TaskState,
 };
 use crate::state::block::BlockKind;
 use crate::support::duration::DAY;
@@ -198,7 +199,15 @@ fn a_block_that_is_set_at_the_prompt_stops_the_drain() {
 }
 
 fn task_of_web(node: &str, state: TaskState) -> Task {
-    Task { id: "web".into(), node: Some(node.into()), service: "web".into(), state, stopping: false, error: None }
+    Task {
+        id: "web".into(),
+        node: Some(node.into()),
+        service: "web".into(),
+        state,
+        stopping: false,
+        error: None,
+        caveats: Caveats::default(),
+    }
 }
 
 /// A node with one task of `web`, which vanishes once the node is drained, as an evicted pod does.
@@ -228,10 +237,58 @@ fn ctrl_c_during_a_drain_says_what_was_done_and_what_is_left() {
 }
 
 #[test]
-fn a_service_that_was_scaled_down_does_not_hold_a_drain_to_its_timeout() {
-    let fake = evicting(None);
+fn a_service_that_was_scaled_down_ends_the_wait_at_once() {
+    let fake = evicting(None).on(When::Second(3), |world| world.demand = Ok(Demand::of(0)));
     let report = fake.retire("n1").unwrap();
-    assert!(report.error.is_none() && report.warnings[0].contains("scaled down") && fake.seconds() == 30);
+    assert!(report.error.is_none() && report.warnings[0].contains("scaled down") && fake.seconds() == 3);
+    assert!(report.notes.is_empty(), "{:?}", report.notes);
+}
+
+#[test]
+fn a_replacement_that_never_comes_keeps_the_node_however_often_it_is_retired() {
+    for (demand, cause, seconds) in [
+        (Ok(Demand::of(1)), "web runs 0 of 1", 60),
+        (Ok(Demand::Replicas { wanted: 1, obstacle: Some("exceeded quota".into()) }), "(exceeded quota)", 60),
+        (Ok(Demand::NoMore { wanted: 1, reason: "used up".into() }), "no more will start (used up)", 0),
+        (Err(Error::failed("forbidden")), "cannot be read: forbidden", 60),
+    ] {
+        let fake = evicting(None);
+        fake.world().demand = demand;
+        for run in 1..=2 {
+            let error = failure(fake.retire("n1")).unwrap();
+            assert!(error.kind() == ErrorKind::Incomplete && error.message().contains(cause), "{error}");
+            assert_eq!((fake.writes(), fake.seconds()), (vec!["drain n1".into()], run * seconds));
+        }
+    }
+}
+
+#[test]
+fn a_controller_that_cannot_be_read_does_not_hold_a_replacement_that_runs() {
+    let fake =
+        evicting(None).on(When::Second(2), |world| world.record.tasks = vec![task_of_web("n0", TaskState::Running)]);
+    fake.world().demand = Err(Error::failed("forbidden"));
+    assert_eq!((kind(fake.retire("n1")), fake.seconds()), (None, 2));
+}
+
+#[test]
+fn a_service_that_an_earlier_drain_stranded_still_keeps_the_node() {
+    let fake = evicting(Some(TaskState::Pending));
+    fake.world().record.placements.insert("web".into(), Placement::Only(["n1".into()].into()));
+    let drain = NodeUpdate { availability: Some(Availability::Drain), wait: true, ..NodeUpdate::default() };
+    assert_eq!([kind(fake.update("n1", &drain)), kind(fake.update("n1", &drain))], [Some(ErrorKind::Incomplete); 2]);
+    assert_eq!(kind(fake.retire("n1")), Some(ErrorKind::Refused));
+
+    fake.world().record.tasks.clear();
+    fake.world().demand = Ok(Demand::of(0));
+    assert_eq!(kind(fake.retire("n1")), None);
+}
+
+#[test]
+fn a_drain_that_begins_anew_forgets_what_an_earlier_one_waited_for() {
+    let fake = evicting(None);
+    assert_eq!(kind(fake.retire("n1")), Some(ErrorKind::Incomplete));
+    let pause = NodeUpdate { availability: Some(Availability::Pause), ..NodeUpdate::default() };
+    assert_eq!([kind(fake.update("n1", &pause)), kind(fake.retire("n1"))], [None; 2]);
 }
 
 #[test]

@@ -37,7 +37,12 @@ struct Worker<C> {
 impl Kubelet {
     /// Also starts the real controllers and scheduler.
     pub fn start(lab: &KubeLab, containers: impl Containers) -> Self {
-        lab.script("controllers", "");
+        Self::start_with(lab, "", containers)
+    }
+
+    /// `controllers` are further ones, with commas between them.
+    pub fn start_with(lab: &KubeLab, controllers: &str, containers: impl Containers) -> Self {
+        lab.script("controllers", controllers);
         let mut worker = Worker { api: lab.api(), containers, started: BTreeSet::new(), last_heartbeat: None };
         let (alive, dropped) = mpsc::channel();
         let thread = std::thread::spawn(move || {
@@ -73,7 +78,8 @@ impl<C: Containers> Worker<C> {
                 }
                 let options = json!({"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}});
                 self.api.call("DELETE", &path, &options)?;
-            } else if !pod["status"]["conditions"].as_array().is_some_and(|all| all.iter().any(is_ready))
+            } else if pod["status"]["phase"] != "Succeeded"
+                && !pod["status"]["conditions"].as_array().is_some_and(|all| all.iter().any(is_ready))
                 && (self.started.contains(&uid) || self.containers.start(pod))
             {
                 self.started.insert(uid);

@@ -1,6 +1,7 @@
 //! Real Docker daemons, each in its own namespaces.
 
 mod connecting;
+mod drain;
 mod ha;
 mod lab;
 mod nodes;

@@ -1,6 +1,7 @@
 //! The few fields of Kubernetes objects that daytwo reads. All others are skipped unparsed, and
 //! changes are patches, so none is lost.
 
+pub(super) mod controller;
 pub(super) mod node;
 pub(super) mod pod;
 pub(super) mod scheduling;
@@ -33,6 +34,10 @@ pub(super) struct Metadata {
 }
 
 impl Metadata {
+    pub(super) fn is_being_deleted(&self) -> bool {
+        self.deletion_timestamp.is_some()
+    }
+
     pub(super) fn label(&self, key: &str) -> Option<&str> {
         self.labels.get(key).map(String::as_str)
     }

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::scheduling::Scheduling;
+use super::scheduling::PodSpec;
 use super::{Metadata, Owner};
-use crate::nodes::{Placement, Task, TaskState};
+use crate::nodes::{Caveats, Placement, Task, TaskState};
 use crate::support::url::escape;
 
 pub(crate) const PODS: &str = "/api/v1/pods";
@@ -13,7 +13,7 @@ pub(crate) const PODS: &str = "/api/v1/pods";
 #[serde(default)]
 pub(crate) struct Pod {
     pub(in crate::backends::kubernetes) metadata: Metadata,
-    pub(crate) spec: Scheduling,
+    pub(crate) spec: PodSpec,
     status: Status,
 }
 
@@ -57,6 +57,11 @@ pub(crate) fn pods_in(namespace: &str) -> String {
     format!("/api/v1/namespaces/{}/pods", escape(namespace))
 }
 
+/// A Deployment names each ReplicaSet after itself and the template's hash. `labelled` is that set, or one of its pods.
+pub(in crate::backends::kubernetes) fn deployment_of<'a>(replica_set: &'a str, labelled: &Metadata) -> Option<&'a str> {
+    replica_set.strip_suffix(labelled.label("pod-template-hash")?)?.strip_suffix('-')
+}
+
 impl Pod {
     pub(crate) fn name(&self) -> String {
         format!("{}/{}", self.metadata.namespace, self.metadata.name)
@@ -67,7 +72,7 @@ impl Pod {
     }
 
     pub(crate) fn is_terminating(&self) -> bool {
-        self.metadata.deletion_timestamp.is_some()
+        self.metadata.is_being_deleted()
     }
 
     pub(crate) fn state(&self) -> TaskState {
@@ -114,7 +119,17 @@ impl Pod {
             state: self.state(),
             stopping: self.is_terminating(),
             error: self.status.message.as_deref().or_else(unscheduled).or_else(waiting).map(Into::into),
+            caveats: self.caveats(),
         }
+    }
+
+    /// None for a pod that a drain leaves alone.
+    pub(crate) fn caveats(&self) -> Caveats {
+        if self.fixed_placement() == Some(Placement::PerNode) {
+            return Caveats::default();
+        }
+        let (empty_dir, tolerates_cordon) = (self.spec.has_empty_dir(), self.spec.tolerates_cordon());
+        Caveats { empty_dir, tolerates_cordon, ..Caveats::default() }
     }
 
     fn is_static(&self) -> bool {
@@ -125,10 +140,8 @@ impl Pod {
         self.metadata.owner_references.iter().find(|owner| owner.controller)
     }
 
-    /// A Deployment names each of its ReplicaSets after itself and the template's hash.
     fn deployment<'a>(&self, owner: &'a Owner) -> Option<&'a str> {
-        let hash = self.metadata.label("pod-template-hash").filter(|_| owner.kind == "ReplicaSet")?;
-        owner.name.strip_suffix(hash)?.strip_suffix('-')
+        deployment_of(&owner.name, &self.metadata).filter(|_| owner.kind == "ReplicaSet")
     }
 
     fn condition(&self, kind: &str) -> Option<&Condition> {

@@ -1,18 +1,28 @@
 //! Which nodes a pod may run on, by its selector, required node affinity and tolerations.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::node::Taint;
 use crate::nodes::{Labels, Node};
 
-/// The part of a pod's spec that says where it runs.
+const CORDON: &str = "node.kubernetes.io/unschedulable";
+
+/// The parts of a pod's spec that tie it to nodes.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Scheduling {
+pub(crate) struct PodSpec {
     pub(crate) node_name: String,
     node_selector: Labels,
     affinity: Affinity,
     tolerations: Vec<Toleration>,
+    volumes: Vec<Volume>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Volume {
+    empty_dir: Option<IgnoredAny>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -59,7 +69,7 @@ struct Toleration {
     effect: String,
 }
 
-impl Scheduling {
+impl PodSpec {
     pub(crate) fn allows(&self, node: &Node, taints: &[Taint]) -> bool {
         // These mirror a node's status and availability, which placements leave aside.
         let passing = ["not-ready", "unreachable", "unschedulable"];
@@ -69,7 +79,19 @@ impl Scheduling {
         let required = self.affinity.node_affinity.required.as_ref();
         self.node_selector.iter().all(|(key, value)| node.labels.get(key) == Some(value))
             && required.is_none_or(|required| required.node_selector_terms.iter().any(|term| term.matches(node)))
-            && barring.all(|taint| self.tolerations.iter().any(|toleration| toleration.covers(taint)))
+            && barring.all(|taint| self.tolerates(&taint.key, &taint.value, &taint.effect))
+    }
+
+    pub(crate) fn tolerates_cordon(&self) -> bool {
+        self.tolerates(CORDON, "", "NoSchedule")
+    }
+
+    pub(crate) fn has_empty_dir(&self) -> bool {
+        self.volumes.iter().any(|volume| volume.empty_dir.is_some())
+    }
+
+    fn tolerates(&self, key: &str, value: &str, effect: &str) -> bool {
+        self.tolerations.iter().any(|toleration| toleration.covers(key, value, effect))
     }
 }
 
@@ -98,10 +120,18 @@ impl Requirement {
 }
 
 impl Toleration {
-    fn covers(&self, taint: &Taint) -> bool {
-        (self.key.is_empty() || self.key == taint.key)
-            && (self.effect.is_empty() || self.effect == taint.effect)
-            && (self.operator == "Exists" || self.value == taint.value)
+    /// The arguments are a taint's. An operator that is not known tolerates nothing.
+    fn covers(&self, key: &str, value: &str, effect: &str) -> bool {
+        let order = || Some(value.parse::<i64>().ok()?.cmp(&self.value.parse().ok()?));
+        (self.key.is_empty() || self.key == key)
+            && (self.effect.is_empty() || self.effect == effect)
+            && match self.operator.as_str() {
+                "" | "Equal" => self.value == value,
+                "Exists" => true,
+                "Gt" => order().is_some_and(|order| order.is_gt()),
+                "Lt" => order().is_some_and(|order| order.is_lt()),
+                _ => false,
+            }
     }
 }
 
@@ -114,7 +144,7 @@ mod tests {
     fn allows(spec: Value, taints: Value) -> bool {
         let labels = [("disk".into(), "ssd".into()), ("rack".into(), "4".into())].into();
         let node = Node { hostname: "w1".into(), labels, ..Node::default() };
-        Scheduling::deserialize(spec).unwrap().allows(&node, &Vec::deserialize(taints).unwrap())
+        PodSpec::deserialize(spec).unwrap().allows(&node, &Vec::deserialize(taints).unwrap())
     }
 
     fn requiring(terms: Value) -> bool {
@@ -144,6 +174,26 @@ mod tests {
             assert_eq!(requiring(json!([{}, term(key, operator, value)])), expected, "{key} {operator} {value}");
         }
         assert!(!requiring(json!([{"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["w2"]}]}])));
+    }
+
+    #[test]
+    fn an_operator_or_an_effect_that_is_not_known_opens_no_node() {
+        let tolerating =
+            |operator, value| json!({"tolerations": [{"key": "sla", "operator": operator, "value": value}]});
+        let taint = json!([{"key": "sla", "value": "950", "effect": "NoSchedule"}]);
+        assert!(allows(tolerating("Gt", "900"), taint.clone()));
+        assert!(!allows(tolerating("Gt", "950"), taint.clone()));
+        assert!(!allows(tolerating("Near", "950"), taint));
+        assert!(!allows(json!({}), json!([{"key": "sla", "effect": "NoAdmit"}])));
+        assert!(!requiring(json!([{"matchExpressions": [{"key": "disk", "operator": "Like", "values": ["ssd"]}]}])));
+    }
+
+    #[test]
+    fn the_cordon_is_tolerated_by_its_key_or_by_none() {
+        let tolerates = |it: Value| PodSpec::deserialize(json!({"tolerations": [it]})).unwrap().tolerates_cordon();
+        assert!(tolerates(json!({"operator": "Exists"})) && tolerates(json!({"key": CORDON, "effect": "NoSchedule"})));
+        assert!(!tolerates(json!({"operator": "Exists", "effect": "NoExecute"})));
+        assert!(!tolerates(json!({"operator": "Exists", "key": "node.kubernetes.io/not-ready"})));
     }
 
     #[test]
