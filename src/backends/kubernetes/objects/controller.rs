@@ -156,7 +156,8 @@ mod tests {
 
     #[test]
     fn a_job_wants_only_the_pods_that_it_has_work_for() {
-        let demand = |spec, status| Job::deserialize(json!({"spec": spec, "status": status})).unwrap().demand();
+        let demand =
+            |spec: &Value, status: &Value| Job::deserialize(json!({"spec": spec, "status": status})).unwrap().demand();
         for (spec, status, wanted) in [
             (json!({"parallelism": 3, "completions": 9}), json!({"succeeded": 2}), 3),
             (json!({"parallelism": 3, "completions": 9}), json!({"succeeded": 8}), 1),
