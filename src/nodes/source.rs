@@ -66,7 +66,7 @@ pub(crate) trait NodeSource {
 pub(crate) struct Eviction {
     /// Each line names a task that is held back, and by what.
     pub(crate) held: Vec<String>,
-    /// Those that came after the first round and tolerate the cordon. They are left alone.
+    /// Those that came after the cordon and tolerate it. They are left alone.
     pub(crate) returned: Vec<String>,
 }
 

@@ -1,14 +1,17 @@
 //! Pods as the cluster's workload, and their eviction.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use http::StatusCode;
 use serde_json::json;
 
 use super::client::{Api, Change, Query, Status};
-use super::objects::node::Taint;
+use super::objects::cordon::CordonedNode;
+use super::objects::node::{Taint, path_of};
 use super::objects::pod::{PODS, Pod};
-use crate::nodes::{Eviction, Fleet, Node, Placement, Workload};
+use crate::nodes::{Availability, Eviction, Fleet, Node, Placement, Workload};
+use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 pub(super) fn pods_on(api: &Api, node: &Node) -> Result<Vec<Pod>> {
@@ -39,19 +42,21 @@ pub(super) fn workload(api: &Api, fleet: &Fleet, taints: &HashMap<String, Vec<Ta
 
 #[derive(Default)]
 pub(super) struct Evictor {
-    /// By node ID, the UIDs of the pods that were there at the first round.
-    first_seen: HashMap<String, HashSet<String>>,
+    /// By node ID, the UIDs of the pods that were there before its drain.
+    original: HashMap<String, HashSet<String>>,
 }
 
 impl Evictor {
     /// Asks once for each pod that can move.
     pub(super) fn evict(&mut self, api: &Api, node: &Node) -> Result<Eviction> {
         let (pods, mut eviction) = (pods_on(api, node)?, Eviction::default());
-        let uids = || pods.iter().map(|pod| pod.metadata.uid.clone()).collect();
-        let first_seen = self.first_seen.entry(node.id.clone()).or_insert_with(uids);
+        let original = match self.original.entry(node.id.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(older_than_drain(api, node, &pods)?),
+        };
         for pod in pods.iter().filter(|pod| !pod.state().is_finished() && !pod.is_terminating()) {
             // Its own replacement could come back as well, without end.
-            if pod.caveats().tolerates_cordon && !first_seen.contains(&pod.metadata.uid) {
+            if pod.caveats().tolerates_cordon && !original.contains(&pod.metadata.uid) {
                 eviction.returned.push(pod.name());
                 continue;
             }
@@ -64,6 +69,22 @@ impl Evictor {
         }
         Ok(eviction)
     }
+}
+
+/// The UIDs of those `pods`, and of any whose age cannot be told. `node` is as it was before this run changed it.
+fn older_than_drain(api: &Api, node: &Node, pods: &[Pod]) -> Result<HashSet<String>> {
+    let began = match node.availability {
+        Availability::Drain => {
+            api.run(api.get(&path_of(&node.hostname)))?.as_ref().and_then(CordonedNode::draining_since)
+        }
+        _ => None,
+    };
+    let is_older = |pod: &&Pod| {
+        let created = pod.metadata.creation_timestamp.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
+        // Times are in whole seconds, and a replacement is often made within the cordon's.
+        created.zip(began).is_none_or(|(created, began)| created < began)
+    };
+    Ok(pods.iter().filter(is_older).map(|pod| pod.metadata.uid.clone()).collect())
 }
 
 /// `None` when the pod is on its way out.

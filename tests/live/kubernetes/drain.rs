@@ -180,7 +180,10 @@ fn tolerated_cordon(workers: &Workers) {
         "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": node2}],
     }});
     cache["spec"]["template"]["spec"]["volumes"] = json!([{"name": "scratch", "emptyDir": {}}]);
-    workers.start(2, &[operator, cache]);
+    workers.start(1, &[cache]);
+    // A pod that came during a pause is not a replacement that has come back.
+    workers.run("node update node2 --availability pause").exits(0);
+    workers.start(2, &[operator]);
     workers.lab.kubectl("create pdb cache --selector app=cache --min-available 1");
     let [cache, operator] = <[String; 2]>::try_from(workers.running_on("node2")).unwrap();
 
@@ -196,10 +199,12 @@ fn tolerated_cordon(workers: &Workers) {
         workers.run(&format!("{DRAIN} --timeout 5s")).exits(6).says(&format!("cannot evict pod default/{cache}"));
     let pods = workers.lab.api().items(&format!("{PODS}?labelSelector=app%3Doperator"));
     assert!(matches!(&pods[..], [pod] if name_of(pod) != operator && pod["spec"]["nodeName"] == "node2"), "{pods:?}");
-    held.says(&format!("stay there: default/{}", name_of(&pods[0])));
+    let returned = name_of(&pods[0]);
+    held.says(&format!("stay there: default/{returned}"));
     let events = workers.lab.api().items("/api/v1/namespaces/default/events?fieldSelector=reason%3DSuccessfulCreate");
     assert_eq!(events.iter().filter(|it| it["message"].as_str().unwrap().contains("operator-")).count(), 2);
 
     workers.lab.kubectl("delete pdb cache");
-    workers.run(&format!("{DRAIN} --timeout 20s")).exits(0).says("stay there: default/operator-");
+    workers.run(&format!("{DRAIN} --timeout 20s")).exits(0).says(&format!("stay there: default/{returned}"));
+    assert_eq!(workers.running_on("node2"), [returned]);
 }

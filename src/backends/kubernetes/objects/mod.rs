@@ -2,6 +2,7 @@
 //! changes are patches, so none is lost.
 
 pub(super) mod controller;
+pub(super) mod cordon;
 pub(super) mod node;
 pub(super) mod pod;
 pub(super) mod scheduling;
