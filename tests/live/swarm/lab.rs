@@ -18,8 +18,12 @@ impl Swarm {
     }
 
     pub fn up_in(sandbox: Sandbox, nodes: usize, managers: usize) -> Self {
-        let swarm = Self { sandbox };
+        // `tests/live/run` sets this for its pass on the newer Engine.
+        let root = std::env::var("DAYTWO_DOCKER_ROOT").unwrap_or_default();
+        let swarm = Self { sandbox: sandbox.with_env("DOCKER_ROOT", &root) };
         swarm.lab(&format!("up {nodes} {managers}"));
+        let version = swarm.docker(1, "version --format '{{.Server.Version}}'").exits(0).stdout;
+        assert!(version.starts_with(if root.is_empty() { "20.10." } else { "26." }), "{version}");
         swarm.await_managers(1, managers);
         swarm.connect(&[1]);
         swarm
