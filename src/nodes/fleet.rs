@@ -1,5 +1,7 @@
 //! Every node at one moment: what guards and planners decide on.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Node, Quorum, Role, System};
@@ -33,6 +35,32 @@ pub(crate) enum Raft {
 impl Fleet {
     /// Finds a node by ID, then by hostname, then by the start of its ID. `self` is the connected node.
     pub(crate) fn find(&self, name: &str) -> Result<&Node> {
+        self.find_among(self.nodes.iter(), name)
+    }
+
+    /// The named nodes, each once, in the order given.
+    pub(crate) fn find_all(&self, names: &[impl AsRef<str>]) -> Result<Vec<&Node>> {
+        if let [name] = names {
+            return Ok(vec![self.find(name.as_ref())?]);
+        }
+        // Each word that a name can be the start of, in order, so that no name has to look at every node.
+        let mut index = Vec::new();
+        for (place, node) in self.nodes.iter().enumerate() {
+            index.extend([(node.id.as_str(), place), (node.hostname.as_str(), place)]);
+            index.extend(self.is_local(node).then_some(("self", place)));
+        }
+        index.sort_unstable();
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        for name in names.iter().map(AsRef::as_ref) {
+            let onward = index.iter().skip(index.partition_point(|(word, _)| *word < name));
+            let places: BTreeSet<_> = onward.take_while(|(word, _)| word.starts_with(name)).map(|it| it.1).collect();
+            let node = self.find_among(places.iter().filter_map(|place| self.nodes.get(*place)), name)?;
+            found.extend(seen.insert(&node.id).then_some(node));
+        }
+        Ok(found)
+    }
+
+    fn find_among<'a>(&self, nodes: impl Iterator<Item = &'a Node> + Clone, name: &str) -> Result<&'a Node> {
         if name.trim().is_empty() {
             return Err(Error::usage("the node's name is empty").with_hint("`daytwo node ls` lists the nodes"));
         }
@@ -44,7 +72,7 @@ impl Fleet {
             &|node| node.id.starts_with(name) && !self.removed.iter().any(|removed| removed == name),
         ];
         for test in tests {
-            match self.nodes.iter().filter(|node| test(node)).collect::<Vec<_>>()[..] {
+            match nodes.clone().filter(|node| test(node)).collect::<Vec<_>>()[..] {
                 [] => {}
                 // Numbers are not abbreviated: `node rm 1` must never remove node 17.
                 [node] if node.id != name && node.hostname != name && is_number(name) && is_number(&node.id) => {}
@@ -68,19 +96,17 @@ impl Fleet {
 
     /// For a node that an earlier read showed.
     pub(crate) fn still_has(&self, id: &str) -> Result<&Node> {
-        self.with_id(id).ok_or_else(|| Error::not_found(format!("node {id} is no longer in the cluster")))
+        self.with_id(id).ok_or_else(|| gone(id))
+    }
+
+    pub(crate) fn still_has_all(&self, ids: &[impl AsRef<str>]) -> Result<Vec<&Node>> {
+        let by_id: HashMap<_, _> = self.nodes.iter().map(|node| (node.id.as_str(), node)).collect();
+        ids.iter().map(AsRef::as_ref).map(|id| by_id.get(id).copied().ok_or_else(|| gone(id))).collect()
     }
 
     /// The IDs of the named nodes, each once, in the order given.
     pub(crate) fn ids_of(&self, names: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        let mut ids = Vec::new();
-        for name in names {
-            let id = &self.find(name.as_ref())?.id;
-            if !ids.contains(id) {
-                ids.push(id.clone());
-            }
-        }
-        Ok(ids)
+        Ok(self.find_all(names)?.into_iter().map(|node| node.id.clone()).collect())
     }
 
     pub(crate) fn is_local(&self, node: &Node) -> bool {
@@ -106,6 +132,10 @@ impl Fleet {
     }
 }
 
+fn gone(id: &str) -> Error {
+    Error::not_found(format!("node {id} is no longer in the cluster"))
+}
+
 fn is_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -116,4 +146,26 @@ fn ambiguous(name: &str, candidates: &[&Node]) -> Error {
     let more = if candidates.len() > SHOWN { ", ..." } else { "" };
     Error::usage(format!("{name} could be any of {} nodes: {}{more}", candidates.len(), list(shown)))
         .with_hint("give the full ID")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::support::seeded(1000))]
+
+        #[test]
+        fn a_name_means_the_same_node_alone_and_among_others(
+            nodes in prop::collection::btree_map("[a1]{1,3}", "[a1]{0,2}", 1..6),
+            name in "[a1]{0,3}|self",
+        ) {
+            let nodes: Vec<_> = nodes.into_iter().map(|(id, hostname)| Node { id, hostname, ..Node::default() }).collect();
+            let fleet = Fleet { local: Some(nodes[0].id.clone()), nodes, removed: vec!["a".into()], ..Fleet::default() };
+            let alone = fleet.find(&name).map(|node| vec![node]).map_err(|error| error.to_string());
+            prop_assert_eq!(fleet.find_all(&[&name, &name]).map_err(|error| error.to_string()), alone);
+        }
+    }
 }

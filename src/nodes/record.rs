@@ -1,6 +1,6 @@
 //! The nodes in a state file, and how changes to them are simulated.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -171,21 +171,24 @@ impl NodeRecord {
         Ok(())
     }
 
-    /// Blacklists the node, orphans its unfinished tasks, and drops it.
-    pub(crate) fn remove_node(&mut self, node: &Node, now: Timestamp) {
+    /// Blacklists the nodes, orphans their unfinished tasks, and drops them.
+    pub(crate) fn remove_nodes(&mut self, leaving: &[&Node], now: Timestamp) {
         self.reserve_ids([]);
-        self.blacklist.push(Blacklisted {
+        self.blacklist.extend(leaving.iter().map(|node| Blacklisted {
             id: node.id.clone(),
             hostname: node.hostname.clone(),
             expiry: node.certificate.as_ref().map(|certificate| certificate.expiry),
             fingerprint: node.certificate.as_ref().map(|certificate| certificate.fingerprint.clone()),
-        });
+        }));
         self.blacklist
             .retain(|entry| entry.expiry.is_none_or(|expiry| expiry.after(DAY * BLACKLIST_GRACE_DAYS) >= now));
-        for task in self.tasks.iter_mut().filter(|task| task.is_on(node) && !task.state.is_finished()) {
-            task.state = TaskState::Orphaned;
+        let ids: HashSet<_> = leaving.iter().map(|node| &node.id).collect();
+        for task in self.tasks.iter_mut().filter(|task| !task.state.is_finished()) {
+            if task.node.as_ref().is_some_and(|id| ids.contains(id)) {
+                task.state = TaskState::Orphaned;
+            }
         }
-        self.nodes.retain(|other| other.id != node.id);
+        self.nodes.retain(|node| !ids.contains(&node.id));
     }
 
     /// Keeps one reachable leader while there is a majority, and none otherwise.

@@ -23,7 +23,7 @@ impl NodeSource for NodeRecord {
     }
 
     fn remove(&mut self, node: &Node, now: Timestamp) -> Result<Vec<String>> {
-        self.remove_node(node, now);
+        self.remove_nodes(&[node], now);
         Ok(Vec::new())
     }
 }

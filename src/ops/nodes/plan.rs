@@ -37,7 +37,10 @@ impl NodeSession {
         options: NodeChangeOptions,
     ) -> Result<Plan> {
         let after = match (self.is_connected(), tasks) {
-            (true, Tasks::Needed) => NodeRecord::copy_of(fleet.clone(), self.source().workload(&fleet)?),
+            (true, Tasks::Needed) => NodeRecord {
+                drains: self.state().fleet.drains.clone(),
+                ..NodeRecord::copy_of(fleet.clone(), self.source().workload(&fleet)?)
+            },
             (true, Tasks::Ignored) => NodeRecord::copy_of(fleet.clone(), Workload::default()),
             // They are in memory already, and go back only in `Plan::save`.
             (false, _) => std::mem::take(self.record("planning")?),
@@ -54,7 +57,9 @@ impl Plan {
     }
 
     pub(super) fn forecast_drain(&mut self, fleet: &Fleet, node: &Node) -> Result<Drain> {
-        let drain = Drain::forecast(fleet, &self.after.workload(fleet)?, node);
+        let workload = self.after.workload(fleet)?;
+        let mut drain = Drain::forecast(fleet, &workload, node);
+        drain.resume(&self.after.drains, fleet, &workload, node);
         for warning in drain.check(node)? {
             self.report.add_warning(warning);
         }
@@ -94,11 +99,21 @@ impl Plan {
     }
 
     pub(super) fn remove(&mut self, id: &str, force: bool) -> Result<()> {
-        let fleet = self.fleet();
-        let node = fleet.still_has(id)?;
-        guard::removal(&fleet, node, force).map_err(|refusal| refusal.to("remove", node.name()))?;
-        self.after.remove_node(node, self.now);
-        self.report.did(NodeAction::Remove, node, "");
+        self.remove_all(&[id], force)
+    }
+
+    pub(super) fn remove_all(&mut self, ids: &[impl AsRef<str>], force: bool) -> Result<()> {
+        let (fleet, mut left) = (self.fleet(), self.fleet());
+        let leaving = fleet.still_has_all(ids)?;
+        for node in &leaving {
+            guard::removal(&left, node, force).map_err(|refusal| refusal.to("remove", node.name()))?;
+            // The guard counts only managers, and dropping each worker would take a pass over all nodes.
+            if node.is_controller() {
+                left.nodes.retain(|other| other.id != node.id);
+            }
+            self.report.did(NodeAction::Remove, node, "");
+        }
+        self.after.remove_nodes(&leaving, self.now);
         Ok(())
     }
 

@@ -20,8 +20,8 @@ impl Cluster {
         let op = self.begin("node rm", BlockedBy::Removals, options.timeout);
         let mut nodes = op.open_nodes(options.dry_run)?;
         let fleet = nodes.observe()?;
-        let ids = fleet.ids_of(names)?;
-        let leaving: Vec<_> = ids.iter().filter_map(|id| fleet.with_id(id)).collect();
+        let leaving = fleet.find_all(names)?;
+        let ids: Vec<_> = leaving.iter().map(|node| node.id.clone()).collect();
         // A node's own refusal says more than the storage's, and needs no call to Ceph.
         for node in &leaving {
             guard::removal(&fleet, node, removal.force).map_err(|refusal| refusal.to("remove", node.name()))?;
@@ -29,7 +29,7 @@ impl Cluster {
         let mut nodes = nodes.check_storage(&op, &leaving, removal)?;
 
         let mut plan = nodes.plan(&op, fleet, Tasks::Ignored, options)?;
-        ids.iter().try_for_each(|id| plan.remove(id, removal.force))?;
+        plan.remove_all(&ids, removal.force)?;
         if options.dry_run {
             return plan.preview(&op, nodes);
         }

@@ -126,6 +126,14 @@ fn managers_stay_as_they_are_while_the_member_list_cannot_be_read() {
 }
 
 #[test]
+fn managers_that_could_each_be_removed_are_not_all_removed_together() {
+    let fake = kubernetes("PPw");
+    let remove = |names: &[&str]| kind(fake.cluster.remove_nodes(names, FORCE, OPTIONS));
+    assert_eq!((remove(&["n0", "n2", "n1"]), fake.writes().len()), (Some(ErrorKind::Refused), 0));
+    assert_eq!((remove(&["n2", "n1"]), fake.fleet().nodes.len()), (None, 1));
+}
+
+#[test]
 fn retiring_on_a_connected_cluster_needs_consent() {
     let fake = swarm("Mw");
     let unasked = fake.cluster.retire_node("n1", NodeRemoval::default(), NodeChangeOptions { yes: false, ..OPTIONS });
@@ -276,7 +284,8 @@ fn a_service_that_an_earlier_drain_stranded_still_keeps_the_node() {
     fake.world().record.placements.insert("web".into(), Placement::Only(["n1".into()].into()));
     let drain = NodeUpdate { availability: Some(Availability::Drain), wait: true, ..NodeUpdate::default() };
     assert_eq!([kind(fake.update("n1", &drain)), kind(fake.update("n1", &drain))], [Some(ErrorKind::Incomplete); 2]);
-    assert_eq!(kind(fake.retire("n1")), Some(ErrorKind::Refused));
+    let preview = fake.cluster.retire_node("n1", FORCE, NodeChangeOptions { dry_run: true, ..OPTIONS });
+    assert_eq!([kind(preview), kind(fake.retire("n1"))], [Some(ErrorKind::Refused); 2]);
 
     fake.world().record.tasks.clear();
     fake.world().demand = Ok(Demand::of(0));
@@ -306,7 +315,7 @@ fn a_removal_drops_blacklist_entries_more_than_a_week_past_their_expiry() {
     for (id, end) in [("old", Some(week_ago.before(Duration::from_secs(1)))), ("week", Some(week_ago)), ("ever", None)]
     {
         let certificate = end.map(|expiry| NodeCertificate { fingerprint: id.into(), expiry });
-        record.remove_node(&Node { id: id.into(), certificate, ..Node::default() }, now);
+        record.remove_nodes(&[&Node { id: id.into(), certificate, ..Node::default() }], now);
     }
     assert_eq!(record.blacklist.iter().map(|entry| entry.id.as_str()).collect::<Vec<_>>(), ["week", "ever"]);
 }

@@ -64,3 +64,16 @@ fn a_node_whose_osds_are_needed_stays_even_with_force() {
     assert_eq!(std::fs::read(sandbox.state_path()).unwrap(), before);
     sandbox.ok("node retire w3 --ignore-storage").says("Set w3 to drain").says("Removed w3");
 }
+
+#[test]
+fn several_nodes_go_in_the_order_given_each_once_and_with_their_own_tasks() {
+    let sandbox = Sandbox::with_inventory();
+    let hostnames = |list: &Value| json!(list.as_array().unwrap().iter().map(|it| &it["hostname"]).collect::<Vec<_>>());
+    let report = sandbox.json("node rm w4 w1 4 --force --ignore-storage");
+    assert_eq!(hostnames(&report["changes"]), json!(["w4", "w1"]));
+    assert_eq!(hostnames(&sandbox.json("node blacklist")["blacklist"]), json!(["w4", "w1"]));
+    assert_eq!(hostnames(&sandbox.json("node ls")["nodes"]), json!(["cp1", "w2", "w3"]));
+    let tasks = sandbox.json("node ps w1 w4")["tasks"].take();
+    let states: Vec<_> = tasks.as_array().unwrap().iter().map(|task| &task["state"]).collect();
+    assert_eq!(states, ["complete", "orphaned", "orphaned"]);
+}
