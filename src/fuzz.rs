@@ -65,7 +65,7 @@ fn use_state(state: &State) {
         crate::nodes::Workload { tasks: state.fleet.tasks.clone(), placements: state.fleet.placements.clone() };
     let mut recorded = state.clone();
     recorded.connections = Default::default();
-    let _ = (cluster.observe_storage(&recorded), crate::health::finding::in_fleet(&fleet));
+    let _ = (cluster.observe_storage(&recorded), crate::health::fleet::in_fleet(&fleet, false));
     for node in &fleet.nodes {
         let _ = (guard::demotion(&fleet, node), guard::promotion(&fleet, node), guard::removal(&fleet, node, true));
         let _ = (

@@ -1,21 +1,28 @@
 //! One HTTP request under a deadline: to the API server, to etcd, or to a health check.
 
+use std::borrow::Cow;
 use std::error::Error as StdError;
 use std::fmt::{self, Display};
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http::{HeaderMap, Method, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
-use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
+use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
-use hyper_util::client::legacy::connect::{HttpConnector, HttpInfo};
+use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
+use hyper_util::client::legacy::connect::{Connect, HttpConnector, HttpInfo};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
 use serde::de::DeserializeOwned;
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc2822;
 
+use super::proxy::Proxy;
+use crate::support::timestamp::Timestamp;
 use crate::support::{duration, url};
 use crate::{Error, Result};
 
@@ -24,11 +31,13 @@ const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 /// Far above any page of a list. It only stops a server that never ends its reply.
 const MAX_REPLY: usize = 256 << 20;
 
+/// Sends a request on a connection that it keeps or makes, of whichever kind.
+type Pool = Arc<dyn Fn(Request<Full<Bytes>>) -> legacy::ResponseFuture + Send + Sync>;
 type Cause = Box<dyn StdError + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct Http {
-    pool: legacy::Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    pool: Pool,
     headers: HeaderMap,
 }
 
@@ -45,6 +54,7 @@ pub(crate) struct Reply {
     pub(crate) status: StatusCode,
     /// The address that the URL's host resolved to.
     pub(crate) peer: Option<IpAddr>,
+    headers: HeaderMap,
     body: Bytes,
 }
 
@@ -59,6 +69,10 @@ pub(crate) enum TransportError {
 impl Http {
     /// `server_name` stands in for the URL's host in the TLS handshake.
     pub(crate) fn new(tls: ClientConfig, server_name: Option<ServerName<'static>>) -> Self {
+        Self::through(None, tls, server_name)
+    }
+
+    pub(crate) fn through(proxy: Option<Proxy>, tls: ClientConfig, server_name: Option<ServerName<'static>>) -> Self {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         // Otherwise the first request after a handshake can wait 40 ms for an acknowledgement.
@@ -68,8 +82,21 @@ impl Http {
         if let Some(name) = server_name {
             https = https.with_server_name_resolver(FixedServerNameResolver::new(name));
         }
-        let connector = https.enable_http1().wrap_connector(tcp);
-        let pool = legacy::Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector);
+        let https = https.enable_http1();
+        let pool = match proxy {
+            None => pool(https.wrap_connector(tcp)),
+            Some(Proxy::Http(proxy)) => {
+                let tunnel = Tunnel::new(proxy.uri().clone(), tcp);
+                pool(https.wrap_connector(proxy.basic_auth().cloned().into_iter().fold(tunnel, Tunnel::with_auth)))
+            }
+            Some(Proxy::Socks5(proxy)) => {
+                let socks = SocksV5::new(proxy.uri().clone(), tcp);
+                pool(https.wrap_connector(match proxy.raw_auth() {
+                    Some((user, password)) => socks.with_auth(user.into(), password.into()),
+                    None => socks,
+                }))
+            }
+        };
         Self { pool, headers: HeaderMap::new() }
     }
 
@@ -83,7 +110,7 @@ impl Http {
             let (head, body) = self.request(call).await?.into_parts();
             let body = Limited::new(body, MAX_REPLY).collect().await.map_err(TransportError::Broken)?;
             let peer = head.extensions.get::<HttpInfo>().map(|connection| connection.remote_addr().ip());
-            Ok(Reply { status: head.status, peer, body: body.to_bytes() })
+            Ok(Reply { status: head.status, peer, headers: head.headers, body: body.to_bytes() })
         };
         call.run(exchange, |reply| reply.status).await
     }
@@ -111,11 +138,16 @@ impl Http {
             .body(Full::from(call.body.clone()))
             .map_err(|cause| TransportError::NotSent(cause.into()))?;
         request.headers_mut().extend(self.headers.clone());
-        self.pool.request(request).await.map_err(|cause| match cause.is_connect() {
+        (self.pool)(request).await.map_err(|cause| match cause.is_connect() {
             true => TransportError::NotSent(cause.into()),
             false => TransportError::Broken(cause.into()),
         })
     }
+}
+
+fn pool(connector: impl Connect + Clone + Send + Sync + 'static) -> Pool {
+    let client = legacy::Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector);
+    Arc::new(move |request| client.request(request))
 }
 
 impl Call {
@@ -157,6 +189,21 @@ impl Reply {
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.body)
             .map_err(|cause| Error::failed(format!("its reply cannot be read: {cause}")).caused_by(cause))
+    }
+
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.body)
+    }
+
+    /// How long the server asks to be left alone.
+    pub(crate) fn retry_after(&self) -> Option<Duration> {
+        self.headers.get(header::RETRY_AFTER)?.to_str().ok()?.parse().ok().map(Duration::from_secs)
+    }
+
+    /// The server's own clock.
+    pub(crate) fn date(&self) -> Option<Timestamp> {
+        let date = OffsetDateTime::parse(self.headers.get(header::DATE)?.to_str().ok()?, &Rfc2822).ok()?;
+        Some(Timestamp::from_unix(date.unix_timestamp()))
     }
 }
 

@@ -7,6 +7,7 @@ mod http;
 pub(crate) mod kubernetes;
 pub(crate) mod local;
 pub(crate) mod pki;
+mod proxy;
 pub(crate) mod runtime;
 pub(crate) mod swarm;
 mod tls;

@@ -1,15 +1,21 @@
-//! etcd's members as their own answers show them, and which node each belongs to.
+//! etcd's members as their own answers show them.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
 
 use serde::Deserialize;
 
+use super::alarm::Alarm;
 use super::id::Id;
-use crate::nodes::{Address, Manager, Node, NodeStatus, Quorum, Reachability, Role};
-use crate::support::url::host_of;
+use crate::nodes::{Quorum, Reachability, System};
+use crate::support::text::{list, natural_order};
+use crate::{Error, ErrorKind};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
     pub(crate) cluster_id: Id,
     pub(crate) members: Vec<Member>,
+    pub(crate) alarms: BTreeSet<Alarm>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -20,7 +26,7 @@ pub(crate) struct Member {
     /// Empty until it has started.
     pub(crate) name: String,
     #[serde(rename = "peerURLs")]
-    peer_urls: Vec<String>,
+    pub(super) peer_urls: Vec<String>,
     #[serde(rename = "clientURLs")]
     pub(crate) client_urls: Vec<String>,
     #[serde(rename = "isLearner")]
@@ -28,10 +34,13 @@ pub(crate) struct Member {
     #[serde(skip)]
     pub(crate) leader: bool,
     #[serde(skip)]
-    reachability: Reachability,
+    pub(super) reachability: Reachability,
     /// Where it answered.
     #[serde(skip)]
     pub(crate) endpoint: Option<String>,
+    /// What that resolved to.
+    #[serde(skip)]
+    pub(super) ip: Option<IpAddr>,
 }
 
 /// What one member reports about itself.
@@ -44,8 +53,12 @@ pub(crate) struct MemberStatus {
     pub(crate) raft_term: Id,
     pub(crate) raft_index: Id,
     pub(crate) is_learner: bool,
+    /// The whole cluster's alarms are among them.
+    pub(crate) errors: Vec<String>,
     #[serde(skip)]
     pub(crate) endpoint: String,
+    #[serde(skip)]
+    pub(crate) ip: Option<IpAddr>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -85,47 +98,57 @@ impl Group {
             };
             member.leader = leader == Some(member.id) && member.is_reachable();
             member.endpoint = answer.map(|answer| answer.endpoint.clone());
+            member.ip = answer.and_then(|answer| answer.ip);
         }
-        Self { cluster_id, members }
+        let alarms = answers().flat_map(|answer| &answer.errors).filter_map(|error| Alarm::parse(error)).collect();
+        Self { cluster_id, members, alarms }
+    }
+
+    pub(crate) fn quorum(&self) -> Quorum {
+        Quorum::of(self.members.iter().filter(|member| !member.learner).map(Member::is_reachable))
     }
 
     pub(crate) fn has_majority(&self) -> bool {
-        Quorum::of(self.members.iter().filter(|member| !member.learner).map(Member::is_reachable)).holds()
+        self.quorum().holds()
+    }
+
+    pub(crate) fn takes_writes(&self) -> bool {
+        self.has_majority() && self.alarms.is_empty()
+    }
+
+    pub(crate) fn client_urls(&self) -> BTreeSet<String> {
+        self.members.iter().flat_map(|member| member.client_urls.clone()).collect()
+    }
+
+    pub(crate) fn members_by_name(&self) -> Vec<&Member> {
+        let mut members: Vec<_> = self.members.iter().collect();
+        members.sort_by(|a, b| natural_order(&a.name, &b.name));
+        members
+    }
+
+    /// `cp1 leader, cp2 reachable, cp3 unreachable`.
+    pub(crate) fn describe_members(&self) -> String {
+        list(self.members_by_name().iter().map(|member| format!("{} {}", member.name_or_id(), member.state())))
+    }
+
+    /// Without a majority no API server works, so that is the cause of its `failure`, and the thing to mend.
+    pub(crate) fn explain(&self, failure: Error) -> Error {
+        if self.has_majority() || failure.kind() != ErrorKind::Failed {
+            return failure;
+        }
+        let system = System::Kubernetes;
+        failure
+            .and(format_args!("{}: {}", self.quorum().describe_loss(system), self.describe_members()))
+            .with_hint(system.how_to_regain_majority())
+    }
+
+    /// A member that has since been removed has only its ID.
+    pub(crate) fn name_of(&self, id: Id) -> String {
+        self.members.iter().find(|member| member.id == id).map_or(id.to_string(), Member::name_or_id)
     }
 
     pub(crate) fn leader(&self) -> Option<&Member> {
         self.members.iter().find(|member| member.leader)
-    }
-
-    /// No two members share a peer URL, so its address names a node's member.
-    pub(crate) fn member_of(&self, node: &Node) -> Option<&Member> {
-        let address = &node.manager.as_ref()?.address;
-        self.members.iter().find(|member| member.address() == *address)
-    }
-
-    /// Gives each node its member, and adds a node for each member that is left over.
-    pub(crate) fn assign_to(&self, nodes: &mut Vec<Node>) {
-        let tests: [fn(&Member, &Node) -> bool; 3] = [
-            |member, node| member.name == node.hostname && member.is_at(node),
-            // A member keeps its name when its host is renamed, so the address says more.
-            // A worker may have been given the address of a member that is long dead.
-            |member, node| node.role == Role::Manager && member.is_at(node),
-            |member, node| member.name == node.hostname,
-        ];
-        // Of two members with one name, the one that answers is the node's present one.
-        let mut unassigned: Vec<_> = self.members.iter().collect();
-        unassigned.sort_by_key(|member| !member.is_reachable());
-        for belongs in tests {
-            unassigned.retain(|member| {
-                let mut fitting = nodes.iter_mut().filter(|node| belongs(member, node));
-                match (fitting.next(), fitting.next()) {
-                    (Some(node), None) if node.manager.is_none() => node.manager = Some(member.as_manager()),
-                    _ => return true,
-                }
-                false
-            });
-        }
-        nodes.extend(unassigned.into_iter().map(Member::as_node));
     }
 }
 
@@ -138,38 +161,21 @@ impl Member {
         if self.name.is_empty() { self.id.to_string() } else { self.name.clone() }
     }
 
+    pub(crate) fn state(&self) -> &'static str {
+        match self.reachability {
+            _ if self.leader => "leader",
+            Reachability::Reachable if self.learner => "learner",
+            Reachability::Reachable => "reachable",
+            Reachability::Unreachable if self.endpoint.is_some() => "cut off",
+            Reachability::Unreachable => "unreachable",
+            Reachability::Unknown => "without a leader",
+        }
+    }
+
     /// Where its peers reach it, as `HOST:PORT`.
     pub(crate) fn address(&self) -> String {
         let url = self.peer_urls.first().map_or("", String::as_str);
         url.split_once("://").map_or(url, |(_, address)| address).into()
-    }
-
-    fn is_at(&self, node: &Node) -> bool {
-        self.hosts().any(|host| node.addresses.contains(&host))
-    }
-
-    fn hosts(&self) -> impl Iterator<Item = Address> {
-        self.peer_urls.iter().filter_map(|url| host_of(url)?.parse().ok())
-    }
-
-    fn as_manager(&self) -> Manager {
-        Manager { leader: self.leader, reachability: self.reachability, address: self.address(), learner: self.learner }
-    }
-
-    fn as_node(&self) -> Node {
-        Node {
-            id: self.id.to_string(),
-            hostname: self.name.clone(),
-            role: Role::Manager,
-            desired_role: Role::Manager,
-            status: if self.endpoint.is_some() { NodeStatus::Ready } else { NodeStatus::Down },
-            addresses: self.hosts().collect(),
-            // etcd keeps no versions, and nothing of a member changes that an update could overwrite.
-            version: "0".into(),
-            manager: Some(self.as_manager()),
-            member_only: true,
-            ..Node::default()
-        }
     }
 }
 
@@ -196,15 +202,6 @@ mod tests {
         group.members.iter().map(|member| member.reachability).collect()
     }
 
-    fn node(name: &str, role: Role, address: &str) -> Node {
-        Node { hostname: name.into(), role, addresses: vec![address.parse().unwrap()], ..Node::default() }
-    }
-
-    fn assigned(members: Vec<Member>, mut nodes: Vec<Node>) -> Vec<(String, Option<String>)> {
-        Group::new(Id(7), members, &[]).assign_to(&mut nodes);
-        nodes.into_iter().map(|node| (node.name().into(), node.manager.map(|manager| manager.address))).collect()
-    }
-
     #[test]
     fn the_gateway_s_answers_are_read_with_all_64_bits() {
         let listing = include_str!("../../tests/fixtures/kubernetes/etcd-member-list.gateway.json");
@@ -222,7 +219,7 @@ mod tests {
     fn a_member_that_answers_but_is_cut_off_from_the_leader_is_unreachable() {
         let group = three(&[answer(1, 2, 4), answer(2, 2, 4), answer(3, 0, 9)]);
         assert_eq!(reachability(&group), [Reachable, Reachable, Unreachable]);
-        assert_eq!(group.leader().unwrap().name, "cp2");
+        assert_eq!(group.describe_members(), "cp1 reachable, cp2 leader, cp3 cut off");
     }
 
     #[test]
@@ -232,34 +229,17 @@ mod tests {
     }
 
     #[test]
+    fn an_alarm_that_every_member_reports_counts_once_and_stops_writes() {
+        let alarmed = |id| MemberStatus { errors: vec!["memberID:2 alarm:NOSPACE ".into()], ..answer(id, 1, 4) };
+        let group = three(&[alarmed(1), alarmed(2), alarmed(3)]);
+        assert_eq!(group.alarms.iter().map(|alarm| group.name_of(alarm.member)).collect::<Vec<_>>(), ["cp2"]);
+        assert!(group.has_majority() && !group.takes_writes());
+        assert!(three(&[answer(1, 1, 4), answer(2, 1, 4)]).takes_writes());
+    }
+
+    #[test]
     fn an_answer_from_another_etcd_does_not_count() {
         let stranger = MemberStatus { header: Header { cluster_id: Id(8), member_id: Id(2) }, ..answer(2, 2, 9) };
         assert!(!three(&[answer(1, 1, 4), stranger]).has_majority());
-    }
-
-    #[test]
-    fn a_member_belongs_to_the_node_with_its_name_or_to_the_control_plane_node_at_its_address() {
-        let members = vec![member(1, "cp1", "10.9.0.1"), member(2, "etcd-b", "10.0.0.2")];
-        let nodes = vec![node("cp1", Role::Manager, "10.0.0.1"), node("cp2", Role::Manager, "10.0.0.2")];
-        let expected = [("cp1".into(), Some("10.9.0.1:2380".into())), ("cp2".into(), Some("10.0.0.2:2380".into()))];
-        assert_eq!(assigned(members, nodes), expected);
-    }
-
-    #[test]
-    fn a_renamed_host_s_member_is_not_given_to_the_node_that_took_its_name() {
-        let nodes = vec![node("cp1", Role::Worker, "10.0.0.7"), node("renamed", Role::Manager, "10.0.0.1")];
-        let expected = [("cp1".into(), None), ("renamed".into(), Some("10.0.0.1:2380".into()))];
-        assert_eq!(assigned(vec![member(1, "cp1", "10.0.0.1")], nodes), expected);
-    }
-
-    #[test]
-    fn a_member_with_no_node_is_listed_by_itself() {
-        let members = vec![member(0xa1, "cp1", "10.0.0.8"), member(2, "cp1", "10.0.0.1"), member(0xb2, "", "10.0.0.5")];
-        let nodes = vec![node("cp1", Role::Manager, "10.0.0.1"), node("w1", Role::Worker, "10.0.0.5")];
-        let expected = [("cp1", Some("10.0.0.1")), ("w1", None), ("cp1", Some("10.0.0.8")), ("b2", Some("10.0.0.5"))];
-        assert_eq!(
-            assigned(members, nodes),
-            expected.map(|(name, host)| (name.into(), host.map(|it| format!("{it}:2380"))))
-        );
     }
 }

@@ -27,13 +27,13 @@ impl MemberState {
     pub(crate) fn of(controller: &Node, fleet: &Fleet) -> Self {
         let serves = match fleet.raft {
             Raft::Known => controller.is_reachable_voter(),
-            Raft::External | Raft::Unreadable(_) => controller.status == NodeStatus::Ready,
+            Raft::OnHosts | Raft::External | Raft::Unreadable(_) => controller.status == NodeStatus::Ready,
         };
         let is_learner = controller.manager.as_ref().is_some_and(|manager| manager.learner);
         match serves {
-            true if !controller.member_only => Self::Serving,
-            // An etcd member runs before its node is registered.
-            true => Self::Joining,
+            // An etcd member runs before its node is registered, and long before that is ready.
+            true if controller.member_only || controller.status != NodeStatus::Ready => Self::Joining,
+            true => Self::Serving,
             false if controller.is_voter() => Self::Dead,
             false if is_learner || controller.membership == Membership::Pending => Self::Joining,
             false if controller.status == NodeStatus::Down => Self::Dead,

@@ -3,10 +3,9 @@
 use serde::Serialize;
 
 use crate::Error;
-use crate::nodes::{Fleet, Membership, Node, NodeStatus, Quorum, Raft, Role, System};
 use crate::storage::health::{HealthLevel, StorageHealth};
 use crate::support::severity::Severity;
-use crate::support::text::{count, list, shell_word};
+use crate::support::text::list;
 
 /// How many names a finding lists.
 const NAMES_SHOWN: usize = 10;
@@ -40,6 +39,8 @@ pub enum Area {
     Storage,
     /// The PKI directory.
     Certificates,
+    /// Kubernetes's API servers, scheduler and controller manager.
+    Components,
 }
 
 crate::support::text::display_as_serialized!(Area);
@@ -57,72 +58,6 @@ impl Finding {
     pub(crate) fn failed_check(area: Area, error: &Error) -> Self {
         Self { hint: error.hint().map(Into::into), ..Self::new(Severity::Critical, area, error.message()) }
     }
-}
-
-pub(crate) fn in_fleet(fleet: &Fleet) -> Vec<Finding> {
-    let (mut findings, system) = (Vec::new(), fleet.system);
-    if let Raft::Unreadable(cause) = &fleet.raft {
-        let message = format!("cannot list the {}s: {cause}", system.member());
-        findings.push(Finding::new(Severity::Critical, Area::Quorum, message));
-    }
-    let expects_quorum = system != System::HandRun || fleet.nodes.iter().any(Node::is_voter);
-    if let Some(quorum) = fleet.quorum().filter(|quorum| expects_quorum && !quorum.holds()) {
-        let message = format!("{} has no majority: {}", system.group(), quorum.describe(system));
-        let hint = format!("bring the unreachable {}s back", system.member());
-        findings.push(Finding::new(Severity::Critical, Area::Quorum, message).with_hint(hint));
-    }
-    findings.extend(fleet.nodes.iter().filter_map(|node| in_member(fleet, node)));
-    for (status, word) in [(NodeStatus::Down, "down"), (NodeStatus::Unknown, "with unknown status")] {
-        let joined = fleet.nodes.iter().filter(|node| !node.member_only && node.membership == Membership::Accepted);
-        let names: Vec<_> = joined.filter(|node| node.status == status).map(Node::name).collect();
-        if !names.is_empty() {
-            let message = format!("{} {word}: {}", count(names.len(), "node"), some_of(&names));
-            findings.push(Finding::new(Severity::Warning, Area::Nodes, message));
-        }
-    }
-    findings
-}
-
-fn in_member(fleet: &Fleet, node: &Node) -> Option<Finding> {
-    let (name, is_kubernetes) = (node.name(), fleet.system == System::Kubernetes);
-    let word = if node.member_only { shell_word(&node.id) } else { fleet.argument_for(node) };
-    let (retire, demote) = (format!("`daytwo node retire {word}`"), format!("`daytwo node demote {word}`"));
-    let (problem, hint) = match fleet.unfinished_role(node) {
-        _ if node.member_only => {
-            ("is an etcd member with no Kubernetes node", format!("unless it is joining, remove it with {retire}"))
-        }
-        Some(Role::Worker) => ("is only partly demoted", format!("finish the demotion with {demote}")),
-        Some(Role::Manager) if node.is_voter() && is_kubernetes => {
-            ("has a voting etcd member, but no control-plane label", format!("restore the label, or run {demote}"))
-        }
-        Some(Role::Manager) if node.is_voter() => (
-            "votes in the raft group, but its role is still worker",
-            format!("wait for its promotion to finish, or run {demote}"),
-        ),
-        Some(Role::Manager) if node.manager.is_some() => (
-            if is_kubernetes { "is an etcd learner, so it has no vote" } else { "is a learner, so it has no vote" },
-            format!("finish the join with `daytwo ha enable`, or undo it with {retire}"),
-        ),
-        Some(Role::Manager) if is_kubernetes => {
-            ("is a control-plane node with no etcd member", format!("unless it is joining, remove it with {retire}"))
-        }
-        Some(Role::Manager) => {
-            ("is a manager, but has not joined the raft group", format!("start it, or run {retire}"))
-        }
-        None if node.is_voter() && !node.is_reachable_voter() => (
-            if is_kubernetes { "has an unreachable etcd member" } else { "is unreachable" },
-            // Without a majority no member can be removed.
-            match fleet.quorum().is_some_and(Quorum::holds) {
-                true => format!(
-                    "bring it back, or run {retire} and then `daytwo ha enable{}`",
-                    fleet.system.ha_enable_flags()
-                ),
-                false => "bring it back; it cannot be replaced while there is no majority".into(),
-            },
-        ),
-        None => return None,
-    };
-    Some(Finding::new(Severity::Warning, Area::Quorum, format!("{name} {problem}")).with_hint(hint))
 }
 
 pub(crate) fn in_storage(seen: &StorageHealth) -> Vec<Finding> {
@@ -171,7 +106,7 @@ fn severity_of(level: HealthLevel) -> Severity {
     }
 }
 
-fn some_of(names: &[impl std::fmt::Display]) -> String {
+pub(super) fn some_of(names: &[impl std::fmt::Display]) -> String {
     let shown = list(names.iter().take(NAMES_SHOWN));
     match names.len().saturating_sub(NAMES_SHOWN) {
         0 => shown,

@@ -28,7 +28,10 @@ pub(crate) enum Raft {
     Known,
     /// Its member list could not be read, for this reason.
     Unreadable(String),
-    /// It runs outside the cluster, and daytwo never changes it.
+    /// It runs outside the cluster, but on its hosts, as Kubespray's etcd does. Its members are the nodes that have a
+    /// `manager`, whatever their roles.
+    OnHosts,
+    /// It runs on other hosts, and daytwo never changes it.
     External,
 }
 
@@ -115,16 +118,31 @@ impl Fleet {
 
     /// `None` when the group cannot be read, or is external.
     pub(crate) fn quorum(&self) -> Option<Quorum> {
-        (self.raft == Raft::Known).then(|| Quorum::among(&self.nodes))
+        matches!(self.raft, Raft::Known | Raft::OnHosts).then(|| Quorum::among(&self.nodes))
     }
 
     /// The role that a node was asked to take and has not reached, if any.
     pub(crate) fn unfinished_role(&self, node: &Node) -> Option<Role> {
         let reached = match node.desired_role {
             Role::Manager => node.role == Role::Manager && (node.is_voter() || self.raft != Raft::Known),
-            Role::Worker => !node.is_controller(),
+            Role::Worker => !node.is_controller() || self.keeps_member_of(node),
         };
         (!reached).then_some(node.desired_role)
+    }
+
+    /// Whether a node's member, if it has one, is meant to stay.
+    pub(crate) fn keeps_member_of(&self, node: &Node) -> bool {
+        node.desired_role == Role::Manager || (node.role == Role::Worker && self.raft != Raft::Known)
+    }
+
+    /// kubeadm's own etcd, where each API server uses only its own node's member.
+    pub(crate) fn has_stacked_etcd(&self) -> bool {
+        self.system == System::Kubernetes && self.raft == Raft::Known
+    }
+
+    /// On a stacked etcd an API server lives as long as its member, with or without the node's label.
+    pub(crate) fn may_serve_the_api(&self, node: &Node) -> bool {
+        !node.member_only && if self.has_stacked_etcd() { node.manager.is_some() } else { node.role == Role::Manager }
     }
 
     pub(crate) fn sort(&mut self) {

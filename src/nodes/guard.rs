@@ -1,6 +1,8 @@
 //! What may be done to a node. Each refusal carries the numbers behind it.
 
+use super::control_plane::{ControlPlane, Lease, Loopback, Readiness};
 use super::{Fleet, Node, NodeStatus, Quorum, Raft, Role, System};
+use crate::certs::pod::Component;
 use crate::support::text::list;
 use crate::{Error, Result};
 
@@ -26,6 +28,10 @@ enum Reason {
     NotReady(NodeStatus),
     NoPromotionInPlace,
     ServesUs,
+    /// How each of the others is.
+    LastApiServer(Vec<String>),
+    LastCopy(Component),
+    HoldsVirtualAddress,
     StillAManager {
         word: String,
     },
@@ -52,9 +58,9 @@ pub(crate) fn promotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
 
 pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     let others = || fleet.nodes.iter().filter(|other| other.id != node.id);
-    let stays = |other: &&Node| other.desired_role == Role::Manager;
+    let stays = |other: &&Node| fleet.keeps_member_of(other);
     // An etcd member with no node serves no API, so it does not make up for the last control-plane node.
-    let managers = || others().filter(stays).filter(|other| other.role == Role::Manager && !other.member_only);
+    let managers = || others().filter(|other| other.keeps_control_plane());
     if managers().next().is_none() {
         return refuse(fleet, Reason::LastManager);
     }
@@ -83,11 +89,40 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     }
 }
 
+/// Whether the Kubernetes API goes on without the API server of `node`, for daytwo and for everyone else.
+pub(crate) fn api_service(fleet: &Fleet, control_plane: &ControlPlane, node: &Node) -> Result<(), Refusal> {
+    if !fleet.may_serve_the_api(node) {
+        return Ok(());
+    }
+    let name = &node.hostname;
+    let is_ours = fleet.is_local(node) || control_plane.loopback == Some(Loopback::OwnHost(name.clone()));
+    if is_ours && node.manager.is_some() {
+        return refuse(fleet, Reason::ServesUs);
+    }
+    let others = || fleet.nodes.iter().filter(|other| other.id != node.id && other.keeps_control_plane());
+    if others().all(|other| control_plane.readiness_of(other) != Readiness::Ready) {
+        let states = others().map(|other| format!("{}: {}", other.name(), control_plane.readiness_of(other)));
+        return refuse(fleet, Reason::LastApiServer(states.collect()));
+    }
+    // They work through their own node's API server.
+    for (component, elected) in control_plane.elected() {
+        if elected.is_ready_on(node) && !others().any(|other| elected.is_ready_on(other)) {
+            return refuse(fleet, Reason::LastCopy(component));
+        }
+    }
+    if control_plane.virtual_address == Lease::HeldOn(name.clone()) {
+        return refuse(fleet, Reason::HoldsVirtualAddress);
+    }
+    Ok(())
+}
+
 pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Refusal> {
     let word = || fleet.argument_for(node);
     match &fleet.raft {
         Raft::Unreadable(cause) if node.is_controller() => return refuse(fleet, Reason::MembersUnknown(cause.clone())),
-        Raft::External if node.is_controller() => return refuse(fleet, Reason::StillAManager { word: word() }),
+        Raft::External | Raft::OnHosts if node.is_controller() => {
+            return refuse(fleet, Reason::StillAManager { word: word() });
+        }
         _ if node.manager.is_some() => return refuse(fleet, Reason::StillAManager { word: word() }),
         _ => {}
     }
@@ -122,7 +157,7 @@ impl Refusal {
     /// The error for trying to `verb` the node called `name`.
     pub(crate) fn to(self, verb: &str, name: &str) -> Error {
         let system = self.system;
-        let (manager, member, group) = (system.manager(), system.member(), system.group());
+        let (manager, group) = (system.manager(), system.group());
         let (cause, hint) = match &self.reason {
             Reason::LastManager => (
                 format!("it is the last {manager} that can serve the cluster"),
@@ -134,12 +169,9 @@ impl Refusal {
             ),
             Reason::MembersUnknown(cause) => (
                 format!("the members of {group} cannot be read: {cause}"),
-                "fix that first; workers can still be changed".into(),
+                "until then, only workers can be changed".into(),
             ),
-            Reason::NoMajority(now) => (
-                format!("{group} has no majority ({})", now.describe(system)),
-                format!("bring {member}s back first; `daytwo node ls` shows which are unreachable"),
-            ),
+            Reason::NoMajority(now) => (now.describe_loss(system), system.how_to_regain_majority()),
             Reason::WouldLoseMajority { after, unreachable } => (
                 format!("{group} would lose its majority ({})", after.describe(system)),
                 match unreachable.is_empty() {
@@ -158,6 +190,18 @@ impl Refusal {
             Reason::ServesUs => (
                 "daytwo talks to its API server, which would stop with its etcd member".into(),
                 "connect through the load balancer, or to another control-plane node".into(),
+            ),
+            Reason::LastApiServer(others) => (
+                format!("no other API server is ready ({})", others.join("; ")),
+                "bring one back first; daytwo asks each at its own address, so it needs a route there".into(),
+            ),
+            Reason::LastCopy(component) => (
+                format!("it runs the only {component} that is ready"),
+                "bring another back first; `daytwo status` says where it is missing".into(),
+            ),
+            Reason::HoldsVirtualAddress => (
+                "its kube-vip holds the cluster's virtual address, and could keep it after its API server stops".into(),
+                format!("stop kube-vip on {name} first, so that the address moves"),
             ),
             Reason::StillAManager { word } => (
                 format!("it is a {manager}, and not even --force removes one"),

@@ -4,7 +4,7 @@ use super::{Fleet, Node, NodeStatus, Role};
 
 /// The voter that should lead once `leaving` has gone. One whose node is ready comes first.
 pub(crate) fn next_leader<'a>(fleet: &'a Fleet, leaving: &Node) -> Option<&'a Node> {
-    let staying = fleet.nodes.iter().filter(|node| node.id != leaving.id && node.desired_role == Role::Manager);
+    let staying = fleet.nodes.iter().filter(|node| node.id != leaving.id && fleet.keeps_member_of(node));
     staying
         .filter(|node| node.is_reachable_voter())
         .min_by_key(|node| (node.member_only, node.status != NodeStatus::Ready))

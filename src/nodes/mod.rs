@@ -2,6 +2,7 @@
 
 pub(crate) mod api;
 pub(crate) mod connection;
+pub(crate) mod control_plane;
 pub(crate) mod drain;
 pub(crate) mod filter;
 mod fleet;
@@ -17,6 +18,7 @@ pub(crate) mod stability;
 mod system;
 mod task;
 pub(crate) mod update;
+pub(crate) mod warning;
 
 pub(crate) use self::fleet::{Fleet, Raft};
 pub(crate) use self::node::{

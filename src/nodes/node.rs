@@ -62,6 +62,12 @@ pub struct Node {
     pub(crate) hardware: Option<Hardware>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) certificate: Option<NodeCertificate>,
+    /// The Cluster API Machine that owns it, as `NAME` or `NAME in NAMESPACE`.
+    #[serde(skip)]
+    pub(crate) machine: Option<String>,
+    /// What the cluster says of why it is not ready.
+    #[serde(skip)]
+    pub(crate) trouble: Option<String>,
 }
 
 impl Node {

@@ -63,6 +63,11 @@ impl Quorum {
         };
         format!("{} of {} reachable, {margin}", self.reachable, count(self.members, system.member()))
     }
+
+    /// For one that does not hold.
+    pub(crate) fn describe_loss(self, system: System) -> String {
+        format!("{} has no majority ({})", system.group(), self.describe(system))
+    }
 }
 
 impl fmt::Display for Quorum {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::drain::Goals;
 use super::{
-    Address, Fleet, Manager, Membership, Node, NodeStatus, Placement, Quorum, Raft, Reachability, Role, Spec, System,
-    Task, TaskState, Workload,
+    Address, Availability, Fleet, Manager, Membership, Node, NodeStatus, Placement, Quorum, Raft, Reachability, Role,
+    Spec, System, Task, TaskState, Workload,
 };
 use crate::support::duration::DAY;
 use crate::support::timestamp::Timestamp;
@@ -109,6 +109,7 @@ impl NodeRecord {
 
     pub(crate) fn set_spec(&mut self, seen: &Node, spec: &Spec) -> Result<()> {
         let raft = self.raft.clone();
+        let loses_its_api_server = self.system == System::Kubernetes && raft == Raft::Known && seen.is_controller();
         self.change(seen, |node| {
             if spec.role == Role::Worker {
                 (node.role, node.manager) = (Role::Worker, None);
@@ -116,6 +117,9 @@ impl NodeRecord {
                 join(node, &raft);
             }
             (node.desired_role, node.availability, node.labels) = (spec.role, spec.availability, spec.labels.clone());
+            if spec.role == Role::Worker && loses_its_api_server && node.availability == Availability::Active {
+                node.availability = Availability::Pause;
+            }
         })?;
         // An etcd member with no node is gone once it has been removed from etcd.
         self.nodes.retain(|node| !node.member_only || node.manager.is_some());

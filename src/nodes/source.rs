@@ -1,5 +1,6 @@
 //! What the node and HA operations need of a backend. A backend decides nothing: the guards ran before.
 
+use super::control_plane::ControlPlane;
 use super::{Demand, Fleet, Node, Spec, Task, Workload};
 use crate::Result;
 use crate::support::timestamp::Timestamp;
@@ -10,6 +11,11 @@ use crate::support::timestamp::Timestamp;
 pub(crate) trait NodeSource {
     /// Reads every node afresh.
     fn observe(&mut self) -> Result<Fleet>;
+
+    /// What serves the API and schedules, where that is not the members themselves.
+    fn control_plane(&mut self, _fleet: &Fleet) -> Result<Option<ControlPlane>> {
+        Ok(None)
+    }
 
     /// The tasks of one node, finished ones included.
     fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>>;

@@ -37,6 +37,18 @@ impl System {
         if self == Self::Kubernetes { "etcd" } else { "the raft group" }
     }
 
+    /// Nothing else works without one, not even removing a member.
+    pub(crate) fn how_to_regain_majority(self) -> String {
+        let advice = format!("bring the unreachable {}s back", self.member());
+        match self {
+            Self::HandRun => advice,
+            Self::Swarm => {
+                format!("{advice}; if they are lost, run `docker swarm init --force-new-cluster` on one that is left")
+            }
+            Self::Kubernetes => format!("{advice}; if they are lost, follow \"A lost majority\" in docs/kubernetes.md"),
+        }
+    }
+
     /// What to call a node that has this role.
     pub(crate) fn role(self, role: Role) -> &'static str {
         if role == Role::Manager { self.manager() } else { "worker" }

@@ -1,5 +1,7 @@
 //! Parts of URLs.
 
+use std::net::IpAddr;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Everything but RFC 3986's unreserved characters.
@@ -8,6 +10,10 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 /// The host of a URL, without the brackets of an IPv6 address.
 pub(crate) fn host_of(url: &str) -> Option<String> {
     Some(url.parse::<http::Uri>().ok()?.host()?.trim_matches(['[', ']']).into())
+}
+
+pub(crate) fn is_loopback(url: &str) -> bool {
+    host_of(url).is_some_and(|host| host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()))
 }
 
 /// Text as one segment of a path or one value of a query.

@@ -1,6 +1,5 @@
 //! etcd's JSON gateway, over mutual TLS.
 
-use std::path::Path;
 use std::time::Duration;
 
 use base64::Engine;
@@ -12,14 +11,13 @@ use serde_json::{Value, json};
 use crate::backends::http::{Call, Http, Reply, outcome_unknown};
 use crate::backends::tls::{self, Identity, Trust};
 use crate::etcd::{Id, Member, MemberStatus};
+use crate::nodes::connection::kubernetes::EtcdFiles;
 use crate::{Error, Result};
 
 /// A member that takes longer to report its status counts as unreachable.
 const READ_DEADLINE: Duration = Duration::from_secs(3);
 /// etcd itself gives up on a proposal after 7 s.
 const WRITE_DEADLINE: Duration = Duration::from_secs(10);
-/// In order of preference. A node whose etcd is external has only the second.
-const CLIENTS: [&str; 2] = ["etcd/healthcheck-client", "apiserver-etcd-client"];
 
 pub(super) struct Gateway(Http);
 
@@ -39,17 +37,15 @@ struct Refusal {
 }
 
 impl Gateway {
-    pub(super) fn new(cert_dir: &Path) -> Result<Self> {
-        let file = |name: &str, extension| cert_dir.join(format!("{name}.{extension}"));
-        let client = CLIENTS.into_iter().find(|name| file(name, "key").exists()).unwrap_or(CLIENTS[0]);
-        let trust = Trust::ca_file(&file("etcd/ca", "crt"))?;
-        let identity = Identity::from_files(&file(client, "crt"), &file(client, "key"))?;
+    pub(super) fn new(files: &EtcdFiles) -> Result<Self> {
+        let (trust, identity) = (Trust::ca_file(&files.ca)?, Identity::from_files(&files.certificate, &files.key)?);
         Ok(Self(Http::new(tls::client_config(trust, Some(identity))?, None)))
     }
 
     pub(super) async fn status(&self, endpoint: &str) -> Result<MemberStatus> {
-        let answer = self.read(endpoint, "maintenance/status", json!({})).await?;
-        Ok(MemberStatus { endpoint: endpoint.into(), ..answer })
+        let reply = self.fetch(endpoint, "maintenance/status", json!({})).await?;
+        let answer = reply.parse().map_err(|error| error.about(endpoint))?;
+        Ok(MemberStatus { endpoint: endpoint.into(), ip: reply.peer, ..answer })
     }
 
     pub(super) async fn members(&self, endpoint: &str) -> Result<Vec<Member>> {
@@ -94,8 +90,12 @@ impl Gateway {
     }
 
     async fn read<T: DeserializeOwned>(&self, endpoint: &str, path: &str, request: Value) -> Result<T> {
+        self.fetch(endpoint, path, request).await?.parse().map_err(|error| error.about(endpoint))
+    }
+
+    async fn fetch(&self, endpoint: &str, path: &str, request: Value) -> Result<Reply> {
         match self.0.fetch(&call(endpoint, path, &request, READ_DEADLINE)).await {
-            Ok(reply) if reply.status.is_success() => reply.parse(),
+            Ok(reply) if reply.status.is_success() => Ok(reply),
             Ok(reply) => Err(Error::failed(Refusal::in_reply(&reply).message)),
             Err(cause) => Err(Error::failed(cause.to_string()).caused_by(cause)),
         }

@@ -4,25 +4,51 @@ mod gateway;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
+use std::fs::File;
 
 use futures_util::future::join_all;
 
 use self::gateway::Gateway;
 pub(crate) use self::gateway::Proposal;
 use crate::etcd::{Group, Member, MemberStatus};
-use crate::nodes::connection::kubernetes::EtcdConnection;
+use crate::nodes::connection::kubernetes::{EtcdConnection, EtcdFiles};
 use crate::{Error, Result};
+
+/// In order of preference. A node whose etcd is external has only the second.
+const CLIENTS: [&str; 2] = ["etcd/healthcheck-client", "apiserver-etcd-client"];
 
 pub(crate) struct Etcd {
     connection: EtcdConnection,
-    gateway: OnceCell<Result<Gateway>>,
+    external_files: RefCell<Option<EtcdFiles>>,
+    gateway: OnceCell<Gateway>,
     /// The members' client URLs at the last survey. They still work when the first endpoint has been removed.
     last_seen: RefCell<BTreeSet<String>>,
 }
 
 impl Etcd {
     pub(crate) fn new(connection: EtcdConnection) -> Self {
-        Self { connection, gateway: OnceCell::new(), last_seen: RefCell::default() }
+        let external_files = connection.external_files.clone().into();
+        Self { connection, external_files, gateway: OnceCell::new(), last_seen: RefCell::default() }
+    }
+
+    /// They are used where the PKI directory has none.
+    pub(crate) fn offer(&self, files: Option<EtcdFiles>) {
+        self.external_files.replace(files);
+    }
+
+    pub(crate) fn external_files(&self) -> Option<EtcdFiles> {
+        self.external_files.borrow().clone()
+    }
+
+    /// Whether this connection was made without the files to ask etcd with, as on a workstation, and still is.
+    pub(crate) fn never_had_files(&self) -> bool {
+        self.connection.cluster_id.is_none() && !are_readable(&self.files())
+    }
+
+    /// Where to look when the API server cannot say.
+    pub(crate) fn remembered_endpoints(&self) -> BTreeSet<String> {
+        let last_seen = self.last_seen.borrow();
+        self.connection.endpoints.iter().chain(&self.connection.member_urls).chain(&*last_seen).cloned().collect()
     }
 
     /// Those of `--etcd-endpoints`.
@@ -47,8 +73,9 @@ impl Etcd {
             members.iter().filter(|member| answers.iter().all(|answer| answer.header.member_id != member.id));
         let untried = unanswered.flat_map(urls).filter(|url| !endpoints.contains(url)).collect();
         answers.extend(statuses(gateway, &untried).await.0);
-        self.last_seen.replace(members.iter().flat_map(urls).collect());
-        Ok(Group::new(cluster_id, members, &answers))
+        let group = Group::new(cluster_id, members, &answers);
+        self.last_seen.replace(group.client_urls());
+        Ok(group)
     }
 
     pub(crate) async fn propose(&self, to: &Member, proposal: Proposal) -> Result<()> {
@@ -77,8 +104,27 @@ impl Etcd {
     }
 
     fn gateway(&self) -> Result<&Gateway> {
-        self.gateway.get_or_init(|| Gateway::new(&self.connection.cert_dir)).as_ref().map_err(Clone::clone)
+        match self.gateway.get() {
+            Some(gateway) => Ok(gateway),
+            None => Gateway::new(&self.files()).map(|gateway| self.gateway.get_or_init(|| gateway)),
+        }
     }
+
+    /// The first set that can be read, or else the one for an error to name.
+    fn files(&self) -> EtcdFiles {
+        let file = |name: &str, extension| self.connection.cert_dir.join(format!("{name}.{extension}"));
+        let [usual, other] = CLIENTS.map(|name| EtcdFiles {
+            ca: file("etcd/ca", "crt"),
+            certificate: file(name, "crt"),
+            key: file(name, "key"),
+        });
+        [usual.clone(), other].into_iter().chain(self.external_files()).find(are_readable).unwrap_or(usual)
+    }
+}
+
+/// Anything but a regular file could block its opening.
+fn are_readable(files: &EtcdFiles) -> bool {
+    [&files.ca, &files.certificate, &files.key].into_iter().all(|path| path.is_file() && File::open(path).is_ok())
 }
 
 async fn statuses(gateway: &Gateway, endpoints: &BTreeSet<String>) -> (Vec<MemberStatus>, Vec<Error>) {

@@ -1,6 +1,7 @@
 //! Where a Kubernetes cluster's etcd is, as the API server tells it.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -10,19 +11,29 @@ use super::objects::pod::pods_in;
 use crate::Result;
 use crate::etcd::parse_endpoint;
 use crate::nodes::Labels;
+use crate::nodes::connection::kubernetes::EtcdFiles;
 use crate::support::document;
 
 const CLIENT_URLS: &str = "kubeadm.kubernetes.io/etcd.advertise-client-urls";
 
 pub(super) enum EtcdLocation {
-    At(BTreeSet<String>),
-    /// kubeadm's configuration names an external etcd.
-    External,
+    Stacked(BTreeSet<String>),
+    /// kubeadm's configuration names an external etcd, and the files with which the API servers sign in to it.
+    External(BTreeSet<String>, Option<EtcdFiles>),
     /// Nothing in the cluster says.
     Unknown,
 }
 
-/// `endpoints` are the configured ones. With none, the etcd pods name them.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ExternalEtcd {
+    endpoints: Option<Vec<String>>,
+    ca_file: Option<PathBuf>,
+    cert_file: Option<PathBuf>,
+    key_file: Option<PathBuf>,
+}
+
+/// `endpoints` are the configured ones. With none, the etcd pods or kubeadm's configuration name them.
 pub(super) async fn locate(api: &Api, mut endpoints: BTreeSet<String>) -> Result<EtcdLocation> {
     if endpoints.is_empty() {
         let query = Query::all(pods_in("kube-system")).labelled("component=etcd").cached().metadata_only();
@@ -31,17 +42,23 @@ pub(super) async fn locate(api: &Api, mut endpoints: BTreeSet<String>) -> Result
         endpoints.extend(urls.flat_map(|urls| urls.split(',')).filter_map(|url| parse_endpoint(url).ok()));
         // kubeadm writes that annotation only on a stacked etcd.
         if !endpoints.is_empty() {
-            return Ok(EtcdLocation::At(endpoints));
+            return Ok(EtcdLocation::Stacked(endpoints));
         }
     }
-    Ok(match is_external(api).await? {
-        true => EtcdLocation::External,
-        false if endpoints.is_empty() => EtcdLocation::Unknown,
-        false => EtcdLocation::At(endpoints),
+    Ok(match external_etcd(api).await? {
+        Some(ExternalEtcd { endpoints: named, ca_file, cert_file, key_file }) => {
+            if endpoints.is_empty() {
+                endpoints.extend(named.iter().flatten().filter_map(|url| parse_endpoint(url).ok()));
+            }
+            let files = || Some(EtcdFiles { ca: ca_file?, certificate: cert_file?, key: key_file? });
+            EtcdLocation::External(endpoints, files())
+        }
+        None if endpoints.is_empty() => EtcdLocation::Unknown,
+        None => EtcdLocation::Stacked(endpoints),
     })
 }
 
-async fn is_external(api: &Api) -> Result<bool> {
+async fn external_etcd(api: &Api) -> Result<Option<ExternalEtcd>> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct ConfigMap {
@@ -55,11 +72,11 @@ async fn is_external(api: &Api) -> Result<bool> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct EtcdSettings {
-        external: Option<serde::de::IgnoredAny>,
+        external: Option<ExternalEtcd>,
     }
     let map: Option<ConfigMap> = api.get_cached("/api/v1/namespaces/kube-system/configmaps/kubeadm-config").await?;
-    let Some(text) = map.and_then(|mut map| map.data.remove("ClusterConfiguration")) else { return Ok(false) };
+    let Some(text) = map.and_then(|mut map| map.data.remove("ClusterConfiguration")) else { return Ok(None) };
     let configuration: ClusterConfiguration =
         document::from_yaml(&text).map_err(|error| error.about("the ConfigMap kubeadm-config"))?;
-    Ok(configuration.etcd.external.is_some())
+    Ok(configuration.etcd.external)
 }

@@ -34,7 +34,9 @@ impl EtcdControlPlane for Kubernetes {
     fn remove_role_labels(&mut self, node: &Node) -> Result<()> {
         let path = path_of(&node.hostname);
         match self.api.run(self.api.get::<NodeObject>(&path))?.filter(|object| object.metadata.uid == node.id) {
-            Some(object) => self.api.write::<Object>(&path, Change::Merge(object.patch_to_worker())).map(drop),
+            Some(object) => {
+                self.api.write::<Object>(&path, Change::Merge(object.patch_to_worker(self.is_stacked))).map(drop)
+            }
             None => Ok(()),
         }
     }

@@ -1,10 +1,13 @@
 //! A Kubernetes cluster: its nodes and pods, the etcd behind it, and Rook inside it.
 
+mod checkup;
 mod client;
+mod control_plane;
 mod demand;
 mod discovery;
 mod drain;
 mod etcd_location;
+mod lease;
 mod membership;
 mod objects;
 mod observe;
@@ -13,6 +16,7 @@ mod source;
 
 use std::path::PathBuf;
 
+pub(crate) use self::checkup::{Checkup, EtcdCheck};
 use self::client::Api;
 pub(crate) use self::client::find_kubeconfigs;
 pub(crate) use self::objects::node::parse_nodes;
@@ -20,22 +24,28 @@ use self::source::Kubernetes;
 use crate::Result;
 use crate::nodes::NodeSource;
 use crate::nodes::connection::kubernetes::{ApiConnection, EtcdConnection, KubernetesConnection};
+use crate::support::environment::Environment;
 
 pub(crate) fn open(connection: &KubernetesConnection) -> Result<Box<dyn NodeSource>> {
     Ok(Box::new(Kubernetes::open(connection)?))
 }
 
 /// Finds which context is meant, and which cluster answers there.
-pub(crate) fn identify_api(kubeconfigs: Vec<PathBuf>, context: Option<&str>) -> Result<ApiConnection> {
-    Api::identify(kubeconfigs, context)
+pub(crate) fn identify_api(
+    kubeconfigs: Vec<PathBuf>,
+    context: Option<&str>,
+    environment: &Environment,
+) -> Result<ApiConnection> {
+    Api::identify(kubeconfigs, context, environment)
 }
 
 /// Adds the ID and the members of the etcd that holds this cluster's data, if it answers.
 pub(crate) fn identify_etcd(connection: &KubernetesConnection) -> Result<EtcdConnection> {
-    let mut etcd = connection.etcd.clone();
-    if let Ok(group) = Kubernetes::open(connection)?.etcd_group() {
+    let (mut etcd, kubernetes) = (connection.etcd.clone(), Kubernetes::open(connection)?);
+    if let Ok(group) = kubernetes.etcd_group() {
         etcd.cluster_id = Some(group.cluster_id.to_string());
-        etcd.member_urls = group.members.into_iter().flat_map(|member| member.client_urls).collect();
+        etcd.member_urls = group.client_urls();
+        etcd.external_files = kubernetes.etcd.external_files();
     }
     Ok(etcd)
 }

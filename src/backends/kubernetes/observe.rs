@@ -9,101 +9,114 @@ use super::client::Query;
 use super::etcd_location::{self, EtcdLocation};
 use super::objects::node::{NODES, NodeObject, Taint};
 use super::source::Kubernetes;
-use crate::etcd::Group;
+use crate::etcd::{Group, mark_hosts_of};
 use crate::nodes::{Address, Fleet, Node, Raft, Role, System};
 use crate::support::url::host_of;
 use crate::{Error, Result};
 
 /// The cluster at one moment.
 pub(super) struct View {
-    pub(super) fleet: Fleet,
-    /// Empty unless etcd's members could be read.
-    pub(super) group: Group,
+    pub(super) fleet: Result<Fleet>,
+    /// `None` where nothing says where etcd is, as in a hosted cluster.
+    pub(super) etcd: Option<Result<Group>>,
     /// By node ID.
     pub(super) taints: HashMap<String, Vec<Taint>>,
 }
 
-enum Survey {
-    Members(Group),
-    External,
-    NotFound,
-    Failed(Error),
+/// What etcd says of itself.
+struct Survey {
+    group: Option<Result<Group>>,
+    /// The endpoints of an external one.
+    external: Option<BTreeSet<String>>,
 }
 
 impl Kubernetes {
+    /// Each of the two parts is read even when the other cannot be.
     pub(super) fn view(&self) -> Result<View> {
-        let (objects, survey) = self.api.run(self.read())?;
+        let (objects, mut survey) = self.api.run(async { Ok(self.read().await) })?;
+        let tainted = objects.iter().flatten().filter(|object| !object.taints().is_empty());
+        let taints = tainted.map(|object| (object.metadata.uid.clone(), object.taints().to_vec())).collect();
+        let fleet = objects.map(|objects| self.join(objects, &mut survey));
+        Ok(View { fleet, etcd: survey.group, taints })
+    }
+
+    fn join(&self, objects: Vec<NodeObject>, survey: &mut Survey) -> Fleet {
         let leaving: HashSet<_> =
             objects.iter().filter(|object| object.is_being_demoted()).map(|it| it.metadata.uid.clone()).collect();
-        let tainted = objects.iter().filter(|object| !object.taints().is_empty());
-        let taints = tainted.map(|object| (object.metadata.uid.clone(), object.taints().to_vec())).collect();
         let mut nodes: Vec<_> = objects.into_iter().map(NodeObject::into_node).collect();
-        let (raft, group) = match survey {
-            Survey::Members(group) => (Raft::Known, group),
-            Survey::Failed(error) => (Raft::Unreadable(self.with_whole_reconnect(&error)), Group::default()),
-            Survey::NotFound if nodes.iter().any(Node::is_controller) => {
-                (Raft::Unreadable(self.etcd_not_found().to_string()), Group::default())
-            }
-            // A hosted cluster shows neither its control plane nor its etcd.
-            Survey::NotFound | Survey::External => (Raft::External, Group::default()),
-        };
-        group.assign_to(&mut nodes);
-        // A join adds the member before the label.
-        for node in nodes.iter_mut().filter(|node| node.manager.is_some() && !leaving.contains(&node.id)) {
-            node.desired_role = Role::Manager;
+        // A hosted cluster shows neither its control plane nor its etcd.
+        if survey.group.is_none() && survey.external.is_none() && nodes.iter().any(Node::is_controller) {
+            survey.group = Some(Err(self.etcd_not_found()));
         }
+        let raft = match (&survey.group, &survey.external) {
+            (Some(Ok(group)), None) => {
+                group.assign_to(&mut nodes);
+                // A join adds the member before the label.
+                for node in nodes.iter_mut().filter(|node| node.manager.is_some() && !leaving.contains(&node.id)) {
+                    node.desired_role = Role::Manager;
+                }
+                Raft::Known
+            }
+            (Some(Ok(group)), Some(_)) if group.assign_external_to(&mut nodes) => Raft::OnHosts,
+            (Some(Err(error)), external) if external.as_ref().is_none_or(|urls| mark_hosts_of(urls, &mut nodes)) => {
+                Raft::Unreadable(error.message().into())
+            }
+            _ => Raft::External,
+        };
         let local = self.answering_node(&nodes);
         let mut fleet = Fleet { nodes, local, system: System::Kubernetes, raft, ..Fleet::default() };
         fleet.sort();
-        Ok(View { fleet, group, taints })
+        fleet
     }
 
     /// etcd alone. After a first view it needs no API server.
     pub(super) fn etcd_group(&self) -> Result<Group> {
         self.api.run(async {
-            if let Ok(group) = self.etcd.survey(BTreeSet::new(), Some(self.api.cluster_id())).await {
+            if let Ok(group) = self.ask_etcd(BTreeSet::new()).await {
                 return Ok(group);
             }
-            match self.survey(self.locate_etcd().await).await {
-                Survey::Members(group) => Ok(group),
-                Survey::Failed(error) => Err(error),
-                Survey::External | Survey::NotFound => Err(self.etcd_not_found()),
-            }
+            self.survey(self.locate_etcd().await).await.group.unwrap_or_else(|| Err(self.etcd_not_found()))
         })
     }
 
-    /// Reads the nodes and etcd side by side.
-    async fn read(&self) -> Result<(Vec<NodeObject>, Survey)> {
-        let location = match self.locate_etcd().await {
-            Err(error) if self.api.is_unreachable() => return Err(error),
-            location => location,
+    async fn read(&self) -> (Result<Vec<NodeObject>>, Survey) {
+        let failure = match self.locate_etcd().await {
+            Ok(location) => return self.read_side_by_side(Ok(location)).await,
+            Err(error) if self.api.is_unreachable() => error,
+            Err(error) => match self.read_side_by_side(Err(error)).await {
+                (Err(error), _) => error,
+                listed => return listed,
+            },
         };
-        let survey = self.survey(location);
+        let remembered = self.etcd.remembered_endpoints();
+        let group = if remembered.is_empty() { None } else { Some(self.ask_etcd(remembered).await) };
+        (Err(failure), Survey { group, external: None })
+    }
+
+    async fn read_side_by_side(&self, location: Result<EtcdLocation>) -> (Result<Vec<NodeObject>>, Survey) {
         // Without a majority in etcd, the API server would hold the listing until its deadline.
-        let (listing, survey) = match select(pin!(self.nodes(Query::all(NODES))), pin!(survey)).await {
+        let (listing, survey) = match select(pin!(self.nodes(Query::all(NODES))), pin!(self.survey(location))).await {
             Either::Left((listing, survey)) => (Some(listing), survey.await),
             Either::Right((survey, _)) if survey.lacks_majority() => (None, survey),
             Either::Right((survey, listing)) => (Some(listing.await), survey),
         };
         match listing {
-            Some(listing) if listing.is_ok() || !survey.lacks_majority() => Ok((listing?, survey)),
+            Some(listing) if listing.is_ok() || !survey.lacks_majority() => (listing, survey),
             // Nothing can be written now, so what the API server remembers is as good as it gets.
-            _ => Ok((self.nodes(Query::all(NODES).cached()).await?, survey)),
+            _ => (self.nodes(Query::all(NODES).cached()).await, survey),
         }
     }
 
     async fn nodes(&self, query: Query) -> Result<Vec<NodeObject>> {
-        self.api.check_identity(&format!("run `{}`", self.reconnect)).await?;
+        self.api.check_identity(&format!("run `{}`", self.connection.reconnect_command())).await?;
         self.api.list(&query).await
     }
 
     fn etcd_not_found(&self) -> Error {
-        Error::failed(format!("no etcd pod was found; run `{} --etcd-endpoints URLS`", self.reconnect))
-    }
-
-    /// etcd's side does not know the kubeconfig, so the command that it suggests lacks the flags.
-    fn with_whole_reconnect(&self, error: &Error) -> String {
-        error.message().replace("`daytwo connect kubernetes --replace`", &format!("`{}`", self.reconnect))
+        Error::failed(format!(
+            "no etcd pod was found; run `{} --etcd-endpoints URLS`",
+            self.connection.reconnect_command()
+        ))
     }
 
     async fn locate_etcd(&self) -> Result<EtcdLocation> {
@@ -112,15 +125,31 @@ impl Kubernetes {
 
     async fn survey(&self, location: Result<EtcdLocation>) -> Survey {
         match location {
-            Ok(EtcdLocation::At(endpoints)) => self
-                .etcd
-                .survey(endpoints, Some(self.api.cluster_id()))
-                .await
-                .map_or_else(Survey::Failed, Survey::Members),
-            Ok(EtcdLocation::External) => Survey::External,
-            Ok(EtcdLocation::Unknown) => Survey::NotFound,
-            Err(error) => Survey::Failed(error),
+            Ok(EtcdLocation::Stacked(endpoints)) => {
+                Survey { group: Some(self.ask_etcd(endpoints).await), external: None }
+            }
+            Ok(EtcdLocation::External(endpoints, files)) => {
+                self.etcd.offer(files);
+                let group = if endpoints.is_empty() { None } else { Some(self.ask_etcd(endpoints.clone()).await) };
+                Survey { group, external: Some(endpoints) }
+            }
+            Ok(EtcdLocation::Unknown) => Survey { group: None, external: None },
+            Err(error) => Survey { group: Some(Err(error)), external: None },
         }
+    }
+
+    /// etcd's side does not know the kubeconfig, so the commands that mend a failure are added here.
+    async fn ask_etcd(&self, endpoints: BTreeSet<String>) -> Result<Group> {
+        self.etcd.survey(endpoints, Some(self.api.cluster_id())).await.map_err(|error| {
+            let message = match self.etcd.never_had_files() {
+                true => format!("{error}; {}", self.connection.how_to_get_etcd_files(self.etcd.external_files())),
+                false => error.message().replace(
+                    "`daytwo connect kubernetes --replace`",
+                    &format!("`{}`", self.connection.reconnect_command()),
+                ),
+            };
+            Error::new(error.kind(), message).caused_by(error)
+        })
     }
 
     /// The control-plane node that the kubeconfig's server leads to, be it through a name in DNS.
@@ -136,6 +165,6 @@ impl Kubernetes {
 
 impl Survey {
     fn lacks_majority(&self) -> bool {
-        matches!(self, Self::Members(group) if !group.has_majority())
+        matches!(&self.group, Some(Ok(group)) if !group.has_majority())
     }
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::client::{Api, Change, absent_if_not_found};
+use super::control_plane;
 use super::demand::Controllers;
 use super::drain::{self, Evictor};
 use super::objects::Object;
@@ -13,6 +14,7 @@ use super::objects::node::{Taint, patch_to_spec, path_of};
 use crate::backends::etcd::Etcd;
 use crate::etcd::Group;
 use crate::nodes::connection::kubernetes::KubernetesConnection;
+use crate::nodes::control_plane::ControlPlane;
 use crate::nodes::{Demand, EtcdControlPlane, Eviction, Fleet, Node, NodeSource, Role, Spec, Task, Workload};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -22,8 +24,9 @@ pub(super) struct Kubernetes {
     pub(super) api: Api,
     /// As last read: the members that a call to etcd goes by.
     pub(super) group: Group,
-    /// The command that makes this connection anew.
-    pub(super) reconnect: String,
+    /// As last read: whether each API server depends on its own node's member.
+    pub(super) is_stacked: bool,
+    pub(super) connection: KubernetesConnection,
     /// As last observed. The node model has no place for them.
     taints: HashMap<String, Vec<Taint>>,
     controllers: Controllers,
@@ -36,7 +39,8 @@ impl Kubernetes {
             api: Api::open(&connection.api)?,
             etcd: Etcd::new(connection.etcd.clone()),
             group: Group::default(),
-            reconnect: connection.reconnect_command(),
+            is_stacked: false,
+            connection: connection.clone(),
             taints: HashMap::new(),
             controllers: Controllers::default(),
             evictor: Evictor::default(),
@@ -55,20 +59,26 @@ impl Kubernetes {
             allowed: bool,
         }
         let question = json!({"spec": {"resourceAttributes": {"verb": "patch", "resource": "nodes"}}});
-        let reply =
-            self.api.attempt("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", Change::Create(question))?;
-        if !reply.status.is_success() {
-            return Err(self.api.refusal(&reply));
-        }
-        Ok(reply.parse::<Review>()?.status.allowed)
+        let review: Review = self.api.review("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", question)?;
+        Ok(review.status.allowed)
     }
 }
 
 impl NodeSource for Kubernetes {
     fn observe(&mut self) -> Result<Fleet> {
         let view = self.view()?;
-        (self.group, self.taints) = (view.group, view.taints);
-        Ok(view.fleet)
+        let group = view.etcd.and_then(Result::ok);
+        let fleet = view.fleet.map_err(|error| match &group {
+            Some(group) => group.explain(error),
+            None => error,
+        })?;
+        (self.group, self.taints) = (group.unwrap_or_default(), view.taints);
+        self.is_stacked = fleet.has_stacked_etcd();
+        Ok(fleet)
+    }
+
+    fn control_plane(&mut self, fleet: &Fleet) -> Result<Option<ControlPlane>> {
+        control_plane::observe(&self.api, fleet).map(Some)
     }
 
     fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>> {

@@ -94,7 +94,7 @@ pub(super) fn member_status(nodes: &NodeList, node: &Node) -> String {
         None if is_kubernetes => match nodes.raft {
             Raft::Known => "Missing".into(),
             Raft::Unreadable(_) => "Unknown".into(),
-            Raft::External => "External".into(),
+            Raft::OnHosts | Raft::External => "External".into(),
         },
         None if unfinished == Some(Role::Manager) => return "Promoting (not in raft)".into(),
         None => "Manager".into(),

@@ -13,6 +13,7 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
     for (area, has_figures) in [
         (Area::Nodes, report.nodes.is_some()),
         (Area::Quorum, report.quorum.is_some()),
+        (Area::Components, report.components.is_some()),
         (Area::Storage, report.ceph.is_some()),
         (Area::Certificates, report.certificates.is_some()),
     ] {
@@ -31,6 +32,13 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
         gauge("daytwo_quorum_reachable", "Voting members that are reachable.", &[], quorum.reachable() as u64);
         let tolerated = quorum.failures_tolerated() as u64;
         gauge("daytwo_quorum_failures_tolerated", "Further failures that the quorum tolerates.", &[], tolerated);
+    }
+    if let Some(etcd) = &report.etcd {
+        gauge("daytwo_etcd_alarms", "Alarms that etcd has raised.", &[], etcd.alarms.len() as u64);
+    }
+    if let Some(components) = report.components.as_ref().filter(|components| !components.api_servers.is_empty()) {
+        gauge("daytwo_api_servers", "Control-plane nodes.", &[], components.api_servers.len() as u64);
+        gauge("daytwo_api_servers_ready", "API servers that are ready.", &[], components.ready_api_servers() as u64);
     }
     if let Some(ceph) = &report.ceph {
         let health = &ceph.health;

@@ -1,8 +1,9 @@
 //! The status as one screen.
 
 use crate::cli::output::{Table, Text};
+use crate::health::components::Components;
 use crate::support::duration;
-use crate::support::text::list;
+use crate::support::text::{count, list};
 use crate::{Area, CephStatus, CertificateReport, Severity, StatusReport};
 
 /// The columns before a row's details: `Certificates`, `critical`, and the gap after each.
@@ -13,24 +14,27 @@ pub(super) fn write(report: &StatusReport, out: &mut Text) {
     out.blank();
     let nodes =
         report.nodes.map(|nodes| format!("{} of {} ready ({})", nodes.ready, nodes.total, report.origin.source));
+    let quorum = report.quorum.map(|quorum| quorum.describe(report.system));
     let mut table = Table::headless();
     for (area, name, details) in [
         (Area::Nodes, "Nodes", Vec::from_iter(nodes)),
-        (Area::Quorum, "Quorum", report.quorum.iter().map(|quorum| quorum.describe(report.system)).collect()),
+        (Area::Quorum, "Quorum", quorum.into_iter().chain(report.etcd.as_ref().map(|it| it.summary.clone())).collect()),
+        (Area::Components, "Components", report.components.as_ref().map(component_lines).unwrap_or_default()),
         (Area::Storage, "Storage", report.ceph.as_ref().map(storage_lines).unwrap_or_default()),
         (Area::Certificates, "Certificates", report.certificates.as_ref().map(certificate_lines).unwrap_or_default()),
     ] {
         let status = report.status_of(area);
-        let (tone, level, details) = match report.not_checked.iter().find(|part| part.area == area) {
-            Some(part) => (Severity::Ok, "-".into(), vec![format!("not checked: {}", part.reason)]),
-            None if details.is_empty() && status > Severity::Ok => {
-                (status, status.to_string(), vec!["see below".into()])
-            }
-            None => (status, status.to_string(), details),
+        let skipped = report.not_checked.iter().filter(|part| part.area == area);
+        let skipped: Vec<_> = skipped.map(|part| format!("not checked: {}", part.reason)).collect();
+        let (level, mut details) = match details.is_empty() {
+            true if status > Severity::Ok => (status.to_string(), vec!["see below".into()]),
+            true => ("-".into(), details),
+            false => (status.to_string(), details),
         };
+        details.extend(skipped);
         let mut lines = details.iter().flat_map(|detail| out.wrap_cell(detail, DETAILS_INDENT));
         if let Some(first) = lines.next() {
-            table.toned_row(tone, [name, &level, &first]);
+            table.toned_row(status, [name, &level, &first]);
         }
         lines.for_each(|line| table.row(["", "", &line]));
     }
@@ -47,6 +51,14 @@ pub(super) fn write(report: &StatusReport, out: &mut Text) {
         let verb = if healed.dry_run { "Would delete" } else { "Deleted" };
         out.line(format_args!("{verb} stuck pods: {}", list(&healed.pods)));
     }
+}
+
+fn component_lines(components: &Components) -> Vec<String> {
+    let (all, ready) = (components.api_servers.len(), components.ready_api_servers());
+    let servers = (all > 0).then(|| format!("{ready} of {} ready", count(all, "API server")));
+    let leaders = [("scheduler", &components.scheduler), ("controller manager", &components.controller_manager)];
+    let leaders = list(leaders.iter().filter_map(|(name, node)| Some(format!("{name} on {}", node.as_ref()?))));
+    servers.into_iter().chain(Some(leaders).filter(|line| !line.is_empty())).collect()
 }
 
 fn storage_lines(ceph: &CephStatus) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! How a Kubernetes cluster is reached.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,23 @@ pub(crate) struct KubernetesConnection {
 impl KubernetesConnection {
     /// The command that makes this connection anew. Without its flags it would take whatever kubectl now uses.
     pub(crate) fn reconnect_command(&self) -> String {
+        self.reconnect_command_for(&self.etcd.cert_dir)
+    }
+
+    /// For a machine that has none of etcd's files. An external etcd has its own.
+    pub(crate) fn how_to_get_etcd_files(&self, external: Option<EtcdFiles>) -> String {
+        const WANTED: &str = "etcd/ca.crt, etcd/healthcheck-client.crt and etcd/healthcheck-client.key";
+        let what = match external {
+            None => format!("{WANTED} from a control-plane node's PKI directory into a directory DIR"),
+            Some(EtcdFiles { ca, certificate, key }) => {
+                let [ca, certificate, key] = [&ca, &certificate, &key].map(|path| path.display());
+                format!("{ca}, {certificate} and {key} from a control-plane node into a directory DIR, as {WANTED}")
+            }
+        };
+        format!("copy {what}, and run `{}`", self.reconnect_command_for("DIR".as_ref()))
+    }
+
+    fn reconnect_command_for(&self, cert_dir: &Path) -> String {
         let (variable, kubeconfig) = match &self.api.kubeconfigs[..] {
             [only] => (String::new(), path_flag("--kubeconfig", only)),
             several => {
@@ -24,7 +41,7 @@ impl KubernetesConnection {
                 (format!("KUBECONFIG={} ", shell_word(&paths.join(":"))), String::new())
             }
         };
-        let (context, cert_dir) = (shell_word(&self.api.context), path_flag("--cert-dir", &self.etcd.cert_dir));
+        let (context, cert_dir) = (shell_word(&self.api.context), path_flag("--cert-dir", cert_dir));
         let endpoints = match &self.etcd.endpoints[..] {
             [] => String::new(),
             urls => format!(" --etcd-endpoints {}", shell_word(&urls.join(","))),
@@ -42,6 +59,9 @@ pub(crate) struct ApiConnection {
     pub(crate) context: String,
     /// The UID of the `kube-system` namespace, which lasts as long as the cluster.
     pub(crate) cluster_id: String,
+    /// What `HTTPS_PROXY` was, if the server answered through it. Never with a password.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) proxy: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +73,19 @@ pub(crate) struct EtcdConnection {
     pub(crate) endpoints: Vec<String>,
     /// In hexadecimal. `None` when etcd did not answer at `connect`.
     pub(crate) cluster_id: Option<String>,
-    /// Where the members listened at `connect`. Kept for finding etcd while the API server is down.
+    /// Where the members listened at `connect` or the last `status`, for finding etcd while the API server is down.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) member_urls: BTreeSet<String>,
+    /// Those that kubeadm's configuration named for an external etcd, kept for the same reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) external_files: Option<EtcdFiles>,
+}
+
+/// What a client of etcd needs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct EtcdFiles {
+    pub(crate) ca: PathBuf,
+    pub(crate) certificate: PathBuf,
+    pub(crate) key: PathBuf,
 }

@@ -5,7 +5,7 @@ pub(crate) mod swarm;
 
 use serde::{Deserialize, Serialize};
 
-use self::kubernetes::KubernetesConnection;
+use self::kubernetes::{ApiConnection, KubernetesConnection};
 use self::swarm::SwarmConnection;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,15 +16,13 @@ pub(crate) enum NodeConnection {
 }
 
 impl NodeConnection {
-    /// Whether both reach the same cluster in the same way. Its members may have changed in between.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        let lasting = |connection: &Self| {
-            let mut connection = connection.clone();
-            if let Self::Kubernetes(kubernetes) = &mut connection {
-                kubernetes.etcd.member_urls.clear();
-            }
-            connection
-        };
-        lasting(self) == lasting(other)
+    /// Whether `newer` reaches the same cluster in the same way. Its members may have changed in between, and its etcd
+    /// may not have answered before.
+    pub(crate) fn is_like(&self, newer: &Self) -> bool {
+        let (Self::Kubernetes(this), Self::Kubernetes(newer)) = (self, newer) else { return self == newer };
+        let (etcd, newer_etcd) = (&this.etcd, &newer.etcd);
+        ApiConnection { proxy: newer.api.proxy.clone(), ..this.api.clone() } == newer.api
+            && (&etcd.cert_dir, &etcd.endpoints) == (&newer_etcd.cert_dir, &newer_etcd.endpoints)
+            && (etcd.cluster_id.is_none() || etcd.cluster_id == newer_etcd.cluster_id)
     }
 }

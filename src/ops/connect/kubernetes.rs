@@ -37,7 +37,7 @@ impl Cluster {
             None => kubernetes::find_kubeconfigs(&self.environment, &cert_dir)?,
         };
         let mut connection = KubernetesConnection {
-            api: kubernetes::identify_api(kubeconfigs, target.context.as_deref())?,
+            api: kubernetes::identify_api(kubeconfigs, target.context.as_deref(), &self.environment)?,
             etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, ..EtcdConnection::default() },
         };
         connection.etcd = kubernetes::identify_etcd(&connection)?;
@@ -75,7 +75,7 @@ impl Cluster {
             Some(NodeConnection::Kubernetes(connection)) => Ok(connection.api.clone()),
             _ => {
                 let kubeconfigs = kubernetes::find_kubeconfigs(&self.environment, &self.pki_dir(None, state)?)?;
-                kubernetes::identify_api(kubeconfigs, None)
+                kubernetes::identify_api(kubeconfigs, None, &self.environment)
             }
         }
     }

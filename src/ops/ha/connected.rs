@@ -87,6 +87,11 @@ fn joining(fleet: &Fleet) -> impl Iterator<Item = &Node> {
     controllers(fleet).into_iter().filter(|node| MemberState::of(node, fleet) == MemberState::Joining)
 }
 
+/// Empty when no node says.
+fn why_not_ready(fleet: &Fleet) -> String {
+    list(joining(fleet).filter_map(|node| Some(format!("{} is not ready: {}", node.name(), node.trouble.as_ref()?))))
+}
+
 struct Growth<'a> {
     op: Operation<'a>,
     nodes: NodeSession,
@@ -192,9 +197,10 @@ impl Growth<'_> {
             if matches!(stop, WaitError::TimedOut { .. }) {
                 self.clean_up_failed_join(&before);
             }
-            stop.with_timeout_hint(
-                "the --provision-with command has to join the machine to this cluster; see `daytwo node ls`",
-            )
+            stop.with_timeout_hint(match joining(&self.fleet).any(|node| node.is_voter() && !node.member_only) {
+                true => "its member votes already; make the node ready, then run the command again",
+                false => "the --provision-with command has to join the machine to this cluster; see `daytwo node ls`",
+            })
         })
     }
 
@@ -234,7 +240,8 @@ impl Growth<'_> {
             }
             match self.promote_learners() {
                 Err(blocked) if blocked.kind() == ErrorKind::Refused => Err(blocked),
-                promoted => Ok(Poll::tolerating(promoted.map(|()| None))),
+                Err(error) => Ok(Poll::Pending(error.to_string())),
+                Ok(()) => Ok(Poll::Pending(why_not_ready(&self.fleet))),
             }
         })
     }

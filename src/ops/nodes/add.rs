@@ -40,7 +40,7 @@ impl Cluster {
 
         let mut plan = nodes.plan(&op, fleet, Tasks::Ignored, options)?;
         plan.add(node)?;
-        plan.warn(&op);
+        plan.review(&op, &mut nodes)?;
         if options.dry_run { plan.preview(&op, nodes) } else { plan.save(&op, nodes) }
     }
 }

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use super::api_service::check_api_service;
 use super::live::LiveChange;
 use crate::nodes::membership::next_leader;
 use crate::nodes::{AfterDemotion, Fleet, Node, Quorum, Role, guard};
@@ -34,7 +35,7 @@ impl LiveChange<'_> {
         if self.nodes.has_etcd() {
             if node.manager.is_some() {
                 let mut removal = Removal::NotMade;
-                let removed = self.remove_member(node, &mut removal);
+                let removed = self.remove_member(before, node, &mut removal);
                 if removed.is_err() && removal == Removal::NotMade {
                     self.cancel_demotion(node, wrote_more);
                 }
@@ -60,15 +61,21 @@ impl LiveChange<'_> {
         Ok(endpoint)
     }
 
-    /// Each attempt passes the guard again: another run may have marked its own node since, or a member died.
-    fn remove_member(&mut self, marked: &Node, removal: &mut Removal) -> Result<()> {
+    /// Each attempt passes the guards again: another run may have marked its own node since, or a member died.
+    fn remove_member(&mut self, before: &Fleet, marked: &Node, removal: &mut Removal) -> Result<()> {
         let name = marked.name();
         let mut has_moved_leader = false;
         let wait = self.op.waiter().wait(format!("etcd to remove the member of {name}"), MEMBER_CHANGE_TIMEOUT);
         let removed = wait.until(|| {
+            // First, so that etcd's majority is the last thing seen before the removal.
+            let control_plane = self.nodes.control_plane_for(before, &[marked]);
             let fleet = self.nodes.observe()?;
             let Some(node) = fleet.with_id(&marked.id) else { return Ok(Poll::Ready(())) };
-            match guard::demotion(&fleet, node).map_err(|refusal| refusal.to("demote", name)) {
+            let guards = || {
+                guard::demotion(&fleet, node).map_err(|refusal| refusal.to("demote", name))?;
+                control_plane?.map_or(Ok(()), |seen| check_api_service(&fleet, &seen, node))
+            };
+            match guards() {
                 // Around an election of our own making, a member may know of no leader for a moment.
                 Err(refusal) if has_moved_leader => Ok(Poll::Pending(refusal.to_string())),
                 Err(refusal) => Err(refusal),

@@ -80,6 +80,10 @@ impl Cluster {
                 .warn(&format!("cannot list the {}s, so their status is not shown: {cause}", fleet.system.member()));
         }
         let quorum = fleet.quorum();
+        if let Some(lost) = quorum.filter(|quorum| quorum.members() > 0 && !quorum.holds()) {
+            let stale = if session.is_connected() { ", so the nodes are shown as they last were" } else { "" };
+            self.operator.warn(&format!("{}{stale}", lost.describe_loss(fleet.system)));
+        }
         select(&mut fleet)?;
         let unfinished = |node: &Node| fleet.unfinished_role(node).map(|role| (node.id.clone(), role));
         let unfinished = fleet.nodes.iter().filter_map(unfinished).collect();

@@ -1,6 +1,7 @@
 //! The node commands.
 
 mod add;
+mod api_service;
 mod connect;
 mod demote;
 mod drain;

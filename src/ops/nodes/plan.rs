@@ -1,11 +1,13 @@
 //! A whole change to nodes, tried in memory. Every guard of every step passes here before a cluster sees a write.
 
+use std::collections::HashSet;
+
 use super::report::{NodeAction, NodeChangeReport};
 use super::{NodeChangeOptions, NodeSession, stability};
 use crate::nodes::drain::Drain;
 use crate::nodes::record::NodeRecord;
 use crate::nodes::update::NodeUpdate;
-use crate::nodes::{Fleet, Node, NodeSource, NodeStatus, Role, Workload, guard};
+use crate::nodes::{Fleet, Node, NodeSource, NodeStatus, Role, Workload, guard, warning};
 use crate::ops::Operation;
 use crate::state::history::Outcome;
 use crate::support::text::list;
@@ -143,33 +145,31 @@ impl Plan {
         Ok(NodeUpdate { if_version: None, ..update.clone() })
     }
 
-    /// Adds the warnings that only the whole plan shows, and gives them all to the operator.
-    pub(super) fn warn(&mut self, op: &Operation<'_>) {
-        let system = self.before.system;
-        let resized = self.report.quorum.filter(|change| change.before.members() != change.after.members());
-        let even = resized.map(|change| change.after.members()).filter(|members| *members > 0 && members % 2 == 0);
-        let even = even.map(|members| {
-            format!(
-                "{members} {}s are no safer than {}: use an odd number, not an even one",
-                system.member(),
-                members - 1
-            )
-        });
-        let ours = self.demoted().find(|node| self.before.is_local(node)).map(|node| {
-            format!(
-                "{} is the {} that daytwo talks to, and will stop answering for the cluster",
-                node.name(),
-                system.manager()
-            )
-        });
-        self.report.warnings.extend(even.into_iter().chain(ours));
+    /// Passes the guards and adds the warnings that only the whole plan shows, and gives all warnings to the operator.
+    pub(super) fn review(&mut self, op: &Operation<'_>, nodes: &mut NodeSession) -> Result<()> {
+        let (before, after) = (&self.before, &Fleet { local: self.before.local.clone(), ..self.fleet() });
+        let demoted: Vec<_> = self.subjects_of(NodeAction::Demote).collect();
+        let mut warnings = nodes.check_api_service(before, after, &demoted)?;
+        warnings.extend(self.report.quorum.and_then(|it| warning::even_group(before.system, it.before, it.after)));
+        for node in &demoted {
+            warnings.extend(warning::connection_lost(before, node));
+            warnings.extend(after.with_id(&node.id).and_then(|_| warning::kubelet_left_behind(before, node)));
+        }
+        let drained = self.subjects_of(NodeAction::Drain).filter_map(|node| after.with_id(&node.id));
+        warnings.extend(drained.filter_map(|node| warning::drain(after, node)));
+        let leaving = demoted.iter().copied().chain(self.subjects_of(NodeAction::Remove));
+        warnings.extend(leaving.filter_map(warning::cluster_api));
+        for warning in warnings {
+            self.report.add_warning(warning);
+        }
         self.report.warnings.iter().for_each(|warning| op.warn(warning));
+        Ok(())
     }
 
-    /// The end of a dry run. One guard needs the cluster itself: the copy knows neither whom we talk to, nor
-    /// whether the managers stay reachable.
+    /// The end of a dry run. One guard needs the cluster itself: whether the managers stay reachable.
     pub(super) fn preview(self, op: &Operation<'_>, mut nodes: NodeSession) -> Result<NodeChangeReport> {
-        if let Some(node) = self.demoted().next().filter(|_| nodes.is_connected()) {
+        let first = self.report.changes.iter().find(|change| change.action == NodeAction::Demote);
+        if let Some(node) = first.and_then(|change| self.before.with_id(&change.id)).filter(|_| nodes.is_connected()) {
             stability::check_demotion(op, &mut nodes, self.before.clone(), node)?;
         }
         Ok(self.report)
@@ -186,9 +186,11 @@ impl Plan {
         Ok(report)
     }
 
-    fn demoted(&self) -> impl Iterator<Item = &Node> {
-        let demotions = self.report.changes.iter().filter(|change| change.action == NodeAction::Demote);
-        demotions.filter_map(|change| self.before.with_id(&change.id))
+    /// The nodes that the plan takes this step on, as they were before.
+    fn subjects_of(&self, action: NodeAction) -> impl Iterator<Item = &Node> {
+        let steps = self.report.changes.iter().filter(|change| change.action == action);
+        let ids: HashSet<_> = steps.map(|change| &change.id).collect();
+        self.before.nodes.iter().filter(move |node| ids.contains(&node.id))
     }
 }
 

@@ -30,6 +30,7 @@ impl Cluster {
 
         let mut plan = nodes.plan(&op, fleet, Tasks::Ignored, options)?;
         plan.remove_all(&ids, removal.force)?;
+        plan.review(&op, &mut nodes)?;
         if options.dry_run {
             return plan.preview(&op, nodes);
         }

@@ -28,7 +28,7 @@ impl Cluster {
 
         let mut plan = nodes.plan(&op, fleet, Tasks::Needed, options)?;
         plan.retire(&node.id)?;
-        plan.warn(&op);
+        plan.review(&op, &mut nodes)?;
         if options.dry_run {
             return plan.preview(&op, nodes);
         }
@@ -101,6 +101,9 @@ impl LiveChange<'_> {
         let fleet = self.nodes.observe()?;
         let node = fleet.still_has(id)?;
         let steps = Retirement::of(&fleet, node, || self.forecast_drain(&fleet, node))?;
+        if steps.demote {
+            self.nodes.check_api_service(&fleet, &fleet, &[node])?;
+        }
         if steps.drain {
             self.update(id, &drain_and_wait())?;
         }

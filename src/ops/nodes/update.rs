@@ -52,7 +52,7 @@ impl Cluster {
         let may_drain = update.availability == Some(Availability::Drain) || update.wait;
         let mut plan = nodes.plan(&op, fleet, if may_drain { Tasks::Needed } else { Tasks::Ignored }, options)?;
         ids.iter().try_for_each(|id| plan.update(id, update))?;
-        plan.warn(&op);
+        plan.review(&op, &mut nodes)?;
         if options.dry_run {
             return plan.preview(&op, nodes);
         }

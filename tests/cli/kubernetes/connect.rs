@@ -54,7 +54,7 @@ fn a_bad_kubeconfig_is_refused_without_quoting_it() {
         (fake.kubeconfig(&json!({"client-key-data": STANDARD.encode(SECRET)})), "certificate is missing"),
         (fake.kubeconfig(&json!({"client-key": "/dev/zero"})), "not a regular file"),
         (plain.replace("http://", &format!("http://admin:{SECRET}@")), "holds credentials"),
-        (plain.replace(r#""server""#, &format!(r#""proxy-url":"http://{SECRET}","server""#)), "proxy-url"),
+        (plain.replace(r#""server""#, &format!(r#""proxy-url":"ftp://{SECRET}","server""#)), "socks5://"),
         (plugin(format!("echo {SECRET}; echo sign in first >&2; exit 3")), "exited with status 3: sign in first"),
         (plugin("echo expired: eyJhbGci.eyJzdWIi.c2ln >/dev/stderr; exit 1".into()), "status 1: expired: [hidden]"),
         (plugin(format!("echo {SECRET}")), "printed no credential"),

@@ -1,5 +1,7 @@
-//! Plain HTTP servers that play the API server and three etcd members, and fail where a test says so.
+//! Plain HTTP servers that play the API server and three etcd members, and fail where a test says so. Each member
+//! also plays its own node's API server, for `/readyz`.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -29,8 +31,10 @@ pub struct World {
     pub pods: Vec<Value>,
     pub members: Vec<usize>,
     pub leader: usize,
+    /// By name, with its holder and when that last renewed it. The time is always noon.
+    pub leases: BTreeMap<&'static str, (&'static str, &'static str)>,
     pub requests: Vec<Request>,
-    urls: Vec<String>,
+    pub urls: Vec<String>,
 }
 
 pub struct Fake {
@@ -57,19 +61,30 @@ impl Fake {
             pods: Vec::new(),
             members: vec![1, 2, 3],
             leader: 1,
+            leases: [("kube-scheduler", ("cp1_a", "11:59:58")), ("kube-controller-manager", ("cp2_b", "11:59:58"))]
+                .into(),
             requests: Vec::new(),
             urls: listeners.iter().map(|listener| format!("http://{}", listener.local_addr().unwrap())).collect(),
         };
         let fake = Self { world: Arc::new(world.into()), fault: Arc::new(Mutex::new(Box::new(|_, _| None))) };
         for (member, listener) in listeners.into_iter().enumerate() {
-            let server = Self { world: fake.world.clone(), fault: fake.fault.clone() };
-            std::thread::spawn(move || {
-                for stream in listener.incoming().flatten() {
-                    server.serve(&stream, member);
-                }
-            });
+            fake.listen(listener, member);
         }
         fake
+    }
+
+    /// Plays the API server there too.
+    pub fn also_serve(&self, listener: TcpListener) {
+        self.listen(listener, 0);
+    }
+
+    fn listen(&self, listener: TcpListener, member: usize) {
+        let server = Self { world: self.world.clone(), fault: self.fault.clone() };
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                server.serve(&stream, member);
+            }
+        });
     }
 
     /// A sandbox whose default cluster is this one.
@@ -123,8 +138,11 @@ impl Fake {
         world.requests.push(request.clone());
         let injected = self.fault.lock().unwrap()(&request, &mut world);
         let (status, body) = injected.unwrap_or_else(|| Some(world.answer(&request)))?;
-        let body = body.to_string();
-        write!(stream, "HTTP/1.1 {status} -\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len()).ok()
+        let retry = body["details"]["retryAfterSeconds"].as_u64().map(|seconds| format!("retry-after: {seconds}\r\n"));
+        let (retry, body) = (retry.unwrap_or_default(), body.as_str().map_or(body.to_string(), Into::into));
+        let head =
+            format!("HTTP/1.1 {status} -\r\nconnection: close\r\ndate: Fri, 01 Jan 2027 12:00:00 GMT\r\n{retry}");
+        write!(stream, "{head}content-length: {}\r\n\r\n{body}", body.len()).ok()
     }
 }
 
@@ -137,6 +155,17 @@ impl World {
             "/api/v1/namespaces/kube-system" => json!({"metadata": {"uid": self.cluster_id}}),
             "/api/v1/nodes" => list(json!(self.nodes)),
             "/api/v1/pods" => list(json!(self.pods)),
+            "/api/v1/namespaces/kube-system/pods" if request.line.contains("kube-apiserver") => {
+                list(json!(self.components()))
+            }
+            "/readyz" => json!("ok"),
+            _ if path.contains("/leases/") => {
+                let Some((holder, time)) = self.leases.get(path.rsplit('/').next().unwrap()) else {
+                    return (404, json!({}));
+                };
+                let renewed = format!("2027-01-01T{time}.000000Z");
+                json!({"spec": {"holderIdentity": holder, "renewTime": renewed, "leaseDurationSeconds": 15}})
+            }
             "/api/v1/namespaces/kube-system/pods" => {
                 let key = "kubeadm.kubernetes.io/etcd.advertise-client-urls";
                 list(self.members.iter().map(|n| json!({"metadata": {"annotations": {key: self.urls[*n]}}})).collect())
@@ -166,6 +195,23 @@ impl World {
             }
         };
         (200, body)
+    }
+
+    /// The static pods of cp1 to cp3, but for etcd's.
+    pub fn components(&self) -> Vec<Value> {
+        let pod = |n: usize, component: &str| {
+            let (key, address) =
+                ("kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint", &self.urls[n][7..]);
+            let annotations = if component == "kube-apiserver" { json!({key: address}) } else { json!({}) };
+            json!({
+                "metadata": {"labels": {"component": component}, "annotations": annotations},
+                "spec": {"nodeName": format!("cp{n}")},
+                "status": {"conditions": [{"type": "Ready", "status": "True"}]},
+            })
+        };
+        (1..=3)
+            .flat_map(|n| ["kube-apiserver", "kube-controller-manager", "kube-scheduler"].map(|it| pod(n, it)))
+            .collect()
     }
 
     fn member(&self, n: usize) -> Value {

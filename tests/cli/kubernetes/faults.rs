@@ -38,7 +38,7 @@ fn a_server_that_gives_no_answer_is_not_asked_on_and_on() {
     fake.inject(|_, _| Some(None));
     sandbox.run("node ls").exits(1).says("cannot reach the API server");
     let asked = [0, 1, 2, 3].map(|member| fake.world().requests.iter().filter(|it| it.member == member).count());
-    assert_eq!(asked, [2, 0, 0, 0]);
+    assert_eq!(asked, [2; 4]);
 }
 
 #[test]
@@ -143,4 +143,27 @@ fn an_eviction_that_can_never_pass_ends_the_drain_and_names_the_pod() {
     fake.inject(move |request, _| request.line.ends_with("/eviction").then(|| Some((500, refusal.clone()))));
     sandbox.run("node update w1 --availability drain").exits(6).says("shop/db-0").says("more than one");
     assert_eq!(fake.writes()[1].body["deleteOptions"]["preconditions"]["uid"], "p1");
+}
+
+#[test]
+fn a_server_s_try_again_is_obeyed_within_the_deadline() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    let put_off =
+        |status, seconds: u32| Some((status, json!({"message": "later", "details": {"retryAfterSeconds": seconds}})));
+    for (status, line) in [(429, "GET /api/v1/nodes?"), (500, "GET /api/v1/nodes?"), (429, "PATCH"), (503, "PATCH")] {
+        let mut times = 0..3;
+        fake.inject(move |request, _| {
+            (request.line.starts_with(line) && times.next().is_some()).then(|| put_off(status, 0))
+        });
+        sandbox.ok(&format!("node update w1 --label-add {}={status}", &line[..3]));
+    }
+    assert_eq!(fake.world().nodes[3]["metadata"]["labels"]["PAT"], "503");
+
+    for (status, seconds, code, times) in [(429, 0, 1, 11), (429, 60, 1, 1), (504, 0, 6, 1)] {
+        fake.world().requests.clear();
+        fake.inject(move |request, _| request.line.starts_with("PATCH").then(|| put_off(status, seconds)));
+        sandbox.run("node update w1 --availability pause").exits(code).says("later");
+        assert_eq!(fake.writes().len(), times);
+    }
 }

@@ -8,6 +8,7 @@
 mod common;
 
 mod adding;
+mod broken;
 mod certs;
 mod drain;
 mod lab;

@@ -1,7 +1,13 @@
 //! Commands and recipes, taken from the pages that give them to users.
 
 const README: &str = include_str!("../../../README.md");
+const CERTIFICATES: &str = include_str!("../../../docs/certificates.md");
 const KUBERNETES: &str = include_str!("../../../docs/kubernetes.md");
+
+/// It has cp1 sign.
+pub fn worker_renewal() -> &'static str {
+    first_script(CERTIFICATES.split_once("A worker has no CA key.").expect("the paragraph is there").1)
+}
 
 pub fn cron_line() -> &'static str {
     readme_command("--if-expires-within")
@@ -14,8 +20,16 @@ pub fn ha_enable_line() -> &'static str {
 
 /// The script that the README's `ha enable` line links to.
 pub fn add_control_plane_script() -> &'static str {
-    let (_, section) = KUBERNETES.split_once("\n## Adding control-plane nodes\n").expect("the section is there");
-    section.split("```").filter_map(|block| block.strip_prefix("sh\n")).find(|it| it.starts_with("#!")).unwrap()
+    recipe("Adding control-plane nodes")
+}
+
+/// The first block of shell in a section of the page on Kubernetes.
+pub fn recipe(heading: &str) -> &'static str {
+    first_script(KUBERNETES.split_once(&format!("# {heading}\n")).expect("the section is there").1)
+}
+
+fn first_script(text: &str) -> &str {
+    text.split("```").find_map(|block| block.strip_prefix("sh\n")).unwrap()
 }
 
 fn readme_command(holding: &str) -> &'static str {

@@ -23,11 +23,13 @@ fn a_powered_off_node_is_retired(cluster: &Cluster) {
     until("cp3 alone is not ready", || cluster.ready_nodes() == ["cp1", "cp2", "w1"]);
     cp1.run("daytwo status").exits(10).says("cp3");
     cp1.run("daytwo node retire cp2 --yes").exits(4).says("majority").says("cp3");
+    cp1.ok("daytwo node update cp2 --availability drain --dry-run").says("do not reboot cp2");
 
     let report = cp1.json("daytwo node retire cp3 --yes");
     assert_eq!(actions(&report), ["demote", "remove"]);
     assert_eq!(cluster.etcd_members(), ["cp1", "cp2"]);
     assert_eq!(cluster.names("nodes"), ["cp1", "cp2", "w1"]);
+    cp1.run("daytwo status").exits(10).says("there are two etcd members");
     cluster.assert_usable();
 }
 
@@ -35,7 +37,14 @@ fn a_new_machine_takes_its_place(cluster: &Cluster) {
     let cp1 = cluster.on("cp1");
     cluster.add_machine("cp4");
     cp1.install_script("add-control-plane", manual::add_control_plane_script());
-    cp1.ok("daytwo ha enable --to host=cp4 --provision-with ./add-control-plane --yes");
+    let (cp4, line) = (cluster.on("cp4"), "daytwo ha enable --to host=cp4 --provision-with ./add-control-plane --yes");
+    // With no pod network the machine joins, and its node stays NotReady.
+    cp4.ok("mv /etc/cni/net.d/lab.conflist .");
+    cp1.start(line).runs_until_it_says("cp4 is not ready").interrupt();
+    cp1.run(&format!("{line} --timeout 2s")).exits(6).says("cp4 is not ready").says("NetworkPluginNotReady");
+    cp4.ok("mv lab.conflist /etc/cni/net.d");
+    cp1.ok(line);
+    assert_eq!(cluster.ready_nodes(), ["cp1", "cp2", "cp4", "w1"]);
     assert_eq!(cluster.etcd_members(), ["cp1", "cp2", "cp4"]);
     cluster.await_health();
     until("the pod of the retired node runs elsewhere", || cluster.ready_pods("-l app=orphan").len() == 1);

@@ -137,7 +137,7 @@ fn a_demotion_moves_the_leadership_first_and_what_was_left_half_done_is_fixed() 
 }
 
 #[test]
-fn members_are_left_alone_when_etcd_is_unreadable_external_or_without_a_majority() {
+fn members_are_guarded_when_etcd_is_unreadable_outside_kubernetes_or_without_a_majority() {
     let lab = KubeLab::up(3, 1);
     let (cluster, all) = (&lab.sandbox, ["node1", "node2", "node3"]);
     let connect = "connect kubernetes --kubeconfig lab/super-admin.conf --replace --cert-dir";
@@ -167,20 +167,29 @@ fn members_are_left_alone_when_etcd_is_unreadable_external_or_without_a_majority
     let by_endpoint = format!("{connect} lab/pki --etcd-endpoints 127.0.0.1:{}", base + 2);
     cluster.ok(&by_endpoint).says("3 of 3");
 
-    let configuration = json!({"ClusterConfiguration": "etcd:\n  external:\n    endpoints: [https://etcd.test]\n"});
+    // As Kubespray has it: only kubeadm's configuration says where etcd and its files are.
+    let file = |name: &str| cluster.path(&format!("lab/pki/etcd/{name}"));
+    let external = json!({
+        "endpoints": ([1, 2, 3].map(|n| format!("https://127.0.0.1:{}", base + 2 * n))),
+        "caFile": file("ca.crt"), "certFile": file("peer.crt"), "keyFile": file("peer.key"),
+    });
+    let configuration = json!({"ClusterConfiguration": json!({"etcd": {"external": external}}).to_string()});
     let maps = "/api/v1/namespaces/kube-system/configmaps";
     lab.api().create(maps, &json!({"metadata": {"name": "kubeadm-config"}, "data": configuration}));
-    eventually("etcd counts as external", 30, || node(cluster, "node3")["manager"].is_null());
-    cluster.ok("node retire node3 --yes");
+    eventually("etcd is found", 30, || cluster.ok(&format!("{connect} no-pki")).stdout.contains("3 of 3"));
+    lab.script("stop", "3");
+    lab.await_etcd(1);
+    lab.await_etcd(2);
+    cluster.run("status").exits(10).says("node3 has an unreachable etcd member");
+    cluster.run("node retire node2 --yes").exits(4).says("would lose its majority");
     assert_eq!(lab.members(1), all);
-    lab.api().delete(&format!("{maps}/kubeadm-config"));
-    eventually("etcd is ours again", 30, || !node(cluster, "node2")["manager"].is_null());
 
     lab.script("stop", "2");
-    lab.script("stop", "3");
     cluster.ok("node ls").says("Unreachable");
     cluster.run("status").exits(11).says("1 of 3");
     cluster.run("node demote node2").exits(4).says("no majority");
+    lab.script("signal", "kube-apiserver KILL");
+    cluster.run("status").exits(11).says("1 of 3").says("node2 unreachable, node3 unreachable");
 }
 
 #[test]

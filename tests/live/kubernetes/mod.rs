@@ -8,4 +8,5 @@ mod etcd;
 mod kubelet;
 mod lab;
 mod nodes;
+mod proxy;
 mod rook;

@@ -6,7 +6,9 @@ use http::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use kube::config::AuthInfo;
 
 use crate::backends::http::Http;
+use crate::backends::proxy::Proxy;
 use crate::backends::tls::{self, Identity, Trust};
+use crate::certs::certificate::Certificate;
 use crate::certs::pem::decode_base64;
 use crate::support::url::escape;
 use crate::{Error, Result};
@@ -22,7 +24,14 @@ pub(super) fn client_for(config: &kube::Config) -> Result<Http> {
     let mut headers = impersonation(&config.auth_info)?;
     headers.extend(authorization(&config.auth_info)?.map(|value| (AUTHORIZATION, value)));
     let tls = tls::client_config(trust, identity(&config.auth_info)?)?;
-    Ok(Http::new(tls, server_name).with_headers(headers))
+    let proxy = config.proxy_url.as_ref().map(|url| Proxy::parse(&url.to_string())).transpose()?;
+    Ok(Http::through(proxy, tls, server_name).with_headers(headers))
+}
+
+/// `None` for one that a plugin gave, which is short-lived on purpose.
+pub(super) fn lasting_certificate(user: &AuthInfo) -> Option<Certificate> {
+    let data = user.client_certificate_data.as_ref().filter(|_| user.exec.is_none())?;
+    Certificate::read(&decode_base64(data)?).ok()
 }
 
 fn identity(user: &AuthInfo) -> Result<Option<Identity>> {

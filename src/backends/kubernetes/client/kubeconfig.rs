@@ -50,7 +50,10 @@ pub(super) fn load(paths: &[PathBuf], context: Option<&str>) -> Result<(String, 
     check_names(&merged, &name)
         .and_then(|()| embed_files(&mut merged, &name))
         .map_err(|error| error.about(format_args!("context {name} in {files}")))?;
+    let has_proxy = names_a_proxy(&merged, &name);
     let mut config = kube::Config::try_from(merged).map_err(|cause| unusable(&files, cause))?;
+    // The library would take one from the environment, which must not redirect a command.
+    config.proxy_url = config.proxy_url.filter(|_| has_proxy);
     plugin::sign_in(&mut config.auth_info)?;
     Ok((name, config))
 }
@@ -126,15 +129,19 @@ fn check_names(merged: &Kubeconfig, context: &str) -> Result<()> {
     Ok(())
 }
 
+fn names_a_proxy(merged: &Kubeconfig, context: &str) -> bool {
+    let proxy_url = || {
+        let context = merged.contexts.iter().find(|named| named.name == context)?.context.as_ref()?;
+        merged.clusters.iter().find(|named| named.name == context.cluster)?.cluster.as_ref()?.proxy_url.as_ref()
+    };
+    proxy_url().is_some_and(|url| !url.is_empty())
+}
+
 fn embed_files(merged: &mut Kubeconfig, context: &str) -> Result<()> {
     let named = merged.contexts.iter().find(|named| named.name == context);
     let Some(context) = named.and_then(|named| named.context.as_ref()) else { return Ok(()) };
     let named = merged.clusters.iter_mut().find(|named| named.name == context.cluster);
     if let Some(cluster) = named.and_then(|named| named.cluster.as_mut()) {
-        if cluster.proxy_url.as_ref().is_some_and(|url| !url.is_empty()) {
-            return Err(Error::failed("its cluster has a proxy-url, and daytwo does not support proxies")
-                .with_hint("run daytwo where the API server can be reached, such as on a control-plane node"));
-        }
         // Messages show the server.
         if cluster.server.as_ref().is_some_and(|server| server.contains('@')) {
             return Err(Error::failed("its server's URL holds credentials").with_hint("move them to the user's entry"));

@@ -3,29 +3,37 @@
 mod credentials;
 mod kubeconfig;
 mod plugin;
+mod readyz;
 
 use std::cell::{Cell, RefCell};
 use std::net::IpAddr;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::{Method, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use self::credentials::client_for;
+use self::credentials::{client_for, lasting_certificate};
 pub(crate) use self::kubeconfig::find as find_kubeconfigs;
+pub(super) use self::readyz::Readyz;
 use super::objects::Object;
 use crate::backends::http::{Call, Http, JSON, Reply, outcome_unknown};
+use crate::backends::proxy::Proxy;
 use crate::backends::runtime::Runtime;
+use crate::certs::certificate::Certificate;
 use crate::nodes::connection::kubernetes::ApiConnection;
-use crate::support::url::escape;
+use crate::support::environment::Environment;
+use crate::support::timestamp::Timestamp;
+use crate::support::url::{escape, redacted};
 use crate::{Error, ErrorKind, Result};
 
 const DEADLINE: Duration = Duration::from_secs(15);
 /// Only a list whose pages never end gets this far.
 const LIST_DEADLINE: Duration = Duration::from_secs(600);
+/// As in Kubernetes's own client.
+const MOST_RETRIES: usize = 10;
 const PAGE: usize = 1000;
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 /// Lets the API server answer from memory, which it can do even while etcd has no majority.
@@ -33,8 +41,10 @@ const CACHED: &str = "resourceVersion=0";
 
 pub(super) struct Api {
     http: RefCell<Http>,
+    config: kube::Config,
     server: String,
     peer: Cell<Option<IpAddr>>,
+    date: Cell<Option<Timestamp>>,
     is_unreachable: Cell<bool>,
     connection: ApiConnection,
     runtime: Runtime,
@@ -85,25 +95,42 @@ struct PageMetadata {
 
 impl Api {
     pub(super) fn open(connection: &ApiConnection) -> Result<Self> {
-        Self::start(connection.kubeconfigs.clone(), Some(&connection.context), connection.cluster_id.clone())
+        let (_, config) = kubeconfig::load(&connection.kubeconfigs, Some(&connection.context))?;
+        Self::start(connection.clone(), config)
     }
 
-    pub(super) fn identify(kubeconfigs: Vec<PathBuf>, context: Option<&str>) -> Result<ApiConnection> {
-        let api = Self::start(kubeconfigs, context, String::new())?;
-        Ok(ApiConnection { cluster_id: api.run(api.answering_cluster())?, ..api.connection })
-    }
-
-    fn start(kubeconfigs: Vec<PathBuf>, context: Option<&str>, cluster_id: String) -> Result<Self> {
+    pub(super) fn identify(
+        kubeconfigs: Vec<PathBuf>,
+        context: Option<&str>,
+        environment: &Environment,
+    ) -> Result<ApiConnection> {
         let (context, config) = kubeconfig::load(&kubeconfigs, context)?;
+        let direct = ApiConnection { kubeconfigs, context, cluster_id: String::new(), proxy: None };
+        let identify = |connection| {
+            let api = Self::start(connection, config.clone())?;
+            Ok(ApiConnection { cluster_id: api.run(api.answering_cluster())?, ..api.connection })
+        };
+        match Proxy::url_in(environment, &config.cluster_url).filter(|_| config.proxy_url.is_none()) {
+            None => identify(direct),
+            // Many a host has a proxy for its packages that leads to no cluster.
+            proxy => identify(ApiConnection { proxy, ..direct.clone() })
+                .or_else(|by_proxy: Error| identify(direct).map_err(|error| error.and(by_proxy))),
+        }
+    }
+
+    fn start(connection: ApiConnection, mut config: kube::Config) -> Result<Self> {
+        config.proxy_url = config.proxy_url.or_else(|| connection.proxy.as_ref()?.parse().ok());
         let runtime = Runtime::start()?;
-        let http = client_for(&config).map_err(|error| error.about(format!("context {context}")))?;
+        let http = client_for(&config).map_err(|error| error.about(format!("context {}", connection.context)))?;
         let server = config.cluster_url.to_string().trim_end_matches('/').into();
         Ok(Self {
             http: http.into(),
+            config,
             peer: None.into(),
+            date: None.into(),
             is_unreachable: false.into(),
             server,
-            connection: ApiConnection { kubeconfigs, context, cluster_id },
+            connection,
             runtime,
         })
     }
@@ -127,7 +154,21 @@ impl Api {
         self.peer.get()
     }
 
-    /// Whether the last call got no reply, so that another would only wait as long.
+    /// The server's clock at the last reply.
+    pub(super) fn date(&self) -> Option<Timestamp> {
+        self.date.get()
+    }
+
+    /// The certificate that signs us in, unless a plugin makes it anew.
+    pub(super) fn client_certificate(&self) -> Option<Certificate> {
+        lasting_certificate(&self.config.auth_info)
+    }
+
+    pub(super) fn readyz(&self) -> Result<Readyz> {
+        Readyz::new(self.config.clone())
+    }
+
+    /// Whether the last call got no reply, or was put off to the end, so that another would only wait as long.
     pub(super) fn is_unreachable(&self) -> bool {
         self.is_unreachable.get()
     }
@@ -183,16 +224,12 @@ impl Api {
     }
 
     async fn read<T: DeserializeOwned>(&self, path: &str, accept: &'static str) -> Result<T> {
-        let reply = self.exchange(&Call { accept, ..self.call(Method::GET, path) }).await?;
-        if !reply.status.is_success() {
-            return Err(self.refusal(&reply));
-        }
-        reply.parse().map_err(|error| error.about(&self.server))
+        self.parse(&self.insist(Call { accept, ..self.call(Method::GET, path) }).await?)
     }
 
     /// Makes the change, and gives the object as it is afterwards.
     pub(super) fn write<T: DeserializeOwned>(&self, path: &str, change: Change) -> Result<T> {
-        let reply = self.attempt(path, change)?;
+        let reply = self.run(self.insist(self.call_for(path, change)))?;
         if reply.status.is_server_error() {
             return Err(outcome_unknown(&self.refusal(&reply)));
         }
@@ -202,8 +239,24 @@ impl Api {
         reply.parse().map_err(|error| outcome_unknown(&error.about(&self.server)))
     }
 
-    /// Like `write`, for a caller that reads the refusals itself.
+    /// Like `write`, for a caller that reads the refusals itself, "try again" among them.
     pub(super) fn attempt(&self, path: &str, change: Change) -> Result<Reply> {
+        self.run(self.exchange(&self.call_for(path, change)))
+    }
+
+    /// For a question that has to be posted, and changes nothing.
+    pub(super) fn review<T: DeserializeOwned>(&self, path: &str, question: Value) -> Result<T> {
+        self.parse(&self.run(self.insist(self.call_for(path, Change::Create(question))))?)
+    }
+
+    fn parse<T: DeserializeOwned>(&self, reply: &Reply) -> Result<T> {
+        if !reply.status.is_success() {
+            return Err(self.refusal(reply));
+        }
+        reply.parse().map_err(|error| error.about(&self.server))
+    }
+
+    fn call_for(&self, path: &str, change: Change) -> Call {
         let (method, content_type, body) = match change {
             Change::Create(body) => (Method::POST, JSON, body),
             Change::Merge(body) => (Method::PATCH, "application/merge-patch+json", body),
@@ -212,11 +265,28 @@ impl Api {
         };
         let call = Call { content_type, body: body.to_string(), ..self.call(method, path) };
         tracing::info!("Kubernetes: {call}");
-        self.run(self.exchange(&call))
+        call
     }
 
     fn call(&self, method: Method, path: &str) -> Call {
         Call::new(method, format!("{}{path}", self.server), DEADLINE)
+    }
+
+    /// Obeys the server's "try again", within the call's deadline.
+    async fn insist(&self, mut call: Call) -> Result<Reply> {
+        let end = Instant::now() + call.deadline;
+        let mut reply = self.exchange(&call).await?;
+        for _ in 0..MOST_RETRIES {
+            let left = end.saturating_duration_since(Instant::now());
+            let Some(pause) = pause_before_repeating(&call, &reply).filter(|pause| *pause < left) else { break };
+            tracing::info!("Kubernetes: {call} is put off ({}), and will be repeated", reply.status);
+            tokio::time::sleep(pause).await;
+            // With less than a second, a sound server would seem to give no answer.
+            call.deadline = Duration::from_secs((left - pause).as_secs() + 1);
+            reply = self.exchange(&call).await?;
+        }
+        self.is_unreachable.set(pause_before_repeating(&call, &reply).is_some());
+        Ok(reply)
     }
 
     /// A token or a certificate may expire during a long operation, so a rejected one is fetched again, once.
@@ -225,11 +295,12 @@ impl Api {
         if reply.status != StatusCode::UNAUTHORIZED {
             return Ok(reply);
         }
-        let (_, config) = kubeconfig::load(&self.connection.kubeconfigs, Some(&self.connection.context))?;
+        let (_, mut config) = kubeconfig::load(&self.connection.kubeconfigs, Some(&self.connection.context))?;
         // The file may name another cluster by now, whose credentials are not for this server.
         if config.cluster_url.to_string().trim_end_matches('/') != self.server {
             return Ok(reply);
         }
+        config.proxy_url.clone_from(&self.config.proxy_url);
         self.http.replace(client_for(&config)?);
         self.send(call).await
     }
@@ -239,11 +310,15 @@ impl Api {
         let result = if reading { http.fetch(call).await } else { http.send(call).await };
         self.is_unreachable.set(result.is_err());
         self.peer.set(result.as_ref().map_or(self.peer(), |reply| reply.peer));
+        self.date.set(result.as_ref().ok().and_then(Reply::date).or(self.date()));
         result.map_err(|cause| {
             let may_have_changed = !reading && cause.may_have_arrived();
-            let error = cause.about(format_args!("cannot reach the API server at {}", self.server)).with_hint(
-                "check that it is running; on its host, `daytwo certs check-expiration` finds expired certificates",
-            );
+            let proxy = self.config.proxy_url.as_ref().map(|url| format!(" through {}", redacted(&url.to_string())));
+            let error = cause
+                .about(format_args!("cannot reach the API server at {}{}", self.server, proxy.unwrap_or_default()))
+                .with_hint(
+                    "check that it is running; on its host, `daytwo certs check-expiration` finds expired certificates",
+                );
             if may_have_changed { outcome_unknown(&error) } else { error }
         })
     }
@@ -260,10 +335,19 @@ impl Api {
             StatusCode::FORBIDDEN => error.with_hint("grant that permission, or connect with a kubeconfig that has it"),
             StatusCode::NOT_FOUND => error.with_kind(ErrorKind::NotFound),
             StatusCode::CONFLICT => error.with_kind(ErrorKind::Conflict).with_hint("run the command again"),
+            StatusCode::TOO_MANY_REQUESTS => {
+                error.with_hint("it is overloaded or has just started; run the command again in a moment")
+            }
             StatusCode::UNPROCESSABLE_ENTITY => error.with_kind(ErrorKind::Usage),
             _ => error,
         }
     }
+}
+
+/// A write is repeated only after the two answers that a server gives before it has looked at the request.
+fn pause_before_repeating(call: &Call, reply: &Reply) -> Option<Duration> {
+    let was_turned_away = [StatusCode::TOO_MANY_REQUESTS, StatusCode::SERVICE_UNAVAILABLE].contains(&reply.status);
+    reply.retry_after().filter(|_| was_turned_away || (call.method == Method::GET && reply.status.is_server_error()))
 }
 
 impl Query {

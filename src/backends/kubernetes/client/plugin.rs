@@ -29,9 +29,9 @@ struct Credential {
     client_key_data: Option<String>,
 }
 
-/// Replaces the user's plugin, if there is one, by what it gives.
+/// Fills in what the user's plugin gives, if there is one.
 pub(super) fn sign_in(user: &mut AuthInfo) -> Result<()> {
-    let Some(plugin) = user.exec.take().filter(|_| user.token.is_none()) else { return Ok(()) };
+    let Some(plugin) = user.exec.clone().filter(|_| user.token.is_none()) else { return Ok(()) };
     let program = plugin.command.as_deref().unwrap_or_default();
     tracing::info!("running the kubeconfig's credential plugin {program}");
     let credential = run(program, &plugin).map_err(|cause| {

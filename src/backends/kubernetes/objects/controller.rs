@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Metadata;
+use super::{Condition, Metadata};
 use crate::nodes::Demand;
 
 /// A Deployment, ReplicaSet, StatefulSet or ReplicationController.
@@ -50,16 +50,6 @@ struct Status {
     /// A Job's pods.
     active: usize,
     succeeded: usize,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Condition {
-    #[serde(rename = "type")]
-    kind: String,
-    status: String,
-    reason: String,
-    message: String,
 }
 
 /// An owner of any other kind. Only conventions say what is in its status.

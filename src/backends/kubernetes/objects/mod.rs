@@ -62,9 +62,11 @@ pub(super) struct Condition {
     #[serde(rename = "type")]
     pub(super) kind: String,
     pub(super) status: String,
+    pub(super) reason: String,
+    pub(super) message: String,
 }
 
 /// Whether the `Ready` condition is true, if there is one.
-fn readiness(conditions: &[Condition]) -> Option<bool> {
+pub(super) fn readiness(conditions: &[Condition]) -> Option<bool> {
     conditions.iter().find(|condition| condition.kind == "Ready").map(|ready| ready.status == "True")
 }

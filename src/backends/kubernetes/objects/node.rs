@@ -17,6 +17,8 @@ const NO_LOAD_BALANCERS: &str = "node.kubernetes.io/exclude-from-external-load-b
 const AVAILABILITY: &str = "daytwo/availability";
 /// Set from before a node's etcd member is removed until its labels are gone.
 const DESIRED_ROLE: &str = "daytwo/desired-role";
+const MACHINE: &str = "cluster.x-k8s.io/machine";
+const MACHINE_NAMESPACE: &str = "cluster.x-k8s.io/cluster-namespace";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -129,6 +131,7 @@ impl NodeObject {
     pub(crate) fn into_node(self) -> Node {
         let labelled = CONTROL_PLANE.iter().any(|key| self.metadata.labels.contains_key(*key));
         let role = if labelled { Role::Manager } else { Role::Worker };
+        let trouble = self.status.conditions.iter().find(|it| it.kind == "Ready" && it.status != "True");
         let addresses = self.status.addresses.iter().filter(|address| address.kind != "Hostname");
         Node {
             id: if self.metadata.uid.is_empty() { &self.metadata.name } else { &self.metadata.uid }.clone(),
@@ -141,6 +144,11 @@ impl NodeObject {
             },
             status: self.status(),
             addresses: addresses.filter_map(|address| address.address.parse().ok()).collect(),
+            machine: self.metadata.annotation(MACHINE).map(|name| match self.metadata.annotation(MACHINE_NAMESPACE) {
+                Some(namespace) => format!("{name} in {namespace}"),
+                None => name.into(),
+            }),
+            trouble: trouble.map(|ready| ready.message.clone()).filter(|message| !message.is_empty()),
             created: self.metadata.creation_timestamp.and_then(|time| time.parse().ok()),
             base: base(&self.status.node_info.os_image),
             hardware: self.status.hardware(),
@@ -152,8 +160,8 @@ impl NodeObject {
         }
     }
 
-    /// Removes the labels and taints of a control-plane node, and our own annotation.
-    pub(crate) fn patch_to_worker(&self) -> Value {
+    /// Removes the labels and taints of a control-plane node, and our own annotation. A `cordon` takes the taints' place.
+    pub(crate) fn patch_to_worker(&self, cordon: bool) -> Value {
         let labels: Map<_, _> =
             CONTROL_PLANE.into_iter().chain([NO_LOAD_BALANCERS]).map(|key| (key.into(), Value::Null)).collect();
         let taints: Vec<_> = self.spec.taints.iter().filter(|taint| !CONTROL_PLANE.contains(&&*taint.key)).collect();
@@ -163,7 +171,7 @@ impl NodeObject {
                 "labels": labels,
                 "annotations": {DESIRED_ROLE: null},
             },
-            "spec": {"taints": taints},
+            "spec": {"taints": taints, "unschedulable": (cordon || self.spec.unschedulable).then_some(true)},
         })
     }
 }

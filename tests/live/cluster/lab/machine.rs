@@ -92,10 +92,14 @@ impl Job<'_> {
     /// Until daytwo says that it waits.
     #[track_caller]
     pub fn waits(self) -> Self {
+        self.runs_until_it_says("\nWaiting for ")
+    }
+
+    #[track_caller]
+    pub fn runs_until_it_says(self, words: &str) -> Self {
         let stderr = self.output.path().join("stderr");
-        self.runs_until("it says what it waits for", || {
-            fs::read_to_string(&stderr).unwrap().lines().any(|line| line.starts_with("Waiting for "))
-        })
+        let has_said = || format!("\n{}", fs::read_to_string(&stderr).unwrap()).contains(words);
+        self.runs_until(&format!("it says {words:?}"), has_said)
     }
 
     /// Presses Ctrl-C, which daytwo must answer with exit code 6.

@@ -151,13 +151,17 @@ impl Cluster {
         names
     }
 
-    /// Until every node is ready, and so is each control-plane node's own API server.
+    /// Until every node is ready, and so are each control-plane node's own API server and static pods.
     #[track_caller]
     pub fn await_health(&self) {
         until("every node is ready", || self.items("nodes").iter().all(is_ready));
         for node in self.names("nodes -l node-role.kubernetes.io/control-plane") {
             until(&format!("the API server of {node} is ready"), || {
                 self.try_kubectl(&format!("--server https://{node}:6443 get --raw /readyz")).code == Some(0)
+            });
+            let pods = format!("pods -n kube-system -l tier=control-plane --field-selector spec.nodeName={node}");
+            until(&format!("the static pods of {node} are ready"), || {
+                self.items(&pods).iter().filter(|pod| is_ready(pod)).count() == 4
             });
         }
     }

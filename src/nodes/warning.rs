@@ -1,0 +1,62 @@
+//! What the operator should know of a change that the guards let through.
+
+use super::control_plane::{ControlPlane, Lease, Loopback};
+use super::{Fleet, Node, Quorum, System};
+
+pub(crate) fn even_group(system: System, before: Quorum, after: Quorum) -> Option<String> {
+    let members = after.members();
+    (members != before.members() && members > 0 && members.is_multiple_of(2)).then(|| {
+        format!("{members} {}s are no safer than {}: use an odd number, not an even one", system.member(), members - 1)
+    })
+}
+
+/// A drain is mostly followed by a reboot. Of a group of one, nobody expects otherwise.
+pub(crate) fn drain(fleet: &Fleet, node: &Node) -> Option<String> {
+    let quorum = fleet.quorum().filter(|quorum| quorum.members() > 1 && quorum.holds())?;
+    (node.is_reachable_voter() && quorum.failures_tolerated() == 0).then(|| {
+        let (name, group) = (node.name(), fleet.system.group());
+        format!("do not reboot {name}: {group} would lose its majority ({})", quorum.describe(fleet.system))
+    })
+}
+
+/// Of a node that is demoted, and stays in the cluster.
+pub(crate) fn kubelet_left_behind(fleet: &Fleet, node: &Node) -> Option<String> {
+    (fleet.has_stacked_etcd() && !node.member_only).then(|| {
+        format!(
+            "{} is left cordoned: if its kubelet uses its own API server, as kubeadm sets it up from 1.33, it goes \
+             NotReady and loses its pods undrained. To keep the host, run `daytwo node retire {}`, then `kubeadm \
+             reset` and `kubeadm join` there",
+            node.name(),
+            fleet.argument_for(node)
+        )
+    })
+}
+
+pub(crate) fn connection_lost(fleet: &Fleet, node: &Node) -> Option<String> {
+    fleet.is_local(node).then(|| {
+        let (name, manager) = (node.name(), fleet.system.manager());
+        format!("{name} is the {manager} that daytwo talks to, and will stop answering for the cluster")
+    })
+}
+
+/// What `guard::api_service` cannot rule out.
+pub(crate) fn api_service(control_plane: &ControlPlane, node: &Node) -> Vec<String> {
+    let name = &node.hostname;
+    let tunnel = (control_plane.loopback == Some(Loopback::Relayed(name.clone()))).then(|| {
+        format!("{name} answers on the kubeconfig's loopback port; if that is a tunnel to it, daytwo cannot finish")
+    });
+    let unseen = match &control_plane.virtual_address {
+        Lease::Unreadable(cause) => Some(format!("cannot tell whether {name} holds kube-vip's address: {cause}")),
+        _ => None,
+    };
+    tunnel.into_iter().chain(unseen).collect()
+}
+
+/// Of a node that is demoted or removed.
+pub(crate) fn cluster_api(node: &Node) -> Option<String> {
+    let (name, machine) = (node.name(), node.machine.as_ref()?);
+    Some(format!(
+        "Cluster API manages {name}, and will keep its host; to have it replaced, delete the Machine {machine} on the \
+         management cluster"
+    ))
+}

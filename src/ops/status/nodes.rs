@@ -1,0 +1,98 @@
+//! The part of `status` about nodes, their quorum, and Kubernetes's components.
+
+use super::report::{EtcdAlarm, EtcdMember, EtcdStatus, NodeCounts, StatusReport};
+use crate::backends::kubernetes::{Checkup, EtcdCheck};
+use crate::etcd::{Group, Member};
+use crate::health::components::Verdict;
+use crate::health::finding::{Area, Finding};
+use crate::health::{etcd, fleet};
+use crate::nodes::{Fleet, NodeStatus, Raft, System};
+use crate::ops::Source;
+
+impl StatusReport {
+    /// For a Swarm or a state file.
+    pub(super) fn add_fleet(&mut self, fleet: &Fleet) {
+        if fleet.nodes.is_empty() && self.origin.source == Source::State {
+            return self.skip(Area::Nodes, "no cluster is connected");
+        }
+        match &fleet.raft {
+            Raft::External => self.skip(Area::Quorum, "etcd is external"),
+            Raft::Unreadable(cause) => self.findings.push(fleet::unreadable(fleet.system, cause)),
+            Raft::Known | Raft::OnHosts => {}
+        }
+        self.add_nodes(fleet, false);
+    }
+
+    pub(super) fn add_kubernetes(&mut self, Checkup { fleet, etcd, control_plane, .. }: &Checkup) {
+        self.system = System::Kubernetes;
+        let group = etcd.group();
+        match etcd {
+            EtcdCheck::Members(group) => self.add_etcd(group, fleet.as_ref().is_ok_and(|it| it.quorum().is_some())),
+            EtcdCheck::Failed(error) => self.findings.push(fleet::unreadable(self.system, error.message())),
+            EtcdCheck::NoFiles(error) => self.skip(Area::Quorum, error.message()),
+            EtcdCheck::Hidden if fleet.is_ok() => self.skip(Area::Quorum, "etcd is external"),
+            EtcdCheck::Hidden => self.skip(Area::Quorum, "only the API server can say where etcd is"),
+        }
+        let fleet = match fleet {
+            Ok(fleet) => fleet,
+            Err(error) => {
+                let finding = Finding::failed_check(Area::Nodes, error);
+                // Without a majority the cause is known, and the usual suspects are innocent.
+                let hint = finding.hint.clone().filter(|_| group.is_none_or(Group::has_majority));
+                self.findings.push(Finding { hint, ..finding });
+                return self.skip(Area::Components, "the nodes cannot be listed");
+            }
+        };
+        let takes_writes = group.is_none_or(Group::takes_writes);
+        self.add_nodes(fleet, !takes_writes);
+        if !takes_writes {
+            self.skip(Area::Nodes, "any change since etcd stopped taking writes");
+        }
+        match control_plane {
+            Some(Ok(seen)) => {
+                let Verdict { components, findings, not_checked } = Verdict::of(fleet, seen, takes_writes);
+                self.components = Some(components);
+                self.findings.extend(findings);
+                not_checked.iter().for_each(|reason| self.skip(Area::Components, reason));
+            }
+            Some(Err(error)) => self.skip(Area::Components, error.message()),
+            None => self.skip(Area::Components, "the control plane is hosted"),
+        }
+    }
+
+    fn add_nodes(&mut self, fleet: &Fleet, is_frozen: bool) {
+        self.system = fleet.system;
+        let machines = || fleet.nodes.iter().filter(|node| !node.member_only);
+        let ready = machines().filter(|node| node.status == NodeStatus::Ready).count();
+        self.nodes = Some(NodeCounts { total: machines().count(), ready });
+        match fleet.quorum() {
+            Some(quorum) if quorum.members() > 0 => self.quorum = Some(quorum),
+            Some(_) => self.skip(Area::Quorum, &format!("{} has no voting members", fleet.system.group())),
+            None => {}
+        }
+        self.findings.extend(fleet::in_fleet(fleet, is_frozen));
+    }
+
+    /// Members that `are_among_nodes` are judged with those, where more can be said of them.
+    fn add_etcd(&mut self, group: &Group, are_among_nodes: bool) {
+        self.quorum = Some(group.quorum());
+        self.findings.extend(etcd::in_alarms(group));
+        if !are_among_nodes {
+            self.findings.extend(etcd::in_members(group));
+        }
+        let member = |member: &Member| EtcdMember {
+            id: member.id.to_string(),
+            name: member.name.clone(),
+            leader: member.leader,
+            learner: member.learner,
+            reachable: member.is_reachable(),
+        };
+        let alarms =
+            group.alarms.iter().map(|it| EtcdAlarm { member: group.name_of(it.member), kind: it.kind.to_string() });
+        self.etcd = Some(EtcdStatus {
+            members: group.members_by_name().into_iter().map(member).collect(),
+            alarms: alarms.collect(),
+            summary: group.describe_members(),
+        });
+    }
+}

@@ -1,0 +1,103 @@
+//! An etcd that runs outside Kubernetes: on hosts of its own, or on the cluster's, as Kubespray has it.
+
+use serde_json::json;
+
+use super::fake::{Answer, Fake, Request, World};
+use crate::common::Sandbox;
+use crate::common::contract::hostnames;
+
+/// No pod names etcd, its members are called after no node, and its files are where only kubeadm's configuration says.
+fn external(request: &Request, world: &World, files: &str) -> Option<Answer> {
+    let body = match request.line.as_str() {
+        line if line.contains("component%3Detcd") => json!({"metadata": {}}),
+        line if line.contains("/configmaps/kubeadm-config") => {
+            let file = |name: &str| format!("{files}/{name}");
+            let external = json!({
+                "endpoints": world.urls[1..],
+                "caFile": file("ca.crt"), "certFile": file("peer.crt"), "keyFile": file("peer.key"),
+            });
+            json!({"data": {"ClusterConfiguration": json!({"etcd": {"external": external}}).to_string()}})
+        }
+        "POST /v3/cluster/member/list" => {
+            let member = |n: &usize| {
+                let peer = format!("https://192.0.2.{n}:2380");
+                json!({"ID": n.to_string(), "name": format!("etcd{n}"), "peerURLs": [peer], "clientURLs": [world.urls[*n]]})
+            };
+            json!({"members": world.members.iter().map(member).collect::<Vec<_>>()})
+        }
+        _ => return None,
+    };
+    Some(Some((200, body)))
+}
+
+/// Member N is on the Nth of `hosts`, which are places in the list of nodes.
+fn connected(fake: &Fake, hosts: &[usize]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ok("certs init --cert-dir ssl --node-name cp1 --key-algorithm ECDSA-P256");
+    sandbox.write("config", fake.kubeconfig(&json!({})));
+    for (n, host) in (1..).zip(hosts) {
+        fake.world().nodes[*host]["status"]["addresses"] =
+            json!([{"type": "InternalIP", "address": format!("192.0.2.{n}")}]);
+    }
+    stop(fake, &sandbox, &[]);
+    sandbox.ok("connect kubernetes --kubeconfig config --cert-dir empty");
+    fake.world().requests.clear();
+    sandbox
+}
+
+/// 0 is the API server.
+fn stop(fake: &Fake, sandbox: &Sandbox, members: &'static [usize]) {
+    let files = sandbox.path("ssl/etcd").display().to_string();
+    fake.inject(move |request, world| {
+        let is_stopped = members.contains(&request.member) && request.line != "GET /readyz";
+        if is_stopped { Some(None) } else { external(request, world, &files) }
+    });
+}
+
+fn status(sandbox: &Sandbox) -> crate::common::Run {
+    crate::common::Run::of(sandbox.command("status").env("DAYTWO_CERT_DIR", sandbox.path("ssl")))
+}
+
+#[test]
+fn each_host_of_a_member_is_guarded_whatever_its_role() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake, &[0, 1, 3]);
+    status(&sandbox).exits(0).says("3 of 3 etcd members");
+    stop(&fake, &sandbox, &[2]);
+    status(&sandbox).exits(10).says("cp2 has an unreachable etcd member").never_says("ha enable");
+    for line in ["retire cp1 --yes", "demote cp1", "retire w1 --yes"] {
+        sandbox.run(&format!("node {line}")).exits(4).says("would lose its majority").says("cp2");
+    }
+    sandbox.run("node rm w1 --force").exits(4);
+    assert!(fake.writes().is_empty());
+
+    sandbox.ok("node demote cp3").never_says("cordoned");
+    assert_eq!(fake.world().members, [1, 2, 3]);
+    assert!(fake.world().nodes[2]["spec"]["unschedulable"].is_null());
+    stop(&fake, &sandbox, &[]);
+    sandbox.ok("node retire w1 --yes");
+    assert_eq!(fake.world().members, [1, 2]);
+}
+
+#[test]
+fn an_etcd_on_other_hosts_is_shown_and_never_changed() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake, &[]);
+    assert_eq!(hostnames(&sandbox, ""), ["cp1", "cp2", "cp3", "w1"]);
+    stop(&fake, &sandbox, &[3]);
+    status(&sandbox).exits(10).says("etcd member etcd3 is unreachable").never_says("node retire");
+    sandbox.ok("node retire cp1 --yes");
+    assert_eq!(fake.world().members, [1, 2, 3]);
+    stop(&fake, &sandbox, &[0, 2, 3]);
+    status(&sandbox).exits(11).says("no majority: 1 of 3");
+}
+
+#[test]
+fn without_its_files_the_hosts_that_it_may_be_on_are_left_alone() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake, &[0, 1, 2]);
+    std::fs::remove_file(sandbox.path("ssl/etcd/peer.key")).unwrap();
+    sandbox.ok("connect kubernetes --kubeconfig config --cert-dir empty --replace").says("ssl/etcd/peer.key");
+    sandbox.run("node retire cp1 --yes").exits(4).says("cannot be read");
+    sandbox.ok("node retire w1 --dry-run");
+}

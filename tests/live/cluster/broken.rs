@@ -1,0 +1,123 @@
+//! `status` and the guards on a control plane that is broken, and the manual's ways back.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::common::Run;
+use crate::lab::{CONTROL_PLANES, Cluster, Machine, until};
+use crate::manual;
+
+const MANIFESTS: &str = "/etc/kubernetes/manifests";
+
+#[track_caller]
+fn await_status(machine: Machine<'_>, code: i32, words: &str) -> Run {
+    until(&format!("status exits {code} and says {words:?}"), || {
+        let status = machine.probe("daytwo status");
+        status.code == Some(code) && status.stdout.contains(words)
+    });
+    machine.run("daytwo status").exits(code)
+}
+
+#[test]
+fn with_no_scheduler_and_one_api_server_status_is_critical_and_that_server_is_kept() {
+    let cluster = Cluster::shared();
+    let (cp1, admin) = (cluster.on("cp1"), cluster.on("admin"));
+    admin.ok("daytwo connect kubernetes --replace");
+    await_status(admin, 0, "3 of 3 API servers ready").says("not checked").says("etcd/healthcheck-client.key");
+    cp1.ok("daytwo connect kubernetes --kubeconfig .kube/config --replace");
+    cp1.ok("sed 's|//lb:|//127.0.0.1:|; s|^\\( *\\)server:|\\1tls-server-name: cp1\\n&|' .kube/config >loopback.conf");
+    cp1.ok("daytwo --cluster own connect kubernetes --kubeconfig loopback.conf --replace");
+    cp1.run("daytwo --cluster own node demote cp1 --dry-run").exits(4).says("talks to its API server");
+    cp1.ok("daytwo --cluster own node demote cp2 --dry-run").says("cp2 is left cordoned");
+
+    for node in CONTROL_PLANES {
+        let api_server = if node == "cp1" { "" } else { "kube-apiserver.yaml" };
+        let files = format!("kube-scheduler.yaml kube-controller-manager.yaml {api_server}");
+        cluster.on(node).ok(&format!("mkdir -p ~/away && cd {MANIFESTS} && mv {files} ~/away"));
+    }
+    await_status(cp1, 11, "no kube-controller-manager is running");
+    await_status(cp1, 11, "no kube-scheduler is running")
+        .says("1 of 3 API servers ready")
+        .says("kube-apiserver on cp3");
+    for verb in ["retire", "demote"] {
+        cp1.run(&format!("daytwo node {verb} cp1 --dry-run")).exits(4).says("no other API server is ready");
+    }
+
+    CONTROL_PLANES.iter().for_each(|node| drop(cluster.on(node).ok(&format!("mv away/* {MANIFESTS}"))));
+    await_status(cp1, 0, "scheduler on");
+    cluster.keep();
+}
+
+#[test]
+fn a_full_etcd_is_critical_until_the_manual_s_recipe_frees_it() {
+    let cluster = Cluster::shared();
+    let (cp1, cp3) = (cluster.on("cp1"), cluster.on("cp3"));
+    let set_flags = |edit: &str| {
+        let old = cp3.pid_of("etcd");
+        cp3.ok(&format!(
+            "sed '{edit}' {MANIFESTS}/etcd.yaml >{MANIFESTS}/.new && mv {MANIFESTS}/.new {MANIFESTS}/etcd.yaml"
+        ));
+        until("etcd has restarted", || {
+            cp3.probe("pgrep -f '^etcd '").stdout.trim().parse().is_ok_and(|pid: u32| pid != old)
+        });
+        await_status(cp1, 0, "3 of 3 etcd members");
+    };
+    // One member's alarm binds them all.
+    set_flags("s/^\\( *\\)- etcd$/&\\n\\1- --quota-backend-bytes=16777216/");
+    let etcdctl = "etcdctl --cacert ca.crt --cert peer.crt --key peer.key";
+    let fill = format!("for n in $(seq 60); do yes | head -c 1000000 | {etcdctl} put filler || exit 3; done");
+    cp3.run(&format!("cd /etc/kubernetes/pki/etcd && {fill}")).exits(3).says("database space exceeded");
+
+    await_status(cp1, 11, "etcd is out of space").says("NOSPACE on cp3").says("A full etcd");
+    assert_eq!(
+        cp1.run("daytwo status -o json").json()["etcd"]["alarms"],
+        json!([{"member": "cp3", "type": "NOSPACE"}])
+    );
+    cp1.ok(&format!("set -e\n{}", manual::recipe("A full etcd")));
+    await_status(cp1, 0, "scheduler on");
+    set_flags("/--quota-backend-bytes/d");
+    cluster.keep();
+}
+
+#[test]
+#[ignore = "long"]
+fn two_minutes_after_two_of_three_nodes_are_lost_each_member_is_shown_and_the_manual_s_recipe_recovers() {
+    let cluster = Cluster::shared();
+    let cp1 = cluster.on("cp1");
+    cp1.ok("sed 's|//lb:|//cp1:|' .kube/config >direct.conf && daytwo --cluster direct connect kubernetes --kubeconfig direct.conf");
+    cluster.kubectl("create configmap precious");
+    cluster.power_off("cp2");
+    cluster.power_off("cp3");
+    for pause in [0, 120] {
+        std::thread::sleep(Duration::from_secs(pause));
+        for flags in ["", "--cluster direct"] {
+            let status = cp1.run(&format!("daytwo {flags} status")).exits(11).says("etcd has no majority: 1 of 3");
+            status.says("cp2 unreachable, cp3 unreachable").never_says("node retire").never_says("expired");
+            cp1.run(&format!("daytwo {flags} node ls")).says("etcd has no majority");
+        }
+    }
+    cp1.run("daytwo status").says("cp1 reachable");
+
+    cp1.ok(&format!("set -e\n{}", manual::recipe("A lost majority")));
+    await_status(cp1, 10, "2 nodes down").says("daytwo node retire cp2");
+    cp1.ok("daytwo node retire cp2 --yes && daytwo node retire cp3 --yes");
+    await_status(cp1, 0, "1 of 1 etcd member");
+    assert_eq!(cluster.names("configmaps --field-selector metadata.name=precious"), ["precious"]);
+    cluster.assert_usable();
+}
+
+#[test]
+fn a_worker_s_kubelet_takes_up_the_certificate_that_the_manual_s_commands_give_it() {
+    let cluster = Cluster::shared();
+    let w1 = cluster.on("w1");
+    let serial = || w1.ok("openssl x509 -noout -serial -in /var/lib/kubelet/pki/kubelet-client-current.pem").stdout;
+    let heartbeat = || cluster.get("lease -n kube-node-lease w1")["spec"]["renewTime"].take();
+    let old = serial();
+    w1.ok(&format!("set -e\n{}", manual::worker_renewal()));
+    let (new, before) = (serial(), heartbeat());
+    until("the kubelet reports again", || heartbeat() != before);
+    assert!(new != old && serial() == new);
+    w1.ok("daytwo certs check-expiration");
+    cluster.keep();
+}
