@@ -476,7 +476,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "release" -d 'Let held OSDs be upgraded again'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one host at a time'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one failure domain at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
@@ -541,7 +541,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "release" -d 'Let held OSDs be upgraded again'
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one host at a time'
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one failure domain at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l interval -d 'The time between checks [env: DAYTWO_STATUS_INTERVAL] [default: the status-interval setting, or 60s]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
@@ -867,7 +867,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "release" -d 'Let held OSDs be upgraded again'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one host at a time'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one failure domain at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "swarm" -d 'Connect to a Docker Swarm, to list and change its nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "kubernetes" -d 'Connect to a Kubernetes cluster and its etcd, to list and change its nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from connect" -f -a "ceph" -d 'Connect to a Ceph cluster, for the osd commands and status'

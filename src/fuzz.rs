@@ -5,13 +5,14 @@ use crate::nodes::filter::NodeFilter;
 use crate::nodes::machine::{Constraints, Hardware};
 use crate::nodes::{Node, Role, drain, guard};
 use crate::state::{State, format};
+use crate::storage::version::CephVersion;
 use crate::support::duration;
 
 /// A check, by the name of its folder of samples in `tests/fixtures/fuzz`.
 pub type Target = (&'static str, fn(&[u8]));
 
 /// Every check.
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 10] = [
     ("duration", |bytes| durations(&String::from_utf8_lossy(bytes))),
     ("constraints", |bytes| constraints(&String::from_utf8_lossy(bytes))),
     ("placement", |bytes| drop(crate::ha::Request::parse(3, &[String::from_utf8_lossy(bytes).into()], &[], false))),
@@ -20,6 +21,8 @@ pub const TARGETS: [Target; 8] = [
     ("certificate", crate::certs::fuzz::reissue),
     ("inventory", inventory),
     ("state", |bytes| format::decode(bytes).iter().for_each(use_state)),
+    ("ceph-version", |bytes| ceph_version(&String::from_utf8_lossy(bytes))),
+    ("ceph-output", crate::backends::ceph::fuzz::read_answers),
 ];
 
 fn durations(text: &str) {
@@ -34,6 +37,16 @@ fn constraints(text: &str) {
     }
     if let Ok(parsed) = text.parse::<Hardware>() {
         assert_eq!(parsed.to_string().parse(), Ok(parsed));
+    }
+}
+
+/// What a user may write, a daemon may report. What a daemon reports can be stored, and given as a target that it meets.
+fn ceph_version(text: &str) {
+    let reported = CephVersion::reported(text);
+    assert!(text.parse().ok().is_none_or(|typed| reported == Some(typed)));
+    if let Some(version) = reported {
+        assert_eq!(version.to_string().parse(), Ok(version));
+        assert!(version.meets(version) && version.meets(version.without_build()) && !version.is_older_than(version));
     }
 }
 

@@ -7,10 +7,27 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
 use super::osd::OsdId;
+use super::version::CephVersion;
 use crate::support::text::{count, list};
 
 /// The checks that `StorageHealth::of_record` works out for itself.
 pub(super) const DERIVED_CHECKS: [&str; 4] = ["OSD_DOWN", "OSD_HOST_DOWN", "PG_AVAILABILITY", "PG_DEGRADED"];
+
+/// Daemon type, then version, then how many run it.
+pub(crate) type Versions = BTreeMap<String, BTreeMap<String, u64>>;
+
+/// Adds up the builds of each version.
+pub(crate) fn without_builds(versions: &Versions) -> Versions {
+    let mut merged = Versions::new();
+    for (daemon, counts) in versions {
+        for (text, count) in counts {
+            let short = CephVersion::reported(text).map_or_else(|| text.clone(), |it| it.without_build().to_string());
+            let total = merged.entry(daemon.clone()).or_default().entry(short).or_default();
+            *total = total.saturating_add(*count);
+        }
+    }
+    merged
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum StorageObservation {
@@ -30,8 +47,8 @@ pub(crate) struct StorageHealth {
     pub(crate) osds: OsdCounts,
     pub(crate) pgs: PgSummary,
     pub(crate) flags: Flags,
-    /// Daemon type, then version, then how many run it.
-    pub(crate) versions: BTreeMap<String, BTreeMap<String, u64>>,
+    /// Without builds.
+    pub(crate) versions: Versions,
 }
 
 impl StorageHealth {
@@ -45,14 +62,14 @@ impl StorageHealth {
             let state = layout.state(pg);
             let Some(pool) = layout.pool_of(pg) else { continue };
             let copies = layout.good_copies(pg);
-            inactive.extend((copies < pool.min_size).then_some(&pool.name));
+            inactive.extend(layout.lack(pg, pool, None).map(|_| &pool.name));
             degraded.extend((copies < pool.size).then_some(&pool.name));
             *states.entry(state).or_default() += 1;
         }
         pgs.states = states.into_iter().map(|(state, number)| (state.to_owned(), number)).collect();
         for pool in layout.unplaced() {
             let copies = layout.fewest_copies(pool, None);
-            inactive.extend((copies < pool.min_size).then_some(&pool.name));
+            inactive.extend(layout.worst_lack(pool, None).map(|_| &pool.name));
             degraded.extend((copies < pool.size).then_some(&pool.name));
         }
         let mut raise = |name: &str, severity, message| {
@@ -73,7 +90,7 @@ impl StorageHealth {
             }
         }
         let mut versions = BTreeMap::<_, BTreeMap<_, _>>::new();
-        for version in osds.iter().filter(|osd| osd.up).filter_map(|osd| osd.version) {
+        for version in osds.iter().filter(|osd| osd.up).filter_map(|osd| osd.version).map(CephVersion::without_build) {
             *versions.entry("osd".to_owned()).or_default().entry(version.to_string()).or_default() += 1;
         }
         let noout = osds.iter().filter(|osd| osd.noout).map(|osd| (osd.id, vec!["noout".to_owned()]));
@@ -91,11 +108,23 @@ impl StorageHealth {
             versions,
         }
     }
+}
 
-    /// What makes it HEALTH_ERR, if it is.
-    pub(crate) fn errors(&self) -> Option<String> {
-        let errors = self.checks.iter().filter(|(_, check)| check.severity == HealthLevel::Err && !check.muted);
-        (self.level == HealthLevel::Err).then(|| list(errors.map(|(name, check)| format!("{name}: {}", check.message))))
+/// The checks that make a cluster HEALTH_ERR: each one's message by its name.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HealthErrors(pub(crate) BTreeMap<String, String>);
+
+impl HealthErrors {
+    pub(crate) fn of(level: HealthLevel, checks: BTreeMap<String, HealthCheck>) -> Self {
+        if level != HealthLevel::Err {
+            return Self::default();
+        }
+        let errors = checks.into_iter().filter(|(_, check)| check.severity == HealthLevel::Err && !check.muted);
+        let mut errors: BTreeMap<_, _> = errors.map(|(name, check)| (name, check.message)).collect();
+        if errors.is_empty() {
+            errors.insert("UNKNOWN".into(), "no check says why".into());
+        }
+        Self(errors)
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::osd::{FailureDomain, Osd, OsdId, Pool};
+use super::build::Build;
+use super::osd::{FailureDomain, HOST, Location, Osd, OsdId, Pool, Stretch};
 use super::placement::Pg;
 use super::record::StorageRecord;
 use super::version::CephVersion;
@@ -20,8 +21,11 @@ pub(crate) struct OsdEntry {
     id: OsdId,
     host: Option<String>,
     hostname: Option<String>,
+    location: Option<Location>,
     up: Option<bool>,
     version: Option<CephVersion>,
+    /// As `osd ls` gives it. It may also be written as part of `version`.
+    build: Option<Build>,
     device_class: Option<String>,
     held: Option<bool>,
     encrypted: Option<bool>,
@@ -36,7 +40,8 @@ impl OsdEntry {
             host: self.host.clone().unwrap_or(old.host),
             hostname: self.hostname.clone().or(old.hostname),
             up: self.up.unwrap_or(old.up),
-            version: self.version.or(old.version),
+            location: self.location.clone().unwrap_or(old.location),
+            version: self.version.or(old.version).map(|version| version.with_build(self.build.or(version.build()))),
             device_class: self.device_class.clone().or(old.device_class).filter(|class| !class.is_empty()),
             held: self.held.unwrap_or(old.held),
             encrypted: self.encrypted.unwrap_or(old.encrypted),
@@ -46,6 +51,12 @@ impl OsdEntry {
         };
         if osd.host.trim().is_empty() {
             return Err(format!("osd.{} needs a host", osd.id));
+        }
+        if osd.location.iter().any(|(kind, name)| kind == HOST || kind.trim().is_empty() || name.trim().is_empty()) {
+            return Err(format!(
+                "the location of osd.{} must name the buckets above its host, as in {{rack: r1}}",
+                osd.id
+            ));
         }
         if osd.up && osd.version.is_none() {
             return Err(format!("osd.{} needs a version, such as 18.2.4", osd.id));
@@ -63,6 +74,7 @@ pub(crate) struct PoolEntry {
     min_size: Option<usize>,
     #[serde(default, deserialize_with = "any_case")]
     failure_domain: Option<FailureDomain>,
+    stretch: Option<Stretch>,
     /// The OSDs of each PG.
     pgs: Option<Vec<Vec<OsdId>>>,
 }
@@ -81,12 +93,17 @@ impl PoolEntry {
                 self.name
             ));
         }
+        let stretch = self.stretch.clone().or_else(|| recorded?.stretch.clone());
+        if stretch.as_ref().is_some_and(|stretch| !(1..=size).contains(&stretch.sites)) {
+            return Err(format!("pool {} has size {size}, so stretch.sites must be from 1 to {size}", self.name));
+        }
         Ok(Pool {
             id: recorded.map_or(unused_id, |pool| pool.id),
             name: self.name.clone(),
             size,
             min_size,
             failure_domain: self.failure_domain.or(recorded.and_then(|pool| pool.failure_domain)),
+            stretch,
         })
     }
 }
@@ -104,6 +121,9 @@ impl StorageRecord {
             }
             let osd = entry.over(known.remove(&entry.id)).map_err(bad)?;
             known.insert(osd.id, osd);
+        }
+        if osds.iter().any(|entry| entry.location.is_some() || entry.host.is_some()) {
+            check_each_host_is_in_one_place(known.values())?;
         }
         let mut seen = BTreeSet::new();
         for (place, entry) in pools.iter().enumerate() {
@@ -140,4 +160,21 @@ impl StorageRecord {
         self.pgs.sort_by_key(|pg| pg.pool);
         Ok(())
     }
+}
+
+/// Or a round of one host could span two racks.
+fn check_each_host_is_in_one_place<'a>(osds: impl Iterator<Item = &'a Osd>) -> Result<()> {
+    let mut first_on = BTreeMap::new();
+    for osd in osds.filter(|osd| !osd.host_left) {
+        let first = *first_on.entry(&osd.host).or_insert(osd);
+        if first.location != osd.location {
+            let Osd { id, host, .. } = osd;
+            return Err(Error::failed(format!(
+                "osd.{} and osd.{id} are both on host {host}, but their locations differ",
+                first.id
+            ))
+            .with_hint("give every OSD of a host the same location"));
+        }
+    }
+    Ok(())
 }

@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
-use super::osd::{FailureDomain, Osd, OsdId, OsdMap, Pool, PoolId, names};
+use super::domains::{Bucket, Hosts, Spread, WideDomains};
+use super::osd::{FailureDomain, Osd, OsdId, OsdMap, Pool, PoolId, Stretch, names};
 use super::placement::{CLEAN, Pg, Placement};
-use crate::support::text::count;
+use super::refusal::{Lack, Refusal};
 
 const DEGRADED: &str = "active+undersized+degraded";
 const INACTIVE: &str = "undersized+degraded+peered";
@@ -15,16 +15,17 @@ pub(crate) struct Layout<'a> {
     pub(crate) map: &'a OsdMap,
     pub(crate) placement: &'a Placement,
     pools: BTreeMap<PoolId, &'a Pool>,
-    /// Pools whose PGs are not known. The worst is assumed: any failure domains may share one.
+    /// Pools whose PGs are not known.
     unplaced: Vec<&'a Pool>,
-    hosts: BTreeMap<&'a str, Vec<&'a Osd>>,
+    spreads: BTreeMap<PoolId, Unplaced<'a>>,
+    hosts: Hosts<'a>,
     down: BTreeSet<OsdId>,
-    hosts_with_a_down_osd: BTreeSet<&'a str>,
     /// If known: the only OSDs whose PGs need a closer look.
     at_risk: Option<BTreeSet<OsdId>>,
-    /// These two are worked out once, since a plan asks for them at each refusal and each round.
+    /// These are worked out once, since a plan asks for them at each refusal and each round.
     down_names: String,
     states: OnceCell<BTreeMap<String, usize>>,
+    wide_domains: OnceCell<WideDomains<'a>>,
 }
 
 impl<'a> Layout<'a> {
@@ -32,17 +33,19 @@ impl<'a> Layout<'a> {
         let mut hosts = BTreeMap::<_, Vec<_>>::new();
         map.osds.iter().for_each(|osd| hosts.entry(osd.host.as_str()).or_default().push(osd));
         let down = || map.osds.iter().filter(|osd| !osd.up);
+        let unplaced: Vec<_> = map.pools.iter().filter(|pool| placement.width(pool.id).is_none()).collect();
         Self {
             map,
             placement,
             pools: map.pools.iter().map(|pool| (pool.id, pool)).collect(),
-            unplaced: map.pools.iter().filter(|pool| placement.width(pool.id).is_none()).collect(),
+            spreads: unplaced.iter().map(|pool| (pool.id, Unplaced::new(map, pool))).collect(),
+            unplaced,
             hosts,
             down: down().map(|osd| osd.id).collect(),
-            hosts_with_a_down_osd: down().map(|osd| osd.host.as_str()).collect(),
             at_risk: None,
             down_names: names(down().map(|osd| &osd.id)),
             states: OnceCell::new(),
+            wide_domains: OnceCell::new(),
         }
     }
 
@@ -53,7 +56,7 @@ impl<'a> Layout<'a> {
         let host = |id: &OsdId| map.osd(*id).map(|osd| &osd.host);
         let is_safe = |pg: &&Pg| {
             let shares_a_host = |(place, id)| pg.acting.iter().take(place).any(|other| host(other) == host(id));
-            layout.pool_of(pg).is_some_and(|pool| layout.good_copies(pg) > pool.min_size)
+            layout.pool_of(pg).is_some_and(|pool| pool.stretch.is_none() && layout.good_copies(pg) > pool.min_size)
                 && pg.is("active")
                 && pg.incoming.is_empty()
                 && !pg.acting.iter().enumerate().any(shares_a_host)
@@ -62,8 +65,26 @@ impl<'a> Layout<'a> {
         Self { at_risk: Some(at_risk), ..layout }
     }
 
-    pub(crate) fn on_host(&self, host: &str) -> &[&'a Osd] {
+    fn on_host(&self, host: &str) -> &[&'a Osd] {
         self.hosts.get(host).map_or(&[], Vec::as_slice)
+    }
+
+    /// The widest failure domain that holds `osd`, if one has other hosts too.
+    pub(crate) fn domain_of(&self, osd: &'a Osd) -> Option<Bucket<'a>> {
+        let is_located_alike = self.on_host(&osd.host).iter().all(|other| other.location == osd.location);
+        self.wide_domains().widest_around(osd).filter(|_| is_located_alike)
+    }
+
+    /// The OSDs of its failure domain, host by host from its own.
+    pub(crate) fn neighbours(&self, osd: &'a Osd) -> impl Iterator<Item = &'a Osd> {
+        let own = self.on_host(&osd.host);
+        let domain = self.domain_of(osd).zip(own.first()).into_iter();
+        let hosts = domain.flat_map(|(bucket, first)| self.wide_domains().hosts_after(bucket, first.id));
+        own.iter().chain(hosts.flat_map(|host| self.on_host(host))).copied()
+    }
+
+    fn wide_domains(&self) -> &WideDomains<'a> {
+        self.wide_domains.get_or_init(|| WideDomains::new(self.map, &self.hosts, self.placement, &self.unplaced))
     }
 
     pub(crate) fn down(&self) -> &BTreeSet<OsdId> {
@@ -88,11 +109,19 @@ impl<'a> Layout<'a> {
         pg.acting.iter().filter(|id| self.counts(pg, **id)).count()
     }
 
+    /// What keeps the PG from serving now, or would without `stopping`.
+    pub(crate) fn lack(&self, pg: &Pg, pool: &Pool, stopping: Option<OsdId>) -> Option<Lack> {
+        let copies = || pg.acting.iter().copied().filter(|id| Some(*id) != stopping && self.counts(pg, *id));
+        lack(pool, copies().count(), |stretch| {
+            copies().filter_map(|id| self.map.osd(id)?.bucket(&stretch.across)).collect()
+        })
+    }
+
     /// The state as reported, unless the OSD map already shows that to be too hopeful.
     pub(crate) fn state<'p>(&self, pg: &'p Pg) -> &'p str {
         let lost = pg.acting.iter().any(|id| !self.counts(pg, *id) && !pg.recovering.contains(id));
         match self.pool_of(pg) {
-            Some(pool) if lost && self.good_copies(pg) < pool.min_size => INACTIVE,
+            Some(pool) if lost && self.lack(pg, pool, None).is_some() => INACTIVE,
             Some(_) if lost && pg.is("active") => DEGRADED,
             _ => pg.state(),
         }
@@ -108,27 +137,30 @@ impl<'a> Layout<'a> {
     }
 
     /// The fewest copies that a PG of an unplaced pool can have now, or with `stopping` down too.
-    pub(crate) fn fewest_copies(&self, pool: &Pool, stopping: Option<&Osd>) -> usize {
-        let lost = if pool.failure_domain == Some(FailureDomain::Osd) {
-            self.down.len() + usize::from(stopping.is_some_and(|osd| osd.up))
-        } else {
-            let hosts = &self.hosts_with_a_down_osd;
-            hosts.len() + usize::from(stopping.is_some_and(|osd| !hosts.contains(osd.host.as_str())))
-        };
-        self.most_copies(pool).saturating_sub(lost)
+    pub(crate) fn fewest_copies(&self, pool: &Pool, stopping: Option<&'a Osd>) -> usize {
+        self.spreads.get(&pool.id).map_or(0, |spread| spread.overall.fewest_of(pool.size, pool, stopping))
     }
 
-    /// The worst state that a PG of an unplaced pool can be in.
+    /// The most that such a PG can lack. A stretched pool has an equal share of its copies in each site.
+    pub(crate) fn worst_lack(&self, pool: &Pool, stopping: Option<&'a Osd>) -> Option<Lack> {
+        lack(pool, self.fewest_copies(pool, stopping), |_| {
+            let sites = || self.spreads.get(&pool.id).into_iter().flat_map(|spread| &spread.by_site);
+            let share = pool.size.checked_div(sites().count()).unwrap_or_default();
+            sites().filter(|(_, spread)| spread.fewest_of(share, pool, stopping) > 0).map(|(site, _)| *site).collect()
+        })
+    }
+
+    /// The worst state that such a PG can be in.
     pub(crate) fn worst_state(&self, pool: &Pool) -> &'static str {
-        match self.fewest_copies(pool, None) {
-            copies if copies < pool.min_size => INACTIVE,
-            copies if copies < pool.size => DEGRADED,
-            _ => CLEAN,
+        match self.worst_lack(pool, None) {
+            Some(_) => INACTIVE,
+            None if self.fewest_copies(pool, None) < pool.size => DEGRADED,
+            None => CLEAN,
         }
     }
 
     /// The copies that a PG has once every OSD is back. A cluster can be too small for a pool's size.
-    pub(crate) fn most_copies(&self, pool: &Pool) -> usize {
+    fn most_copies(&self, pool: &Pool) -> usize {
         // An OSD that has only just come back is in no PG's statistics yet.
         let is_listed = |osd: &Osd| osd.up && (osd.out || self.placement.on(osd.id).next().is_some());
         let room = match self.placement.width(pool.id) {
@@ -136,14 +168,13 @@ impl<'a> Layout<'a> {
                 width
             }
             Some(_) => pool.size,
-            None if pool.failure_domain == Some(FailureDomain::Osd) => self.map.osds.len(),
-            None => self.hosts.len(),
+            None => self.spreads.get(&pool.id).map_or(0, |spread| spread.overall.domains()),
         };
         room.min(pool.size)
     }
 
     /// Whether every PG on `osd` would go on serving without it.
-    pub(crate) fn ok_to_stop(&self, osd: &Osd) -> Result<(), Refusal> {
+    pub(crate) fn ok_to_stop(&self, osd: &'a Osd) -> Result<(), Refusal> {
         if !osd.up {
             return Ok(());
         }
@@ -151,18 +182,16 @@ impl<'a> Layout<'a> {
         for pg in self.pgs_at_risk(osd).filter(|pg| pg.acting.contains(&osd.id)) {
             // The map is the newer of the two, so a PG without a pool was deleted with it.
             let Some(pool) = self.pool_of(pg) else { continue };
-            let left = self.good_copies(pg) - usize::from(self.counts(pg, osd.id));
-            if left < pool.min_size || !pg.is("active") {
-                let refusal = refusals.entry(pool.id).or_insert_with(|| self.refusal(pool, left));
+            if let Some(lack) = self.lack(pg, pool, Some(osd.id)).or((!pg.is("active")).then_some(Lack::Unexplained)) {
+                let refusal = refusals.entry(pool.id).or_insert_with(|| self.refusal(pool, Lack::Unexplained));
                 refusal.pgs += 1;
-                refusal.left = refusal.left.min(left);
+                refusal.lack = lack.min(refusal.lack.clone());
                 refusal.not_ready.extend(pg.osds().filter(|id| !pg.acting.contains(id) || !self.counts(pg, *id)));
             }
         }
         for pool in &self.unplaced {
-            let left = self.fewest_copies(pool, Some(osd));
-            if left < pool.min_size {
-                refusals.insert(pool.id, self.refusal(pool, left));
+            if let Some(lack) = self.worst_lack(pool, Some(osd)) {
+                refusals.insert(pool.id, self.refusal(pool, lack));
             }
         }
         let Some(mut refusal) = refusals.into_values().min_by_key(|refusal| !refusal.permanent) else { return Ok(()) };
@@ -172,7 +201,7 @@ impl<'a> Layout<'a> {
         Err(refusal)
     }
 
-    /// Whether `osd` is in the failure domain of `round`, which is on its host: no PG would lose a second copy with it.
+    /// Whether no PG would lose a second copy if `osd` joined `round`, whose OSDs are its `neighbours`.
     /// An OSD that a PG is moving to may be serving it by now.
     pub(crate) fn shares_no_pg(&self, osd: &Osd, round: &[OsdId]) -> bool {
         self.unplaced.iter().all(|pool| pool.failure_domain != Some(FailureDomain::Osd))
@@ -184,51 +213,41 @@ impl<'a> Layout<'a> {
         is_at_risk.then(|| self.placement.on(osd.id)).into_iter().flatten()
     }
 
-    fn refusal(&self, pool: &Pool, left: usize) -> Refusal {
-        Refusal {
-            pool: pool.name.clone(),
-            min_size: pool.min_size,
-            pgs: 0,
-            left,
-            down: None,
-            not_ready: BTreeSet::new(),
-            permanent: self.most_copies(pool) <= pool.min_size,
-        }
+    fn refusal(&self, pool: &Pool, lack: Lack) -> Refusal {
+        let sites = pool.stretch.as_ref().map_or(0, |stretch| stretch.sites);
+        Refusal::new(pool, lack, self.most_copies(pool) <= pool.min_size.max(sites))
     }
 }
 
-/// Why an OSD may not stop.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Refusal {
-    pool: String,
-    min_size: usize,
-    /// 0 when the pool's PGs are not known.
-    pgs: usize,
-    /// The fewest copies that one of them would keep.
-    left: usize,
-    down: Option<String>,
-    not_ready: BTreeSet<OsdId>,
-    /// The pool has no copy to spare even when all is well, so waiting cannot help.
-    pub(crate) permanent: bool,
+/// Ceph's rule for peering. `sites` gives those that have a copy, and is asked only for a stretched pool.
+fn lack<'s>(pool: &Pool, copies: usize, sites: impl FnOnce(&Stretch) -> BTreeSet<&'s str>) -> Option<Lack> {
+    if copies < pool.min_size {
+        return Some(Lack::Copies { left: copies, min_size: pool.min_size });
+    }
+    let stretch = pool.stretch.as_ref()?;
+    let sites = sites(stretch);
+    if sites.len() < stretch.sites {
+        return Some(Lack::Sites { left: sites.len(), needed: stretch.sites, kind: stretch.across.clone() });
+    }
+    stretch.mandatory_site.clone().filter(|site| !sites.contains(site.as_str())).map(Lack::MandatorySite)
 }
 
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { pool, min_size, left, .. } = self;
-        let pgs = if self.pgs == 0 { "PGs".into() } else { count(self.pgs, "PG") };
-        if left >= min_size {
-            return write!(f, "pool {pool} already has {pgs} inactive");
+/// How the copies of a pool whose PGs are not known may be spread.
+#[derive(Default)]
+struct Unplaced<'a> {
+    overall: Spread<'a>,
+    by_site: BTreeMap<&'a str, Spread<'a>>,
+}
+
+impl<'a> Unplaced<'a> {
+    fn new(map: &'a OsdMap, pool: &Pool) -> Self {
+        let mut unplaced = Self::default();
+        for osd in &map.osds {
+            unplaced.overall.add(osd, pool);
+            if let Some(site) = pool.stretch.as_ref().and_then(|stretch| osd.bucket(&stretch.across)) {
+                unplaced.by_site.entry(site).or_default().add(osd, pool);
+            }
         }
-        write!(f, "pool {pool} would have {pgs} below min_size {min_size} (copies left: {left})")?;
-        if self.permanent {
-            return f.write_str(", and even when healthy it has no copy to spare");
-        }
-        if let Some(down) = &self.down {
-            write!(f, "; down: {down}")?;
-        }
-        if !self.not_ready.is_empty() {
-            write!(f, "; recovering: {}", names(&self.not_ready))?;
-        }
-        Ok(())
+        unplaced
     }
 }

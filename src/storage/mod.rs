@@ -1,7 +1,9 @@
 //! Ceph OSDs and their rolling upgrade.
 
 pub(crate) mod api;
+pub(crate) mod build;
 mod connection;
+pub(crate) mod domains;
 pub(crate) mod health;
 pub(crate) mod inventory;
 pub(crate) mod journal;
@@ -9,6 +11,7 @@ pub(crate) mod layout;
 pub(crate) mod osd;
 pub(crate) mod placement;
 pub(crate) mod record;
+pub(crate) mod refusal;
 pub(crate) mod removal;
 pub(crate) mod rook;
 pub(crate) mod runner;

@@ -1,5 +1,7 @@
 //! OSDs and pools, as the OSD map shows them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::version::{CephVersion, Release};
@@ -8,6 +10,10 @@ use crate::{Error, Result};
 
 pub(crate) type OsdId = u32;
 pub(crate) type PoolId = u32;
+/// The names of CRUSH buckets by their type, such as `rack`.
+pub(crate) type Location = BTreeMap<String, String>;
+
+pub(crate) const HOST: &str = "host";
 
 /// `osd.0, osd.1`, cut short when there are many.
 pub(crate) fn names<'a>(ids: impl IntoIterator<Item = &'a OsdId>) -> String {
@@ -26,6 +32,9 @@ pub(crate) struct Osd {
     pub(crate) id: OsdId,
     /// Its CRUSH host.
     pub(crate) host: String,
+    /// The other CRUSH buckets that hold it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) location: Location,
     /// The name that it reports, where that is known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) hostname: Option<String>,
@@ -42,6 +51,9 @@ pub(crate) struct Osd {
     pub(crate) noout: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) encrypted: bool,
+    /// It is activated by `ceph-volume lvm`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) on_lvm: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) key_generation: u32,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -58,6 +70,21 @@ pub(crate) struct Osd {
 impl Osd {
     pub(crate) fn reported_hostname(&self) -> &str {
         self.hostname.as_deref().unwrap_or(&self.host)
+    }
+
+    pub(crate) fn runs(&self, target: CephVersion) -> bool {
+        self.version.is_some_and(|version| version.meets(target))
+    }
+
+    /// `ceph-volume lvm activate` can put the old lockbox key back from the volume's tag, and then the OSD could
+    /// never unlock its disk again.
+    pub(crate) fn must_keep_lockbox_key(&self) -> bool {
+        self.encrypted && self.on_lvm
+    }
+
+    /// The name of the bucket of that type that holds it.
+    pub(crate) fn bucket(&self, kind: &str) -> Option<&str> {
+        if kind == HOST { Some(&self.host) } else { self.location.get(kind).map(String::as_str) }
     }
 
     pub(crate) fn is_on(&self, host: &str) -> bool {
@@ -88,7 +115,7 @@ pub(crate) struct Process {
 }
 
 /// Replicated or erasure-coded: either way a PG serves only while it has `min_size` of its `size` parts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Pool {
     pub(crate) id: PoolId,
@@ -98,9 +125,24 @@ pub(crate) struct Pool {
     /// Consulted only while the pool's PGs are not known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) failure_domain: Option<FailureDomain>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) stretch: Option<Stretch>,
 }
 
-/// CRUSH's bucket types. Which hosts share a larger one is not recorded, so each is taken to be on its own.
+/// What a PG of a stretched pool needs in order to peer, besides `min_size`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Stretch {
+    /// The type of bucket that a site is.
+    pub(crate) across: String,
+    /// In how many sites it needs a copy.
+    pub(crate) sites: usize,
+    /// One that must be among them: the survivor, after the other site was lost.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) mandatory_site: Option<String>,
+}
+
+/// CRUSH's bucket types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FailureDomain {
@@ -115,6 +157,24 @@ pub(crate) enum FailureDomain {
     Datacenter,
     Zone,
     Region,
+}
+
+impl FailureDomain {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Osd => "osd",
+            Self::Host => HOST,
+            Self::Chassis => "chassis",
+            Self::Rack => "rack",
+            Self::Row => "row",
+            Self::Pdu => "pdu",
+            Self::Pod => "pod",
+            Self::Room => "room",
+            Self::Datacenter => "datacenter",
+            Self::Zone => "zone",
+            Self::Region => "region",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::health::{Capacity, DERIVED_CHECKS, HealthCheck, StorageHealth};
+use super::health::{Capacity, DERIVED_CHECKS, HealthCheck, StorageHealth, Versions, without_builds};
 use super::journal::Journal;
 use super::layout::Layout;
 use super::osd::{Osd, OsdMap, Pool, is_default};
@@ -18,9 +18,9 @@ pub(crate) struct StorageRecord {
     pub(crate) pools: Vec<Pool>,
     pub(crate) pgs: Vec<Pg>,
     pub(crate) require_osd_release: Option<Release>,
-    /// Versions of the daemons other than OSDs, in the shape of `StorageHealth::versions`.
+    /// Versions of the daemons other than OSDs, with their builds.
     #[serde(skip_serializing_if = "is_default")]
-    pub(crate) daemons: BTreeMap<String, BTreeMap<String, u64>>,
+    pub(crate) daemons: Versions,
     /// Captured health checks that do not follow from the OSDs and PGs.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) checks: BTreeMap<String, HealthCheck>,
@@ -34,7 +34,12 @@ pub(crate) struct StorageRecord {
 
 impl StorageRecord {
     /// A copy of a real cluster.
-    pub(crate) fn capture(layout: &Layout<'_>, mut health: StorageHealth, journal: Journal) -> Self {
+    pub(crate) fn capture(
+        layout: &Layout<'_>,
+        mut health: StorageHealth,
+        mut daemons: Versions,
+        journal: Journal,
+    ) -> Self {
         // A record has no epochs, so a copy that is too old to count must say so itself.
         let pgs = layout.placement.all().iter().map(|pg| {
             let is_up = |id: &u32| !layout.down().contains(id);
@@ -42,13 +47,13 @@ impl StorageRecord {
             Pg { recovering, ..pg.clone() }
         });
         health.checks.retain(|name, _| !DERIVED_CHECKS.contains(&name.as_str()));
-        health.versions.remove("osd");
+        daemons.remove("osd");
         Self {
             osds: layout.map.osds.clone(),
             pools: layout.map.pools.clone(),
             pgs: pgs.collect(),
             require_osd_release: layout.map.required_release,
-            daemons: health.versions,
+            daemons,
             checks: health.checks,
             capacity: health.capacity,
             journal: Journal { rolls: journal.rolls, ..Journal::default() },
@@ -71,7 +76,7 @@ impl StorageRecord {
     /// `map` and `placement` are this record's, with the OSDs of down nodes marked down.
     pub(crate) fn health(&self, map: &OsdMap, placement: &Placement) -> StorageHealth {
         let mut health = StorageHealth::of_record(&Layout::new(map, placement), self.checks.clone());
-        health.versions.extend(self.daemons.clone());
+        health.versions.extend(without_builds(&self.daemons));
         StorageHealth { capacity: self.capacity, ..health }
     }
 }

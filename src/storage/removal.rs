@@ -69,7 +69,7 @@ mod tests {
     fn statistics_from_while_an_osd_was_down_do_not_show_it_empty() {
         let process = Process { up_from: 9, nonce: 1 };
         let osd = |id| Osd { id, host: format!("w{id}"), up: true, process, ..Osd::default() };
-        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, failure_domain: None };
+        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, ..Pool::default() };
         let map = OsdMap { osds: (0..3).map(osd).collect(), pools: vec![pool], required_release: None };
         for (epoch, may_go) in [(8, false), (9, true)] {
             let placement =

@@ -39,6 +39,7 @@ pub(crate) struct OsdFacts {
     /// 0 when none is recorded.
     pub(crate) key_generation: u32,
     pub(crate) encrypted: bool,
+    pub(crate) on_lvm: bool,
     /// As labelled, even when that is empty or `None`.
     pub(crate) device_class: Option<String>,
 }
@@ -69,6 +70,7 @@ pub(crate) fn add_facts(runner: &dyn OsdRunner, osds: &mut [Osd]) -> Result<()> 
         osd.on_pvc = facts.on_pvc;
         osd.key_generation = facts.key_generation;
         osd.encrypted = facts.encrypted;
+        osd.on_lvm = facts.on_lvm;
         let labelled = facts.device_class.filter(|class| !matches!(class.as_str(), "" | "None"));
         osd.device_class = labelled.or(osd.device_class.take());
     }

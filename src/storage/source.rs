@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::health::HealthErrors;
 use super::journal::Journal;
 use super::osd::{Osd, OsdId, OsdMap};
 use super::placement::Placement;
@@ -29,7 +30,7 @@ pub(crate) trait Storage {
 
     fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()>;
 
-    /// Replaces the OSD's key, and its lockbox key if it is encrypted.
+    /// Replaces the OSD's key, and its lockbox key if it has one that it need not keep.
     fn rotate_key(&self, osd: &Osd) -> Result<()>;
 
     fn require_release(&self, release: Release) -> Result<()>;
@@ -45,7 +46,6 @@ pub(crate) struct Survey {
     pub(crate) map: OsdMap,
     /// The versions that the mons report.
     pub(crate) mons: Vec<String>,
-    /// What makes the cluster HEALTH_ERR, if it is.
-    pub(crate) errors: Option<String>,
+    pub(crate) errors: HealthErrors,
     pub(crate) journal: Journal,
 }

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::map::Dump;
+use super::flags::FlagsDump;
 use super::program::{Program, both};
 use crate::Result;
 use crate::storage::health::{
-    Capacity, Flags, HealthCheck, HealthLevel, OsdCounts, PgSummary, StorageHealth, StorageObservation,
+    Capacity, Flags, HealthCheck, HealthErrors, HealthLevel, OsdCounts, PgSummary, StorageHealth, StorageObservation,
+    Versions, without_builds,
 };
 use crate::storage::version::CephVersion;
-
-type Versions = BTreeMap<String, BTreeMap<String, u64>>;
 
 /// Two calls at once, and a third only when some flag is set.
 pub(super) fn observe(program: &Program<'_>) -> Result<StorageObservation> {
@@ -24,18 +23,29 @@ pub(super) fn observe(program: &Program<'_>) -> Result<StorageObservation> {
     let status: Status = reply.parse()?;
     program.expect_fsid(&status.fsid)?;
     // The health is the answer. The details only add to it, and must not hide it by failing.
-    let mut health = StorageHealth { versions: versions.unwrap_or_default(), ..status.into_health() };
+    let mut health = StorageHealth { versions: without_builds(&versions.unwrap_or_default()), ..status.into_health() };
     if ["OSDMAP_FLAGS", "OSD_FLAGS"].iter().any(|check| health.checks.contains_key(*check)) {
-        health.flags = program.read::<Dump>(&["osd", "dump"]).map(|dump| dump.flags()).unwrap_or_default();
+        health.flags = program.read(&["osd", "dump"]).map(FlagsDump::into_flags).unwrap_or_default();
     }
     Ok(StorageObservation::Health(Box::new(health)))
 }
 
-pub(super) fn versions(program: &Program<'_>) -> Result<Versions> {
-    program.read(&["versions"]).map(shorten_versions)
+/// All that an upgrade needs of `status`.
+pub(super) fn errors(program: &Program<'_>) -> Result<HealthErrors> {
+    #[derive(Deserialize)]
+    struct HealthOnly {
+        health: Health,
+    }
+
+    let HealthOnly { health } = program.read(&["status"])?;
+    Ok(HealthErrors::of(health.status, health.into_checks()))
 }
 
-pub(super) fn shorten_versions(reported: BTreeMap<String, serde_json::Value>) -> Versions {
+pub(super) fn versions(program: &Program<'_>) -> Result<Versions> {
+    program.read(&["versions"]).map(parse_versions)
+}
+
+pub(super) fn parse_versions(reported: BTreeMap<String, serde_json::Value>) -> Versions {
     let mut versions = Versions::new();
     for (daemon, counts) in reported.into_iter().filter(|(daemon, _)| daemon != "overall") {
         for (text, count) in counts.as_object().into_iter().flatten() {
@@ -63,13 +73,10 @@ impl Status {
     pub(super) fn into_health(self) -> StorageHealth {
         let Self { health, osdmap, pgmap, mgrmap, .. } = self;
         let osds = osdmap.osdmap.as_deref().unwrap_or(&osdmap);
-        let checks = health.checks.into_iter().map(|(name, check)| {
-            (name, HealthCheck { severity: check.severity, message: check.summary.message, muted: check.muted })
-        });
         let states = pgmap.pgs_by_state.into_iter().map(|entry| (entry.state_name, entry.count));
         StorageHealth {
             level: health.status,
-            checks: checks.collect(),
+            checks: health.into_checks(),
             capacity: Capacity {
                 total_bytes: pgmap.bytes_total,
                 used_bytes: pgmap.bytes_used,
@@ -88,6 +95,15 @@ struct Health {
     status: HealthLevel,
     #[serde(default)]
     checks: BTreeMap<String, Check>,
+}
+
+impl Health {
+    fn into_checks(self) -> BTreeMap<String, HealthCheck> {
+        let checks = self.checks.into_iter().map(|(name, Check { severity, summary, muted })| {
+            (name, HealthCheck { severity, message: summary.message, muted })
+        });
+        checks.collect()
+    }
 }
 
 #[derive(Deserialize)]

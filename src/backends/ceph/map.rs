@@ -6,13 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Deserialize;
 
 use super::program::{Program, both};
+use super::tree::Tree;
 use crate::Result;
-use crate::storage::health::Flags;
-use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, PoolId, Process};
+use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, PoolId, Process, Stretch};
 use crate::storage::version::{CephVersion, Release};
-
-/// Every healthy cluster has these.
-const DEFAULT_FLAGS: [&str; 4] = ["sortbitwise", "recovery_deletes", "purged_snapdirs", "pglog_hardlimit"];
 
 /// Reads the tree and the metadata again only when the dump shows that they have changed.
 #[derive(Default)]
@@ -55,30 +52,25 @@ pub(super) struct Parts {
 impl Parts {
     pub(super) fn join(&self) -> OsdMap {
         let metadata: BTreeMap<_, _> = self.metadata.iter().map(|entry| (entry.id, entry)).collect();
-        let nodes: BTreeMap<_, _> = self.tree.nodes.iter().map(|node| (node.id, node)).collect();
-        let parents: BTreeMap<_, _> =
-            self.tree.nodes.iter().flat_map(|node| node.children.iter().map(move |child| (*child, node))).collect();
         // A destroyed OSD is only an ID that is kept for its replacement.
         let existing = self.dump.osds.iter().filter(|entry| !entry.has("destroyed"));
         let mut osds: Vec<_> = existing
             .map(|entry| {
-                let (id, metadata) = (i64::from(entry.osd), metadata.get(&entry.osd));
+                let metadata = metadata.get(&entry.osd);
                 let hostname = metadata.and_then(|metadata| metadata.hostname.clone());
-                let ancestors = std::iter::successors(parents.get(&id), |node| parents.get(&node.id));
-                let bucket = ancestors.take(nodes.len()).find(|node| node.r#type == "host");
-                let host = bucket.map(|node| node.name.clone()).or_else(|| hostname.clone());
+                let (host, location) = self.tree.locate(entry.osd);
                 let nonce = entry.public_addr.rsplit_once('/').and_then(|(_, nonce)| nonce.parse().ok());
-                let class = nodes.get(&id).and_then(|node| node.device_class.clone());
                 Osd {
                     id: entry.osd,
-                    host: host.unwrap_or_else(|| "unknown".into()),
+                    host: host.or_else(|| hostname.clone()).unwrap_or_else(|| "unknown".into()),
+                    location,
                     hostname,
                     up: entry.up != 0,
                     out: entry.r#in == 0,
                     version: metadata.and_then(|metadata| metadata.version()),
-                    device_class: class.filter(|class| !class.is_empty()),
+                    device_class: self.tree.device_class(entry.osd),
                     noout: entry.has("noout"),
-                    host_left: !parents.contains_key(&id),
+                    host_left: !self.tree.holds(entry.osd),
                     process: Process { up_from: entry.up_from, nonce: nonce.unwrap_or_default() },
                     ..Osd::default()
                 }
@@ -91,6 +83,7 @@ impl Parts {
             size: pool.size,
             min_size: pool.min_size,
             failure_domain: None,
+            stretch: pool.stretch(&self.tree),
         });
         OsdMap { osds, pools: pools.collect(), required_release: Release::named(&self.dump.require_osd_release) }
     }
@@ -102,30 +95,9 @@ pub(super) struct Dump {
     #[serde(default)]
     crush_version: u64,
     #[serde(default)]
-    flags: String,
-    #[serde(default)]
     require_osd_release: String,
     pools: Vec<DumpedPool>,
     osds: Vec<DumpedOsd>,
-    #[serde(default)]
-    crush_node_flags: BTreeMap<String, Vec<String>>,
-    #[serde(default)]
-    device_class_flags: BTreeMap<String, Vec<String>>,
-}
-
-impl Dump {
-    pub(super) fn flags(&self) -> Flags {
-        let cluster = self.flags.split(',').filter(|flag| !flag.is_empty() && !DEFAULT_FLAGS.contains(flag));
-        let osds = self.osds.iter().filter_map(|osd| {
-            let flags: Vec<_> = osd.state.iter().filter(|flag| flag.starts_with("no")).cloned().collect();
-            (!flags.is_empty()).then_some((osd.osd, flags))
-        });
-        Flags {
-            cluster: cluster.map(Into::into).collect(),
-            groups: self.crush_node_flags.clone().into_iter().chain(self.device_class_flags.clone()).collect(),
-            osds: osds.collect(),
-        }
-    }
 }
 
 #[derive(Deserialize)]
@@ -134,6 +106,25 @@ struct DumpedPool {
     pool_name: String,
     size: usize,
     min_size: usize,
+    /// 0 unless the pool is stretched.
+    #[serde(default)]
+    peering_crush_bucket_count: usize,
+    #[serde(default)]
+    peering_crush_bucket_barrier: i64,
+    #[serde(default)]
+    peering_crush_bucket_mandatory_member: i64,
+}
+
+impl DumpedPool {
+    fn stretch(&self, tree: &Tree) -> Option<Stretch> {
+        let mandatory = self.peering_crush_bucket_mandatory_member;
+        (self.peering_crush_bucket_count > 0).then(|| Stretch {
+            across: tree.type_name(self.peering_crush_bucket_barrier),
+            sites: self.peering_crush_bucket_count,
+            // Every bucket's ID is negative.
+            mandatory_site: (mandatory < 0).then(|| tree.bucket_name(mandatory)),
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -154,21 +145,6 @@ impl DumpedOsd {
     fn has(&self, state: &str) -> bool {
         self.state.iter().any(|word| word == state)
     }
-}
-
-#[derive(Deserialize)]
-pub(super) struct Tree {
-    nodes: Vec<Node>,
-}
-
-#[derive(Deserialize)]
-struct Node {
-    id: i64,
-    name: String,
-    r#type: String,
-    #[serde(default)]
-    children: Vec<i64>,
-    device_class: Option<String>,
 }
 
 /// A down OSD keeps its last entry, and one that never started has only its ID.

@@ -1,14 +1,19 @@
 //! A real Ceph cluster, through the `ceph` program. A call costs a third of a second, so few are made.
 
 mod config_keys;
+mod flags;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod health;
 pub(crate) mod hooks;
+mod json;
 mod keys;
 mod lease;
 mod map;
 pub(crate) mod paths;
 mod pgs;
 mod program;
+mod tree;
 
 use std::rc::Rc;
 use std::sync::OnceLock;
@@ -20,7 +25,7 @@ use self::lease::HeldLease;
 use self::map::MapReader;
 use self::program::{Program, both};
 use crate::storage::CephConnection;
-use crate::storage::health::StorageObservation;
+use crate::storage::health::{StorageObservation, Versions};
 use crate::storage::journal::Journal;
 use crate::storage::osd::{Osd, OsdId, OsdMap};
 use crate::storage::placement::Placement;
@@ -66,6 +71,11 @@ impl<'a> Ceph<'a> {
         health::observe(&self.program)
     }
 
+    /// With their builds.
+    pub(crate) fn versions(&self) -> Result<Versions> {
+        health::versions(&self.program)
+    }
+
     /// The map with its holds, and the journal. Those two need more than a read-only key, so they can fail while the map is read.
     pub(crate) fn inspect(&self) -> Result<(OsdMap, Result<Journal>)> {
         let (map, stored) = both(|| self.map(), || ConfigKeys::read(&self.program));
@@ -95,7 +105,7 @@ impl<'a> Ceph<'a> {
         if let Some(known) = self.mons.get() {
             return Ok(known.clone());
         }
-        let mons = health::versions(&self.program)?.remove("mon").unwrap_or_default();
+        let mons = self.versions()?.remove("mon").unwrap_or_default();
         Ok(self.mons.get_or_init(|| mons.into_keys().collect()).clone())
     }
 }
@@ -106,14 +116,14 @@ impl Storage for Ceph<'_> {
     }
 
     fn survey(&self) -> Result<Survey> {
-        let ((map, stored), (status, mons)) = both(
+        let ((map, stored), (errors, mons)) = both(
             || both(|| self.map(), || ConfigKeys::read(&self.program)),
-            || both(|| self.program.read::<health::Status>(&["status"]), || self.mon_versions()),
+            || both(|| health::errors(&self.program), || self.mon_versions()),
         );
         let (mut map, stored) = (map?, stored?);
         lease::check(&stored, self.lease.get().map(|lease| &lease.holder), self.clock.now())?;
         stored.mark_held(&mut map);
-        Ok(Survey { map, mons: mons?, errors: status?.into_health().errors(), journal: stored.journal()? })
+        Ok(Survey { map, mons: mons?, errors: errors?, journal: stored.journal()? })
     }
 
     fn map(&self) -> Result<OsdMap> {
@@ -135,7 +145,7 @@ impl Storage for Ceph<'_> {
             return Ok(Some(reply.error_line()));
         }
         // Before 16.2 the exit code is the whole answer.
-        let refused = serde_json::from_slice(&reply.output()?).is_ok_and(|verdict: Verdict| !verdict.ok_to_stop);
+        let refused = json::parse(&reply.output()?).is_ok_and(|verdict: Verdict| !verdict.ok_to_stop);
         Ok(refused.then(|| "it gives no reason".into()))
     }
 
@@ -149,7 +159,7 @@ impl Storage for Ceph<'_> {
 
     fn rotate_key(&self, osd: &Osd) -> Result<()> {
         keys::rotate(self.leased()?, &format!("osd.{}", osd.id))?;
-        if !osd.encrypted {
+        if !osd.encrypted || osd.must_keep_lockbox_key() {
             return Ok(());
         }
         let uuid = self.maps.uuid(osd.id).ok_or_else(|| Error::failed("the OSD map does not give its UUID"))?;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
+use super::json;
 use crate::storage::CephConnection;
 use crate::support::lines::last_line;
 use crate::support::process::{self, Ending, Finished};
@@ -138,7 +139,7 @@ impl Reply {
 
     pub(super) fn parse<T: DeserializeOwned>(self) -> Result<T> {
         let name = self.name.clone();
-        serde_json::from_slice(&self.output()?).map_err(|cause| {
+        json::parse(&self.output()?).map_err(|cause| {
             // The answer may hold a key, and the parser's own words would quote it.
             let place = format!("line {}, column {}", cause.line(), cause.column());
             Error::failed(format!("`ceph {name}` did not print the JSON that was expected ({place})"))

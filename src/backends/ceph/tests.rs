@@ -7,8 +7,9 @@ use proptest::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::health::{Status, shorten_versions};
-use super::map::{Dump, Parts};
+use super::flags::FlagsDump;
+use super::health::{Status, parse_versions};
+use super::map::Parts;
 use super::pgs::Listing;
 use super::program::Reply;
 use super::*;
@@ -76,7 +77,7 @@ fn an_old_osd_summary_is_read_and_an_unknown_health_is_the_worst() {
 fn versions_are_shortened_and_leave_out_a_down_osd() {
     for (name, osds) in [("versions", 6), ("versions-degraded", 5)] {
         let expected = json!({"mgr": {"16.2.15": 1}, "mon": {"16.2.15": 1}, "osd": {"16.2.15": osds}});
-        assert_eq!(json!(shorten_versions(sample(name))), expected);
+        assert_eq!(json!(parse_versions(sample(name))), expected);
     }
 }
 
@@ -93,8 +94,8 @@ fn the_map_joins_hosts_versions_processes_and_flags() {
     assert_eq!(flagged.osds.iter().map(|osd| osd.noout).collect::<Vec<_>>(), [true, true, false, false, false, false]);
     assert_eq!((flagged.osds[2].process.up_from, flagged.osds[2].process.nonce), (15, 30989));
     let flags = json!({"cluster": [], "groups": {"host2": ["noout"]}, "osds": {"0": ["noout"], "1": ["noout"]}});
-    assert_eq!(json!(sample::<Dump>("osd-dump-noout-per-osd").flags()), flags);
-    assert_eq!(sample::<Dump>("osd-dump").flags(), Default::default());
+    assert_eq!(json!(sample::<FlagsDump>("osd-dump-noout-per-osd").into_flags()), flags);
+    assert_eq!(sample::<FlagsDump>("osd-dump").into_flags(), Default::default());
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::time::Duration;
 use crate::nodes::NodeStatus;
 use crate::state::State;
 use crate::state::file::StateFile;
+use crate::storage::health::HealthErrors;
 use crate::storage::journal::Journal;
 use crate::storage::osd::{Osd, OsdId, OsdMap, Process, short_forms};
 use crate::storage::placement::Placement;
@@ -85,8 +86,9 @@ impl<'a> Rehearsal<'a> {
 
 fn survey(state: &State, placement: &Placement) -> Survey {
     let map = map(state);
+    let health = state.storage.health(&map, placement);
     Survey {
-        errors: state.storage.health(&map, placement).errors(),
+        errors: HealthErrors::of(health.level, health.checks),
         mons: state.storage.daemons.get("mon").into_iter().flat_map(BTreeMap::keys).cloned().collect(),
         journal: state.storage.journal.clone(),
         map,
@@ -150,7 +152,7 @@ impl OsdRunner for Rehearsal<'_> {
             self.restarted.borrow_mut().insert(restart.osd.id);
             self.change(restart.osd.id, |osd| {
                 osd.process = Process { up_from: osd.process.up_from + 1, nonce: osd.process.nonce + 1 };
-                osd.version = restart.version.or(osd.version);
+                osd.version = restart.version.filter(|target| !osd.runs(*target)).or(osd.version);
                 osd.key_generation = restart.key_generation.unwrap_or(osd.key_generation);
             });
         }

@@ -9,7 +9,7 @@ impl Report for OsdList {
         let mut table = Table::new(["ID", "HOST", "STATUS", "VERSION", "CLASS", "HELD"]);
         for osd in &self.osds {
             let (severity, status) = if osd.up { (Severity::Ok, "up") } else { (Severity::Warning, "down") };
-            let version = osd.version.map_or("unknown".into(), |version| version.to_string());
+            let version = osd.version.map_or("unknown".into(), |version| version.with_build(osd.build).to_string());
             let (class, held) = (osd.device_class.as_deref().unwrap_or("-"), if osd.held { "yes" } else { "no" });
             table.toned_row(severity, [&osd.id.to_string(), &osd.host, status, &version, class, held]);
         }

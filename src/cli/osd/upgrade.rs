@@ -17,10 +17,11 @@ use crate::support::severity::Severity;
 use crate::support::text::count;
 use crate::{Error, Result};
 
-/// Upgrade or restart the OSDs, one host at a time
+/// Upgrade or restart the OSDs, one failure domain at a time
 ///
-/// Each round restarts OSDs of one host. It starts only when no PG would fall below min_size, and ends when Ceph
-/// shows the OSDs up on the target version with their PGs recovered. If the run stops, the same command resumes it.
+/// Each round restarts OSDs of one host, or of one rack or site if no PG has two copies there. It starts only when
+/// every PG would stay active, and ends when Ceph shows the OSDs up on the target version with their PGs recovered.
+/// If the run stops, the same command resumes it.
 /// With no Ceph cluster connected, it is a rehearsal that changes only the state file.
 #[derive(clap::Args)]
 #[command(
@@ -36,6 +37,8 @@ use crate::{Error, Result};
 )]
 pub(super) struct UpgradeArgs {
     /// The Ceph version to upgrade to
+    ///
+    /// A vendor's build may follow, as `ceph versions` shows it: 16.2.10-266.el8cp.
     #[arg(long, value_name = "X.Y.Z")]
     to: Option<CephVersion>,
     /// Restart every OSD once, whatever its version
@@ -161,9 +164,10 @@ fn roll_name(text: &str) -> Result<String> {
 impl Report for OsdUpgradeReport {
     fn text(&self, out: &mut Text) {
         if !self.details.is_empty() {
-            let mut table = Table::new(["ROUND", "HOST", "OSDS"]);
+            let spans_hosts = self.details.iter().any(|round| round.domain.is_some());
+            let mut table = Table::new(["ROUND", if spans_hosts { "DOMAIN" } else { "HOST" }, "OSDS"]);
             for (round, number) in self.details.iter().zip(1..) {
-                table.row([&number.to_string(), &round.host, &round.describe()]);
+                table.row([&number.to_string(), round.place(), &round.describe()]);
             }
             out.table(table);
             out.blank();

@@ -49,7 +49,7 @@ impl Cluster {
             self.operator.warn(&format!("OSD holds and unfinished restarts are left out of the snapshot: {error}"));
             Default::default()
         });
-        let record = StorageRecord::capture(&Layout::new(&map, &placement), *health, journal);
+        let record = StorageRecord::capture(&Layout::new(&map, &placement), *health, ceph.versions()?, journal);
         Ok(StorageRecord { last_upgrade: state.storage.last_upgrade.clone(), ..record })
     }
 

@@ -11,6 +11,7 @@ use crate::backends::local::storage as recorded;
 use crate::ops::{BlockedBy, Cluster, Operation, Origin};
 use crate::state::history::Outcome;
 use crate::storage::CephConnection;
+use crate::storage::build::Build;
 use crate::storage::osd::{Osd, OsdId, OsdMap, names};
 use crate::storage::version::CephVersion;
 
@@ -28,7 +29,10 @@ pub(crate) struct ListedOsd {
     pub(crate) id: OsdId,
     pub(crate) host: String,
     pub(crate) up: bool,
+    /// Without its build.
     pub(crate) version: Option<CephVersion>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) build: Option<Build>,
     pub(crate) device_class: Option<String>,
     pub(crate) held: bool,
     /// Only a record and Rook's Deployments tell these two.
@@ -40,7 +44,8 @@ impl ListedOsd {
     fn new(osd: Osd, knows_keys: bool) -> Self {
         let Osd { id, host, up, version, device_class, held, encrypted, key_generation, unmanaged, .. } = osd;
         let (encrypted, key_generation) = (knows_keys && !unmanaged).then_some((encrypted, key_generation)).unzip();
-        Self { id, host, up, version, device_class, held, encrypted, key_generation }
+        let (version, build) = (version.map(CephVersion::without_build), version.and_then(CephVersion::build));
+        Self { id, host, up, version, build, device_class, held, encrypted, key_generation }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::state::State;
 use crate::state::file::Edit;
 use crate::state::history;
 use crate::storage::CephConnection;
-use crate::storage::osd::{Osd, names};
+use crate::storage::osd::{Osd, OsdId, names};
 use crate::storage::record::LastUpgrade;
 use crate::storage::runner::OsdRunner;
 use crate::storage::upgrade::{OsdNote, Outcome, Request, Round, Upgrade};
@@ -55,7 +55,7 @@ pub struct OsdUpgradeReport {
     pub version: Option<CephVersion>,
     /// The name under which this run's progress is saved (`--roll`). A plain upgrade needs none.
     pub roll: Option<String>,
-    /// The IDs of the OSDs that restart together, in order. Each round is on one host.
+    /// The IDs of the OSDs that restart together, in order. Each round is within one failure domain.
     pub rounds: Vec<Vec<u32>>,
     /// The OSDs that are back on the target, with their PGs recovered.
     pub upgraded: Vec<u32>,
@@ -152,6 +152,7 @@ impl Cluster {
             waiter,
         };
         let plan = upgrade.plan()?;
+        warn_of_lockbox_keys(op, &plan.keeping_lockbox_key);
         if options.dry_run {
             return Ok(plan.expected);
         }
@@ -205,7 +206,9 @@ impl Cluster {
             op.warn("this is a rehearsal on the state file, so no hook is run");
         }
         if options.dry_run {
-            return Ok(self.upgrade_of(&Rehearsal::new(&self.state, state), request).plan()?.expected);
+            let plan = self.upgrade_of(&Rehearsal::new(&self.state, state), request).plan()?;
+            warn_of_lockbox_keys(op, &plan.keeping_lockbox_key);
+            return Ok(plan.expected);
         }
 
         // The state's own lock must not be held across a pause, so rehearsals take turns on another.
@@ -214,6 +217,7 @@ impl Cluster {
         let rehearsal = Rehearsal::new(&self.state, &state);
         let upgrade = self.upgrade_of(&rehearsal, request);
         let plan = upgrade.plan()?;
+        warn_of_lockbox_keys(op, &plan.keeping_lockbox_key);
         warn_of_skips(op, &plan.expected);
         if !plan.has_work {
             return Ok(plan.expected);
@@ -236,6 +240,13 @@ impl Cluster {
 fn warn_of_skips(op: &Operation<'_>, plan: &Outcome) {
     for OsdNote { id, reason } in &plan.skipped {
         op.warn(&format!("osd.{id} is skipped: {reason}"));
+    }
+}
+
+fn warn_of_lockbox_keys(op: &Operation<'_>, kept: &[OsdId]) {
+    if !kept.is_empty() {
+        let why = "on LVM, ceph-volume could put the old one back and lock the disk for good";
+        op.warn(&format!("the lockbox key of {} is not rotated: {why}", names(kept)));
     }
 }
 
@@ -268,7 +279,7 @@ fn goal(request: &Request, osds: usize, [upgrade, restart]: [&str; 2]) -> String
 fn describe(plan: &Outcome, request: &Request, origin: &Origin) -> Vec<String> {
     let mut lines = vec![format!("Plan for {origin}: {}", goal(request, plan.upgraded.len(), ["upgrade", "restart"]))];
     let rounds = plan.rounds.iter().zip(1..);
-    lines.extend(rounds.map(|(round, number)| format!("  round {number} on {}: {}", round.host, round.describe())));
+    lines.extend(rounds.map(|(round, number)| format!("  round {number} on {}: {}", round.place(), round.describe())));
     if let Some(error) = plan.error.as_ref().filter(|_| plan.would_wait) {
         lines.push(format!("  then wait until the rest can be restarted safely; at present {error}"));
     }

@@ -1,7 +1,8 @@
 //! The rolling restart of OSDs.
 //!
 //! `plan` decides what is due, `run` is the runbook, `round` is one pass of it, and `watch` waits for that round's
-//! OSDs. The choices that they make are pure, and are in `guards`, `work`, `queue` and `verify`.
+//! OSDs. `rehearse` takes the place of those two on a record. The choices that they make are pure, and are in `guards`,
+//! `work`, `queue` and `verify`.
 
 mod guards;
 mod outcome;
@@ -9,7 +10,9 @@ mod plan;
 mod progress;
 mod queue;
 mod reason;
+mod rehearse;
 mod request;
+mod restart;
 mod round;
 mod run;
 #[cfg(test)]

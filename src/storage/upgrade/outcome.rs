@@ -123,7 +123,7 @@ impl Outcome {
                 Error::incomplete(format!("interrupted with {} left", count(left, "OSD"))).with_hint(RESUME)
             }
             Stop::Blocked(blocked) if blocked.permanent => Error::refused(blocked.summary).with_hint(
-                "make the pool's size greater than its min_size, or add --continue-if-unsafe to accept a pause in its I/O",
+                "make the pool's size greater than its min_size (and than the sites it needs, if stretched), or add --continue-if-unsafe to accept a pause in its I/O",
             ),
             Stop::Blocked(blocked) => {
                 Error::refused(blocked.summary).with_hint(format!("fix that, check with `daytwo status`, then {RESUME}"))

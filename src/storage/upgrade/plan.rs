@@ -7,7 +7,7 @@ use super::work::Work;
 use crate::Result;
 use crate::storage::journal::Journal;
 use crate::storage::layout::Layout;
-use crate::storage::osd::Osd;
+use crate::storage::osd::{Osd, OsdId};
 use crate::storage::runner::{self, OsdRunner};
 use crate::storage::source::{Storage, Survey};
 use crate::support::wait::Waiter;
@@ -31,6 +31,8 @@ pub(crate) struct Plan {
     pub(crate) expected: Outcome,
     /// False when `expected` is already the whole result.
     pub(crate) has_work: bool,
+    /// The OSDs whose own key is to be rotated, but not their lockbox key.
+    pub(crate) keeping_lockbox_key: Vec<OsdId>,
     pub(super) work: Work,
     pub(super) journal: Journal,
 }
@@ -54,7 +56,10 @@ impl Upgrade<'_> {
             || (is_live && expected.would_wait)
             || survey.journal.needs_cleanup()
             || must_finalize;
-        Ok(Plan { expected, has_work, work, journal: survey.journal })
+        let due = work.queue.members().iter().filter_map(|id| survey.map.osd(*id));
+        let keeping = due.filter(|osd| request.rotation(osd).is_some() && osd.must_keep_lockbox_key());
+        let keeping_lockbox_key = keeping.map(|osd| osd.id).collect();
+        Ok(Plan { expected, has_work, keeping_lockbox_key, work, journal: survey.journal })
     }
 
     /// What Ceph and the runner know of the OSDs.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::request::Request;
 use crate::Error;
 use crate::storage::layout::Layout;
-use crate::storage::osd::{Osd, OsdId, names};
+use crate::storage::osd::{Osd, OsdId, OsdMap, names};
 use crate::support::text::count;
 
 /// With fewer OSDs than this no stop is ever safe, so none is checked.
@@ -44,7 +44,7 @@ impl Queue {
         self.order.rotate_left(self.order.len().min(1));
     }
 
-    /// The first OSD that may stop, with up to `max_osds` in all from its host. They stay in the queue.
+    /// The first OSD that may stop, with up to `max_osds` in all from its failure domain. They stay in the queue.
     pub(super) fn choose(&mut self, layout: &Layout<'_>, request: &Request, max_osds: usize) -> Result<Round, Blocked> {
         let mut stopped = self.begun.iter().filter_map(|id| layout.map.osd(*id)).filter(|osd| !osd.up);
         if let Some(first) = stopped.next() {
@@ -83,16 +83,18 @@ impl Queue {
     }
 
     /// OSDs that may each stop and that share no PG may stop together.
-    fn fill(&self, first: &Osd, layout: &Layout<'_>, max_osds: usize) -> Round {
+    fn fill<'a>(&self, first: &'a Osd, layout: &Layout<'a>, max_osds: usize) -> Round {
         let mut round = Round::alone(first, Safety::Safe);
-        for osd in layout.on_host(&first.host) {
+        for osd in layout.neighbours(first) {
+            if round.osds.len() >= max_osds {
+                break;
+            }
             let waits = osd.id != first.id && osd.up && self.members.contains(&osd.id);
-            if waits
-                && round.osds.len() < max_osds
-                && layout.shares_no_pg(osd, &round.osds)
-                && layout.ok_to_stop(osd).is_ok()
-            {
+            if waits && layout.shares_no_pg(osd, &round.osds) && layout.ok_to_stop(osd).is_ok() {
                 round.osds.push(osd.id);
+                if osd.host != first.host && round.domain.is_none() {
+                    round.domain = layout.domain_of(first).map(|bucket| format!("{} {}", bucket.kind, bucket.name));
+                }
             }
         }
         round
@@ -110,10 +112,13 @@ fn all_pgs_healthy(layout: &Layout<'_>, request: &Request) -> Result<(), Blocked
     Err(Blocked::by(format!("not all PGs are healthy: pool {} is {}{down}", pool.name, layout.worst_state(pool))))
 }
 
-/// OSDs of one host that restart at the same time.
+/// OSDs of one failure domain that restart at the same time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Round {
-    pub(crate) host: String,
+    /// That of the first OSD.
+    pub(super) host: String,
+    /// Such as `rack r1`, when it spans hosts.
+    pub(crate) domain: Option<String>,
     /// The one that was first in the queue comes first.
     pub(crate) osds: Vec<OsdId>,
     pub(super) safety: Safety,
@@ -121,7 +126,21 @@ pub(crate) struct Round {
 
 impl Round {
     fn alone(osd: &Osd, safety: Safety) -> Self {
-        Self { host: osd.host.clone(), osds: vec![osd.id], safety }
+        Self { host: osd.host.clone(), domain: None, osds: vec![osd.id], safety }
+    }
+
+    pub(super) fn cut_to_first(mut self, safety: Safety) -> Self {
+        self.osds.truncate(1);
+        Self { domain: None, safety, ..self }
+    }
+
+    pub(super) fn osds_in<'m>(&self, map: &'m OsdMap) -> Vec<&'m Osd> {
+        self.osds.iter().filter_map(|id| map.osd(*id)).collect()
+    }
+
+    /// Its host, or the bucket that holds its hosts.
+    pub(crate) fn place(&self) -> &str {
+        self.domain.as_ref().unwrap_or(&self.host)
     }
 
     /// Its OSDs, and a warning if it is not known to be safe.

@@ -66,7 +66,7 @@ impl Request {
 
     /// Never true for a plain restart, which leaves no mark on an OSD.
     pub(super) fn is_met_by(&self, osd: &Osd) -> bool {
-        self.version.is_some() && osd.version == self.version && self.rotation(osd).is_none()
+        self.version.is_some_and(|target| osd.runs(target)) && self.rotation(osd).is_none()
     }
 
     /// The flag that leaves `osd` for a later run.

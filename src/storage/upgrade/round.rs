@@ -15,7 +15,6 @@ use crate::storage::journal::{ActiveRound, OsdBeforeRestart};
 use crate::storage::layout::Layout;
 use crate::storage::osd::{Osd, OsdId, OsdMap, names};
 use crate::storage::placement::Placement;
-use crate::storage::runner::Restart;
 use crate::support::wait::{Poll, WaitError};
 use crate::{Error, ErrorKind, Result};
 
@@ -39,7 +38,7 @@ struct ReadyRound {
     placement: Rc<Placement>,
 }
 
-enum RoundNotStarted {
+pub(super) enum RoundNotStarted {
     Blocked(Blocked),
     Stop(Stop),
 }
@@ -62,7 +61,7 @@ impl<'a> RunningUpgrade<'a> {
                 // That takes long, so the round is chosen again afterwards.
                 NextStep::PrepareHost(prepare, osd, map) => self.prepare_host(prepare, &osd, map)?,
                 NextStep::Restart(ready) => {
-                    self.restart(ready);
+                    self.restart_and_verify(ready);
                     return Ok(());
                 }
             }
@@ -97,9 +96,9 @@ impl<'a> RunningUpgrade<'a> {
         })
     }
 
-    /// Everything up to the restart itself.
-    fn start_round(&mut self, max_osds: usize) -> Result<NextStep<'a>, RoundNotStarted> {
-        let Upgrade { request, storage, prepare, check_blocks, .. } = *self.upgrade;
+    /// Reads the cluster, and checks again all that the plan did. `None` when no OSD is left to restart.
+    pub(super) fn observe(&mut self) -> Result<Option<(OsdMap, Rc<Placement>)>, RoundNotStarted> {
+        let Upgrade { request, storage, check_blocks, .. } = *self.upgrade;
         self.check_may_start_round(Duration::ZERO).map_err(RoundNotStarted::Stop)?;
         self.unset_noout()?;
         check_blocks()?;
@@ -107,23 +106,26 @@ impl<'a> RunningUpgrade<'a> {
         let survey = self.upgrade.survey()?;
         self.check_prepare_restarted_nothing(&survey.map)?;
         // A prompt or a pause can last hours, in which somebody may take an OSD past our target.
-        request.version.map_or(Ok(()), |target| guards::check_target(target, &survey, storage.is_live()))?;
+        guards::check_versions(request, &survey, storage.is_live())?;
         for OsdNote { id, reason } in self.work.refresh(request, &survey.map) {
             self.warn(&format!("osd.{id} is skipped: {reason}"));
         }
         if self.work.queue.members().is_empty() {
-            return Ok(NextStep::Nothing);
+            return Ok(None);
         }
-        if let Some(errors) = survey.errors.as_ref().filter(|_| !request.skip_checks) {
-            return Err(RoundNotStarted::Blocked(Blocked::by(format!("Ceph reports HEALTH_ERR ({errors})"))));
+        match guards::health_errors(request, &survey) {
+            Some(errors) => Err(RoundNotStarted::Blocked(Blocked::by(errors))),
+            None => Ok(Some((survey.map, placement))),
         }
+    }
 
-        let map = survey.map;
+    /// Everything up to the restart itself.
+    fn start_round(&mut self, max_osds: usize) -> Result<NextStep<'a>, RoundNotStarted> {
+        let Upgrade { storage, prepare, .. } = *self.upgrade;
+        let Some((map, placement)) = self.observe()? else { return Ok(NextStep::Nothing) };
         let round = self.choose_round(&Layout::new(&map, &placement), max_osds)?;
-        let osds = osds_of(&round, &map);
-        if let (Some(prepare), Some(&osd)) = (prepare, osds.first())
-            && !self.prepared_hosts.contains(&osd.host)
-        {
+        let osds = round.osds_in(&map);
+        if let Some((prepare, &osd)) = prepare.zip(osds.iter().find(|osd| !self.prepared_hosts.contains(&osd.host))) {
             self.clean_up()?;
             return Ok(NextStep::PrepareHost(prepare, osd.clone(), map));
         }
@@ -164,12 +166,12 @@ impl<'a> RunningUpgrade<'a> {
                     Some(to_the_first) => objection = to_the_first,
                     // Ceph may merely have caught up since the first question.
                     None if storage.objection(&round.osds)?.is_none() => return Ok(round),
-                    None => return Ok(Round { osds: vec![first], ..round }),
+                    None => return Ok(round.cut_to_first(Safety::Safe)),
                 }
             }
             let objection = format!("`ceph osd ok-to-stop` says: {objection}");
             if request.force.covers(first) {
-                return Ok(Round { osds: vec![first], safety: Safety::Forced(objection), ..round });
+                return Ok(round.cut_to_first(Safety::Forced(objection)));
             }
             blocked.refuse(first, objection, false);
             self.work.queue.move_first_to_back();
@@ -230,63 +232,17 @@ impl<'a> RunningUpgrade<'a> {
         Ok(active)
     }
 
-    fn rotate_keys(&mut self, osds: &[&Osd]) {
-        let Upgrade { request, storage, .. } = *self.upgrade;
-        for osd in osds {
-            let Some(generation) = request.rotation(osd) else { continue };
-            self.work.outcome.has_side_effects = true;
-            self.rotations.entry(osd.id).or_insert_with(|| {
-                tracing::info!("rotating the key of osd.{} to generation {generation}", osd.id);
-                storage.rotate_key(osd).map(|()| generation)
-            });
-        }
-    }
-
     /// Ctrl-C does not cut this short.
-    fn restart(&mut self, ReadyRound { round, mut active, map, placement }: ReadyRound) {
-        let Upgrade { request, storage, runner, waiter, .. } = *self.upgrade;
-        let number = self.work.outcome.rounds.len() + 1;
-        let line = format!("Round {number} on {}: restarting {}", round.host, round.describe());
-        match round.safety {
-            Safety::Forced(_) => self.warn(&line),
-            Safety::Safe | Safety::Unchecked => self.say(&line),
-        }
-        let restarts = osds_of(&round, &map).into_iter().map(|osd| Restart {
-            osd,
-            version: request.version,
-            image: request.image.as_deref(),
-            key_generation: self.rotations.get(&osd.id).and_then(|rotation| rotation.clone().ok()),
-        });
-        let restarts: Vec<_> = restarts.collect();
-        round.osds.iter().for_each(|id| self.work.queue.remove(*id));
-        self.work.outcome.add_round(round);
-
-        let failures = runner.restart(&restarts, request.timeout);
+    fn restart_and_verify(&mut self, ReadyRound { round, mut active, map, placement }: ReadyRound) {
+        let Upgrade { request, storage, waiter, .. } = *self.upgrade;
+        let failures = self.restart(round, &map);
         active.osds.retain(|osd| !failures.contains_key(&osd.id));
         let watch = Watch { storage, waiter, request, round: &active, before: Some(&Layout::new(&map, &placement)) };
         let verdicts = watch.until_decided(request.timeout).into_iter();
         let mut results: BTreeMap<_, _> = verdicts.map(|(id, verdict)| (id, verdict.map_err(Error::from))).collect();
         results.extend(failures.into_iter().map(|(id, error)| (id, Err(error))));
-        for (id, result) in results {
-            match result {
-                Ok(()) => self.mark_restarted(id, active.roll.as_deref()),
-                Err(cause) => self.mark_failed(id, cause),
-            }
-        }
-        self.say(&format!("Round {number} ended: {} of {} OSDs done", self.work.outcome.upgraded.len(), self.total));
+        self.end_round(results);
     }
-
-    fn mark_restarted(&mut self, id: OsdId, roll: Option<&str>) {
-        self.work.outcome.upgraded.push(id);
-        let Some(Err(cause)) = self.rotations.get(&id) else { return self.mark_done(roll, id) };
-        let cause = cause.clone().about("it restarted, but its key was not rotated");
-        self.warn(&format!("osd.{id}: {cause}"));
-        self.work.outcome.add_failure(id, cause);
-    }
-}
-
-fn osds_of<'m>(round: &Round, map: &'m OsdMap) -> Vec<&'m Osd> {
-    round.osds.iter().filter_map(|id| map.osd(*id)).collect()
 }
 
 /// The OSDs that have stopped, started or rejoined between two maps.

@@ -76,7 +76,7 @@ impl RunningUpgrade<'_> {
             let max_osds = self.work.max_osds(self.upgrade.request)?;
             self.show_progress();
             self.pause()?;
-            self.run_round(max_osds)?;
+            if self.upgrade.storage.is_live() { self.run_round(max_osds) } else { self.rehearse_rounds() }?;
         }
         Ok(())
     }

@@ -44,16 +44,17 @@ pub(super) fn check_restarted(was: &OsdBeforeRestart, osd: &Osd, target: Option<
         return Err(NotDone::NotBack("it is down and did not come back".into()));
     }
     // A container can repeat its nonce, but no process changes its version.
-    let is_new = osd.process.nonce != was.process.nonce || osd.version != was.version;
+    let is_new =
+        osd.process.nonce != was.process.nonce || !was.version.map_or(osd.version.is_none(), |old| osd.runs(old));
     if osd.process.up_from <= was.process.up_from || !is_new {
         return Err(NotDone::NotBack("it did not restart: Ceph still shows the same process".into()));
     }
     let version = osd.version.map_or("an unknown version".into(), |version| version.to_string());
     match target {
-        Some(target) if osd.version != Some(target) => {
+        Some(target) if !osd.runs(target) => {
             Err(NotDone::WrongVersion(format!("it came back on {version}, not {target}")))
         }
-        None if osd.version < was.version => {
+        _ if was.version.is_some_and(|old| osd.version.is_none_or(|new| new.is_older_than(old))) => {
             Err(NotDone::WrongVersion(format!("it came back downgraded to {version}")))
         }
         _ => Ok(()),

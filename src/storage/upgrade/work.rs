@@ -112,7 +112,10 @@ impl Work {
 
 /// The OSDs, down ones included, that keep `--finalize` from raising `require_osd_release`.
 pub(super) fn not_upgraded(request: &Request, map: &OsdMap) -> impl Iterator<Item = OsdId> {
-    map.osds.iter().filter(|osd| request.finalize && osd.version != request.version).map(|osd| osd.id)
+    map.osds
+        .iter()
+        .filter(|osd| request.finalize && !request.version.is_some_and(|target| osd.runs(target)))
+        .map(|osd| osd.id)
 }
 
 /// Why an OSD is left alone on purpose.

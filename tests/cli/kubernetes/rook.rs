@@ -35,9 +35,14 @@ fn with_rook(status: &str, operators: Value) -> (Fake, Sandbox) {
 }
 
 fn answer(request: &Request, world: &World, operators: &Value) -> Option<Answer> {
+    answer_with_osd(request, world, operators, |_| {})
+}
+
+fn answer_with_osd(request: &Request, world: &World, operators: &Value, edit: impl Fn(&mut Value)) -> Option<Answer> {
     let list = |items: Value| (200, json!({"metadata": {}, "items": items}));
     let mut osd: Value = serde_json::from_str(&fixture("kubernetes/rook-osd")).unwrap();
     osd["metadata"]["resourceVersion"] = json!("41");
+    edit(&mut osd);
     Some(Some(match request.line.split('?').next()?.split_once(' ')? {
         ("GET", "/apis/apps/v1/deployments") => list(operators.clone()),
         ("GET", "/apis/apps/v1/namespaces/rook-ceph/deployments") => list(json!([osd])),
@@ -99,6 +104,36 @@ fn a_rotated_key_is_never_logged() {
     let run = sandbox.run(&format!("-vv {UPGRADE} --key-generation 2")).exits(6);
     assert!(sandbox.read("fake/imported").contains("key = AQAAAAAAAAAAABAA"));
     run.says("running `ceph auth import -i -`").says("patching Deployment").never_says("AQAAAAAAAAAAABAA");
+}
+
+#[test]
+fn the_lockbox_key_of_an_osd_on_lvm_is_left_alone() {
+    for (mode, is_rotated) in [("raw", true), ("lvm", false)] {
+        let (fake, sandbox) = with_rook("healthy", json!([]));
+        fake.inject(move |request, world| {
+            answer_with_osd(request, world, &json!([]), |osd| {
+                osd["metadata"]["labels"]["encrypted"] = json!("true");
+                osd["spec"]["template"]["spec"]["containers"][0]["env"] =
+                    json!([{"name": "ROOK_CV_MODE", "value": mode}]);
+            })
+        });
+        let auth = r#""auth rotate") echo "$3" >>rotated;; "config-key dump")"#;
+        sandbox.write("fake/ceph", CEPH.replace(r#""config-key dump")"#, auth));
+        for (flags, code) in [("--dry-run", 0), ("", 6)] {
+            let run = sandbox.run(&format!("{UPGRADE} --key-generation 2 {flags}")).exits(code);
+            assert_eq!(run.stderr.contains("the lockbox key of osd.0 is not rotated"), !is_rotated, "{run}");
+        }
+        let rotated = sandbox.read("fake/rotated");
+        assert_eq!((rotated.starts_with("osd.0\n"), rotated.contains("lockbox")), (true, is_rotated));
+    }
+}
+
+#[test]
+fn no_key_is_rotated_while_the_mons_make_keys_that_an_osd_cannot_use() {
+    let (fake, sandbox) = with_rook("healthy", json!([]));
+    sandbox.write("fake/versions", fixture("ceph/versions").replace("16.2.15", "19.2.6"));
+    sandbox.run(&format!("{UPGRADE} --key-generation 2 --skip-checks")).exits(4).says("aes256k").says("a second run");
+    assert!(fake.writes().is_empty());
 }
 
 /// The node w1 is not ready, and has a terminating pod of each name.

@@ -34,7 +34,7 @@ pub fn with_fake_ceph() -> Sandbox {
     sandbox
 }
 
-const CONNECT: &str = "connect ceph --command 'sh fake/ceph'";
+pub const CONNECT: &str = "connect ceph --command 'sh fake/ceph'";
 
 fn connected() -> Sandbox {
     let sandbox = with_fake_ceph();

@@ -1,8 +1,11 @@
 //! The storage commands, on a record and on a `ceph` program that replays captured output.
 
 pub mod connected;
+mod described;
+mod domains;
 mod record;
 mod rehearsal;
+mod releases;
 
 use serde_json::Value;
 

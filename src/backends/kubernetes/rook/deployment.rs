@@ -10,6 +10,7 @@ use crate::backends::kubernetes::objects::Metadata;
 use crate::nodes::Labels;
 use crate::storage::osd::OsdId;
 use crate::storage::runner::{OsdFacts, Restart};
+use crate::storage::version::CephVersion;
 use crate::{Error, Result};
 
 const SKIP: &str = "ceph.rook.io/do-not-reconcile";
@@ -106,6 +107,7 @@ impl Deployment {
             key_generation: generation.map_or(0, |generation| generation.try_into().unwrap_or(u32::MAX)),
             encrypted: self.metadata.label("encrypted") == Some("true")
                 || pod.spec.init_containers.iter().any(|container| container.name.starts_with("encryption-open")),
+            on_lvm: pod.variable("ROOK_CV_MODE").is_some_and(|mode| mode != "raw"),
             device_class: self.metadata.label(DEVICE_CLASS).map(Into::into),
         }
     }
@@ -131,15 +133,13 @@ impl Deployment {
         patch["spec"]["template"]["metadata"]["annotations"][RESTART] = json!(self.metadata.generation.to_string());
         for (field, containers) in [("containers", &pod.spec.containers), ("initContainers", &pod.spec.init_containers)]
         {
-            // By image and not by name: some containers run Rook's own image.
-            let of_ceph = containers.iter().filter(|container| container.image == osd.image);
             let swapped: Vec<_> =
-                of_ceph.filter_map(|it| Some(json!({"name": it.name, "image": restart.image?}))).collect();
+                containers.iter().filter_map(|it| it.swap_image(&osd.image, restart.image?)).collect();
             if !swapped.is_empty() {
                 patch["spec"]["template"]["spec"][field] = swapped.into();
             }
         }
-        let version = restart.version.map(|version| format!("{version}-0"));
+        let version = restart.version.map(as_rook_writes);
         let class = restart.osd.device_class.as_ref().filter(|class| self.metadata.label(DEVICE_CLASS) != Some(class));
         for (key, value) in [(VERSION, version.as_ref()), (DEVICE_CLASS, class)] {
             let Some(value) = value else { continue };
@@ -152,7 +152,7 @@ impl Deployment {
             let mut status = self.key_status();
             status.insert("keyGeneration".into(), generation.into());
             let running = restart.osd.version.or(restart.version);
-            status.extend(running.map(|version| ("keyCephVersion".into(), format!("{version}-0").into())));
+            status.extend(running.map(|version| ("keyCephVersion".into(), as_rook_writes(version).into())));
             let status = json!(Value::Object(status).to_string());
             if self.metadata.annotation(KEY_STATUS).is_some() {
                 patch["metadata"]["annotations"][KEY_STATUS] = status.clone();
@@ -188,6 +188,29 @@ impl Deployment {
     fn key_status(&self) -> Map<String, Value> {
         let text = self.spec.template.metadata.annotation(KEY_STATUS).or_else(|| self.metadata.annotation(KEY_STATUS));
         text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    }
+}
+
+/// With the number of its build, or 0.
+fn as_rook_writes(version: CephVersion) -> String {
+    let number = version.build().and_then(|build| build.numbers().next());
+    format!("{}-{}", version.without_build(), number.unwrap_or_default())
+}
+
+impl Container {
+    /// Its part of the patch. By value and not by name: some containers run Rook's own image, and a variable such as
+    /// `CONTAINER_IMAGE` is what the OSD tells Ceph that it runs.
+    fn swap_image(&self, old: &str, new: &str) -> Option<Value> {
+        let mut patch = Map::new();
+        if self.image == old {
+            patch.insert("image".into(), new.into());
+        }
+        let naming_it = self.env.iter().filter(|variable| variable.value == old && !old.is_empty());
+        let variables: Vec<_> = naming_it.map(|variable| json!({"name": variable.name, "value": new})).collect();
+        if !variables.is_empty() {
+            patch.insert("env".into(), variables.into());
+        }
+        (!patch.is_empty()).then(|| patch.into_iter().chain([("name".into(), self.name.as_str().into())]).collect())
     }
 }
 
@@ -229,6 +252,32 @@ mod tests {
             }},
         });
         assert_eq!(patch, expected);
+    }
+
+    #[test]
+    fn a_variable_that_names_the_old_image_follows_it_in_any_container() {
+        let variables = |image| json!([{"name": "CONTAINER_IMAGE", "value": image}]);
+        let deployment = deployment(|object| {
+            let pod = &mut object["spec"]["template"]["spec"];
+            pod["containers"][0]["env"].as_array_mut().unwrap().push(variables("lab.test/ceph:v16.2.15")[0].take());
+            pod["initContainers"][0]["env"] = variables("lab.test/ceph:v16.2.15");
+            pod["initContainers"][1]["env"] = variables("lab.test/other");
+        });
+        let restart = Restart { osd: &Osd::default(), version: None, image: Some("new"), key_generation: None };
+        let expected = json!({
+            "containers": [{"name": "osd", "image": "new", "env": variables("new")}],
+            "initContainers": [
+                {"name": "copy-bins", "env": variables("new")},
+                {"name": "activate", "image": "new"},
+                {"name": "cephx-keyring-update", "image": "new"},
+            ],
+        });
+        assert_eq!(deployment.patch_for(&restart).unwrap()["spec"]["template"]["spec"], expected);
+    }
+
+    #[test]
+    fn the_version_label_has_the_number_of_a_vendor_s_build() {
+        assert_eq!(as_rook_writes("18.2.1-194.el9cp".parse().unwrap()), "18.2.1-194");
     }
 
     #[test]

@@ -11,6 +11,9 @@ use crate::backends::kubernetes::objects::pod::{Pod, pods_in};
 use crate::nodes::NodeStatus;
 
 const CSI_PLUGINS: [&str; 3] = ["csi-rbdplugin", "csi-cephfsplugin", "csi-nfsplugin"];
+/// The CSI operator's pods are `DRIVER-ROLE`. A driver's name may have a prefix, by default Rook's namespace.
+const CSI_DRIVERS: [&str; 4] = ["rbd", "cephfs", "nfs", "nvmeof"];
+const CSI_ROLES: [&str; 3] = ["ctrlplugin", "nodeplugin", "nodeplugin-csi-addons"];
 const DAEMONS: [&str; 8] = ["operator", "mon", "osd", "crashcollector", "mgr", "mds", "rgw", "exporter"];
 
 /// One of Rook's own.
@@ -49,6 +52,9 @@ impl Rook<'_> {
 fn may_be_stuck(pod: &Pod) -> bool {
     let app = pod.metadata.label("app").unwrap_or_default();
     let is_rook_s = CSI_PLUGINS.contains(&app.strip_suffix("-provisioner").unwrap_or(app))
+        || app.rsplit_once(".csi.ceph.com-").is_some_and(|(driver, role)| {
+            driver.rsplit('.').next().is_some_and(|kind| CSI_DRIVERS.contains(&kind)) && CSI_ROLES.contains(&role)
+        })
         || app.strip_prefix("rook-ceph-").is_some_and(|daemon| DAEMONS.contains(&daemon));
     is_rook_s && pod.is_terminating() && !pod.spec.node_name.is_empty()
 }
@@ -69,11 +75,15 @@ mod tests {
         let deleted = Some("2027-01-01T00:00:00Z");
         let rook_s = "csi-rbdplugin csi-rbdplugin-provisioner csi-cephfsplugin csi-cephfsplugin-provisioner \
             csi-nfsplugin csi-nfsplugin-provisioner rook-ceph-operator rook-ceph-mon rook-ceph-osd \
-            rook-ceph-crashcollector rook-ceph-mgr rook-ceph-mds rook-ceph-rgw rook-ceph-exporter";
+            rook-ceph-crashcollector rook-ceph-mgr rook-ceph-mds rook-ceph-rgw rook-ceph-exporter \
+            rook-ceph.rbd.csi.ceph.com-ctrlplugin rook-ceph.cephfs.csi.ceph.com-nodeplugin \
+            storage.nfs.csi.ceph.com-nodeplugin-csi-addons nvmeof.csi.ceph.com-ctrlplugin";
         for app in rook_s.split(' ') {
             assert!(may_be_stuck(&pod(app, deleted)) && !may_be_stuck(&pod(app, None)), "{app}");
         }
-        for app in ["", "postgres", "rook-ceph-tools", "rook-ceph-osd-prepare", "rook-ceph-mon-provisioner"] {
+        let others = " postgres rook-ceph-tools rook-ceph-osd-prepare rook-ceph-mon-provisioner \
+            rook-ceph.smb.csi.ceph.com-ctrlplugin rook-ceph.rbd.csi.ceph.com-backup myrbd.csi.ceph.com-nodeplugin";
+        for app in others.split(' ') {
             assert!(!may_be_stuck(&pod(app, deleted)), "{app}");
         }
     }

@@ -17,7 +17,7 @@ pub(super) struct CephCluster {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Spec {
-    storage: Storage,
+    storage: Option<Storage>,
 }
 
 #[derive(Default, Deserialize)]
@@ -40,8 +40,9 @@ pub(super) struct Hosts(BTreeSet<String>);
 impl Hosts {
     /// With no CephCluster there is no spec to have left.
     pub(super) fn new(nodes: &[Object], clusters: &[CephCluster]) -> Self {
-        let wanted =
-            |name: &str| clusters.is_empty() || clusters.iter().any(|cluster| cluster.spec.storage.covers(name));
+        let wanted = |name: &str| {
+            clusters.is_empty() || clusters.iter().flat_map(|cluster| &cluster.spec.storage).any(|it| it.covers(name))
+        };
         let names = nodes
             .iter()
             .map(|node| [&node.metadata.name, node.metadata.label(HOSTNAME).unwrap_or(&node.metadata.name)]);
@@ -77,6 +78,6 @@ mod tests {
     fn a_host_must_be_in_the_cluster_and_in_the_storage_spec() {
         assert_eq!(kept(json!({"useAllNodes": true})), ["w1", "w2"]);
         assert_eq!(kept(json!({"nodes": [{"name": "w1.example"}, {"name": "w3"}]})), ["w1"]);
-        assert!(kept(json!({"nodes": null})).is_empty());
+        assert!(kept(json!({"nodes": null})).is_empty() && kept(Value::Null).is_empty());
     }
 }

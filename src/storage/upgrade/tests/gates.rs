@@ -90,7 +90,7 @@ fn no_answer_is_not_a_refusal_that_a_flag_can_override() {
 #[test]
 fn skipping_the_checks_asks_nothing_and_goes_one_at_a_time() {
     let sim = Sim::new();
-    sim.errors.replace(Some("OSD_FULL".into()));
+    sim.raise_error("OSD_FULL");
     let outcome = sim.run(&Request { skip_checks: true, ..to_reef() });
     assert_eq!((outcome.rounds.len(), outcome.error, sim.count("ok-to-stop")), (6, None, 0));
 }
@@ -110,13 +110,20 @@ fn required_healthy_pgs_are_waited_for() {
 fn health_err_refuses_at_the_start_and_holds_later_rounds_back() {
     let sim = Sim::new().before_each_call(|sim, call| {
         if call == "restart" {
-            sim.errors.replace(Some("OSD_FULL".into()));
+            sim.raise_error("OSD_FULL");
         }
         Ok(())
     });
-    assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "HEALTH_ERR (OSD_FULL)");
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "HEALTH_ERR (OSD_FULL: it is bad)");
     assert_eq!(sim.try_run(&to_reef(), None).unwrap_err().kind(), ErrorKind::Refused);
     assert_eq!(sim.restarted(), [0, 1]);
+}
+
+#[test]
+fn errors_that_need_the_upgrade_hold_no_round_back() {
+    let sim = Sim::new();
+    sim.raise_error("AUTH_INSECURE_SERVICE_TICKETS");
+    assert_eq!(sim.run(&to_reef()).upgraded.len(), 6);
 }
 
 #[test]

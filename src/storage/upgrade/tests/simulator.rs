@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
+use crate::storage::health::HealthErrors;
 use crate::storage::journal::Journal;
 use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, Process};
 use crate::storage::placement::{Pg, Placement};
@@ -57,7 +58,9 @@ pub(super) struct Sim {
     pub(super) before_call: Option<BeforeCall>,
     /// Ceph's `ok-to-stop` refuses any set with one of these.
     pub(super) objects_to: RefCell<BTreeSet<OsdId>>,
-    pub(super) errors: RefCell<Option<String>>,
+    pub(super) errors: RefCell<HealthErrors>,
+    /// 18.2.7 unless it is set.
+    pub(super) mon: Option<&'static str>,
     pub(super) unknown_pgs: bool,
     pub(super) journal: RefCell<Journal>,
     pub(super) required: Cell<Option<Release>>,
@@ -97,6 +100,10 @@ impl Sim {
         let mut events = self.events.borrow_mut();
         events.push((self.clock.elapsed() + Duration::from_secs(seconds), id, event));
         events.sort_by_key(|(time, ..)| *time);
+    }
+
+    pub(super) fn raise_error(&self, check: &str) {
+        self.errors.borrow_mut().0.insert(check.into(), "it is bad".into());
     }
 
     pub(super) fn run(&self, request: &Request) -> Outcome {
@@ -149,7 +156,7 @@ impl Sim {
                 osd.version = version.or(osd.version);
             }
         }
-        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, failure_domain: None };
+        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, ..Pool::default() };
         (OsdMap { osds, pools: vec![pool], required_release: self.required.get() }, epoch)
     }
 
@@ -179,7 +186,7 @@ impl Storage for Sim {
         self.call("survey")?;
         Ok(Survey {
             map: self.map_at(self.clock.elapsed()).0,
-            mons: vec!["18.2.7".into()],
+            mons: vec![self.mon.unwrap_or("18.2.7").into()],
             errors: self.errors.borrow().clone(),
             journal: self.journal.borrow().clone(),
         })

@@ -3,7 +3,10 @@
 use super::simulator::{Event, Fault, Sim};
 use super::*;
 use crate::Error;
+use crate::storage::journal::OsdBeforeRestart;
+use crate::storage::osd::{Osd, Process};
 use crate::storage::runner::OsdFacts;
+use crate::storage::upgrade::verify::check_restarted;
 
 #[test]
 fn each_way_to_fail_stops_the_run_after_its_round() {
@@ -129,4 +132,24 @@ fn a_plain_restart_that_brings_back_an_older_version_stops_the_run() {
     });
     assert_ends(&sim.run(&Request::new(None)), ErrorKind::Incomplete, "came back downgraded to 16.2.9");
     assert_eq!(sim.restarted(), [0, 1]);
+}
+
+#[test]
+fn an_osd_that_comes_back_on_its_old_build_has_failed_and_no_other_restarts_twice() {
+    let mut sim = Sim::new().with_fault(5, Fault::KeepsItsVersion);
+    sim.mon = Some("16.2.10-266.el8cp");
+    sim.osds.borrow_mut().iter_mut().for_each(|osd| osd.version = "16.2.10-208.el8cp".parse().ok());
+    let request = Request::new(sim.mon.map(|mon| mon.parse().unwrap()));
+    assert_ends(&sim.run(&request), ErrorKind::Incomplete, "came back on 16.2.10-208.el8cp, not 16.2.10-266.el8cp");
+    sim.faults.clear();
+    assert_eq!(sim.run(&request).upgraded, [5]);
+    assert_eq!((sim.run(&request).rounds.len(), sim.restarted()), (0, vec![0, 1, 2, 3, 4, 5, 5]));
+}
+
+#[test]
+fn a_version_that_was_recorded_without_its_build_is_no_sign_of_a_restart() {
+    let was = OsdBeforeRestart { id: 0, process: Process::default(), version: "16.2.10".parse().ok(), had_pgs: true };
+    let process = Process { up_from: 1, ..was.process };
+    let rejoined = Osd { up: true, process, version: "16.2.10-208.el8cp".parse().ok(), ..Osd::default() };
+    assert!(check_restarted(&was, &rejoined, None).is_err());
 }
