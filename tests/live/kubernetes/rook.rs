@@ -13,6 +13,7 @@ use crate::storage::lab::{CephLab, ids};
 const DEPLOYMENTS: &str = "/apis/apps/v1/namespaces/rook-ceph/deployments";
 const PODS: &str = "/api/v1/namespaces/rook-ceph/pods";
 const CEPH_CLUSTERS: &str = "/apis/ceph.rook.io/v1/namespaces/rook-ceph/cephclusters";
+const MANUAL: &str = include_str!("../../../docs/rook.md");
 const OLD: &str = "lab.test/ceph:v16.2.15";
 const NEW: &str = "lab.test/ceph:v18.2.7";
 const UPGRADE: &str = "-o json osd upgrade --yes --to 18.2.7 --image lab.test/ceph:v18.2.7";
@@ -57,6 +58,7 @@ fn rook_s_osds_are_upgraded_through_their_deployments() {
 
     a_running_operator_refuses_the_upgrade(&lab);
     labelled_osds_and_departed_hosts_are_skipped(&lab);
+    the_documented_labelling_keeps_a_label_that_was_there(&lab);
     keys_are_not_rotated_for_pods_that_would_not_fetch_them(&lab);
     the_upgrade_completes_and_rotated_keys_survive_a_restart(&lab, &ceph);
     a_deployment_that_never_becomes_ready_stops_the_run(&lab, &ceph);
@@ -67,7 +69,7 @@ fn rook_s_osds_are_upgraded_through_their_deployments() {
     healing_deletes_only_rook_s_terminating_pods_on_nodes_that_are_not_ready(&lab);
 }
 
-/// OSDs 4 and 5 are on PVCs, and 5 is encrypted.
+/// OSDs 4 and 5 are on PVCs. 5 is encrypted, and so is 3, which is on LVM.
 fn install_rook_s_objects(lab: &KubeLab) {
     let api = lab.api();
     lab.script("worker", "host0 host1 host2");
@@ -90,9 +92,14 @@ fn install_rook_s_objects(lab: &KubeLab) {
         let text = include_str!("../../fixtures/kubernetes/rook-osd.json");
         let text = text.replace("\"0\"", &format!("\"{id}\"")).replace("osd-0", &format!("osd-{id}"));
         let mut deployment: Value = serde_json::from_str(&text.replace("host0", &format!("host{}", id / 2))).unwrap();
+        deployment["spec"]["template"]["spec"]["containers"][0]["env"] = json!([
+            {"name": "ROOK_OSD_ID", "value": id.to_string()},
+            {"name": "CONTAINER_IMAGE", "value": OLD},
+            {"name": "ROOK_CV_MODE", "value": if id == 3 { "lvm" } else { "raw" }},
+        ]);
+        deployment["metadata"]["labels"]["encrypted"] = json!([3, 5].contains(&id).to_string());
         if id >= 4 {
             deployment["metadata"]["labels"]["ceph.rook.io/pvc"] = json!(format!("set1-data-{id}"));
-            deployment["metadata"]["labels"]["encrypted"] = json!((id == 5).to_string());
         }
         api.create(DEPLOYMENTS, &deployment);
     }
@@ -102,7 +109,7 @@ fn install_rook_s_objects(lab: &KubeLab) {
 }
 
 fn connect_with_the_documented_rights(lab: &KubeLab, ceph: &CephLab) {
-    apply_roles(lab, include_str!("../../../docs/rook.md"));
+    apply_roles(lab, MANUAL);
     add_user(lab);
     grant(lab, "daytwo-rook-cluster", None);
     grant(lab, "daytwo-rook", Some("rook-ceph"));
@@ -138,6 +145,21 @@ fn labelled_osds_and_departed_hosts_are_skipped(lab: &KubeLab) {
     set(Value::Null, json!({"useAllNodes": true}));
 }
 
+fn the_documented_labelling_keeps_a_label_that_was_there(lab: &KubeLab) {
+    let manual = MANUAL.replace("\\\n", "");
+    let commands = manual.lines().filter_map(|line| line.strip_prefix("kubectl "));
+    let [label, unlabel] = commands.filter(|line| line.contains(" label ")).collect::<Vec<_>>()[..] else {
+        panic!("the recipe labels once and takes the label off once");
+    };
+    let skipped = || ids(&lab.sandbox.run(&format!("{UPGRADE} --dry-run")).json()["skipped"]);
+    lab.kubectl("-n rook-ceph label deployment rook-ceph-osd-2 ceph.rook.io/do-not-reconcile=true");
+    lab.kubectl(label);
+    assert_eq!(skipped(), [0, 1, 2, 3, 4, 5]);
+    lab.kubectl(unlabel);
+    assert_eq!(skipped(), [2]);
+    lab.kubectl("-n rook-ceph label deployment rook-ceph-osd-2 ceph.rook.io/do-not-reconcile-");
+}
+
 fn keys_are_not_rotated_for_pods_that_would_not_fetch_them(lab: &KubeLab) {
     lab.kubectl("-n rook-ceph create deployment of-an-older-rook --image lab.test/ceph --replicas 0");
     lab.kubectl("-n rook-ceph label --overwrite deployment of-an-older-rook app=rook-ceph-osd ceph-osd-id=9");
@@ -146,13 +168,18 @@ fn keys_are_not_rotated_for_pods_that_would_not_fetch_them(lab: &KubeLab) {
 }
 
 fn the_upgrade_completes_and_rotated_keys_survive_a_restart(lab: &KubeLab, ceph: &CephLab) {
-    let lockbox = format!("client.osd-lockbox.{}", ceph.ceph("osd dump")["osds"][5]["uuid"].as_str().unwrap());
-    ceph.ceph(&format!("auth get-or-create {lockbox} mon 'allow r'"));
+    let [on_lvm, lockbox] = [3, 5].map(|id| {
+        let name = format!("client.osd-lockbox.{}", ceph.ceph("osd dump")["osds"][id]["uuid"].as_str().unwrap());
+        ceph.ceph(&format!("auth get-or-create {name} mon 'allow r'"));
+        name
+    });
+    let kept_key = ceph.ceph(&format!("auth get-key {on_lvm}"));
     let keys =
         || ["osd.0", "osd.4", "osd.5", &lockbox].map(|name| ceph.ceph(&format!("auth get-key {name}"))["key"].take());
     let (before, old_keys, epoch) = (lab.api().items(DEPLOYMENTS), keys(), ceph.epoch());
 
-    let run = lab.sandbox.ok(&format!("{UPGRADE} --key-generation 2"));
+    let run = lab.sandbox.ok(&format!("{UPGRADE} --key-generation 2")).says("lockbox key of osd.3 is not rotated");
+    assert_eq!(ceph.ceph(&format!("auth get-key {on_lvm}")), kept_key);
     assert_eq!(run.json()["rounds"], json!([[0, 1], [2, 3], [4, 5]]));
     let new_keys = keys();
     assert!(old_keys.iter().zip(&new_keys).all(|(old, new)| old != new));
@@ -194,6 +221,7 @@ fn healing_deletes_only_rook_s_terminating_pods_on_nodes_that_are_not_ready(lab:
     for (pods, name, app, node, terminating) in [
         (PODS, "stuck-mon", "rook-ceph-mon", "host0", true),
         (PODS, "stuck-plugin", "csi-rbdplugin", "host0", true),
+        (PODS, "stuck-driver", "rook-ceph.rbd.csi.ceph.com-ctrlplugin", "host0", true),
         (PODS, "not-terminating", "rook-ceph-mon", "host0", false),
         (PODS, "on-a-ready-node", "rook-ceph-mon", "host1", true),
         (PODS, "not-rook-s", "postgres", "host0", true),
@@ -208,7 +236,7 @@ fn healing_deletes_only_rook_s_terminating_pods_on_nodes_that_are_not_ready(lab:
     let mut expected = api.names("/api/v1/pods");
     lab.sandbox.run("status").exits(10);
     assert_eq!(api.names("/api/v1/pods"), expected);
-    lab.sandbox.run("status --heal").exits(10).says("stuck-mon").says("stuck-plugin");
+    lab.sandbox.run("status --heal").exits(10).says("stuck-mon").says("stuck-plugin").says("stuck-driver");
     expected.retain(|name| !name.starts_with("stuck-"));
     assert_eq!(api.names("/api/v1/pods"), expected);
 }

@@ -1,6 +1,6 @@
-//! A real Ceph cluster on loopback: hosts host0 to host2, with OSDs 0 and 1, 2 and 3, 4 and 5.
+//! A real Ceph cluster on loopback.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -15,10 +15,25 @@ pub(crate) struct CephLab {
 }
 
 impl CephLab {
+    /// Hosts host0 to host2, with OSDs 0 and 1, 2 and 3, 4 and 5.
     pub(crate) fn start() -> Self {
+        Self::up("up")
+    }
+
+    /// The same pairs of OSDs are rack0 to rack2, and each OSD has a host of its own.
+    pub(crate) fn in_racks() -> Self {
+        Self::up("racks")
+    }
+
+    /// In stretch mode, with OSDs 0 and 1 in site0 and 2 and 3 in site1, each on a host of its own.
+    pub(crate) fn stretched() -> Self {
+        Self::up("stretch")
+    }
+
+    fn up(shape: &str) -> Self {
         // Its Unix sockets need a short path.
         let lab = Self { dir: tempfile::Builder::new().prefix("d2c-").tempdir_in("/var/tmp").unwrap() };
-        lab.control("up", &[]);
+        lab.control(shape, &[]);
         lab
     }
 
@@ -79,14 +94,26 @@ impl CephLab {
         osds(&self.ceph("osd dump")).iter().filter(has_flag).map(|osd| osd["osd"].as_u64().unwrap()).collect()
     }
 
-    /// The most hosts that had an OSD down in any OSD map since `epoch`. No moment is missed.
-    pub(crate) fn most_hosts_down_since(&self, epoch: u64) -> usize {
-        let hosts_down = |epoch| {
+    /// The OSDs that were down in each OSD map since `epoch`. No moment is missed.
+    pub(crate) fn down_in_each_map_since(&self, epoch: u64) -> Vec<Vec<u64>> {
+        let down = |epoch| {
             let map = self.ceph(&format!("osd dump {epoch}"));
-            let down = osds(&map).iter().filter(|osd| osd["up"] == 0);
-            down.map(|osd| osd["osd"].as_u64().unwrap() / 2).collect::<BTreeSet<_>>().len()
+            osds(&map).iter().filter(|osd| osd["up"] == 0).map(|osd| osd["osd"].as_u64().unwrap()).collect()
         };
-        (epoch..=self.epoch()).map(hosts_down).max().unwrap()
+        (epoch..=self.epoch()).map(down).collect()
+    }
+
+    /// The most hosts of `start`'s lab that had an OSD down in any of those maps.
+    pub(crate) fn most_hosts_down_since(&self, epoch: u64) -> usize {
+        let hosts = |down: &Vec<u64>| down.iter().map(|id| id / 2).collect::<BTreeSet<_>>().len();
+        self.down_in_each_map_since(epoch).iter().map(hosts).max().unwrap()
+    }
+
+    /// By the PG's ID.
+    pub(crate) fn pg_states(&self) -> BTreeMap<String, String> {
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let listing = self.ceph("pg ls");
+        listing["pg_stats"].as_array().unwrap().iter().map(|pg| (text(&pg["pgid"]), text(&pg["state"]))).collect()
     }
 
     /// Waits until just the OSDs in `down` are down, and every PG is active and has reported on that.

@@ -3,4 +3,6 @@
 mod faults;
 pub(crate) mod lab;
 mod ok_to_stop;
+mod stretch;
+mod systemd;
 mod upgrade;
