@@ -40,7 +40,7 @@ fn constraints(text: &str) {
     }
 }
 
-/// What a user may write, a daemon may report. What a daemon reports can be stored, and given as a target that it meets.
+/// What a user may write, a daemon may report. What is reported can be stored, and is a target that it meets.
 fn ceph_version(text: &str) {
     let reported = CephVersion::reported(text);
     assert!(text.parse().ok().is_none_or(|typed| reported == Some(typed)));

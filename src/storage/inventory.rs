@@ -40,7 +40,6 @@ impl OsdEntry {
             host: self.host.clone().unwrap_or(old.host),
             hostname: self.hostname.clone().or(old.hostname),
             up: self.up.unwrap_or(old.up),
-            location: self.location.clone().unwrap_or(old.location),
             version: self.version.or(old.version).map(|version| version.with_build(self.build.or(version.build()))),
             device_class: self.device_class.clone().or(old.device_class).filter(|class| !class.is_empty()),
             held: self.held.unwrap_or(old.held),
@@ -51,12 +50,6 @@ impl OsdEntry {
         };
         if osd.host.trim().is_empty() {
             return Err(format!("osd.{} needs a host", osd.id));
-        }
-        if osd.location.iter().any(|(kind, name)| kind == HOST || kind.trim().is_empty() || name.trim().is_empty()) {
-            return Err(format!(
-                "the location of osd.{} must name the buckets above its host, as in {{rack: r1}}",
-                osd.id
-            ));
         }
         if osd.up && osd.version.is_none() {
             return Err(format!("osd.{} needs a version, such as 18.2.4", osd.id));
@@ -122,8 +115,11 @@ impl StorageRecord {
             let osd = entry.over(known.remove(&entry.id)).map_err(bad)?;
             known.insert(osd.id, osd);
         }
-        if osds.iter().any(|entry| entry.location.is_some() || entry.host.is_some()) {
-            check_each_host_is_in_one_place(known.values())?;
+        let locations = host_locations(osds, &self.osds, &known)?;
+        for osd in known.values_mut() {
+            if let Some(location) = locations.get(&osd.host) {
+                osd.location.clone_from(location);
+            }
         }
         let mut seen = BTreeSet::new();
         for (place, entry) in pools.iter().enumerate() {
@@ -162,19 +158,30 @@ impl StorageRecord {
     }
 }
 
-/// Or a round of one host could span two racks.
-fn check_each_host_is_in_one_place<'a>(osds: impl Iterator<Item = &'a Osd>) -> Result<()> {
-    let mut first_on = BTreeMap::new();
-    for osd in osds.filter(|osd| !osd.host_left) {
-        let first = *first_on.entry(&osd.host).or_insert(osd);
-        if first.location != osd.location {
-            let Osd { id, host, .. } = osd;
-            return Err(Error::failed(format!(
-                "osd.{} and osd.{id} are both on host {host}, but their locations differ",
-                first.id
-            ))
-            .with_hint("give every OSD of a host the same location"));
+/// Where the hosts that `entries` touch are. A location holds for a whole host, or its round could span two racks.
+fn host_locations(
+    entries: &[OsdEntry],
+    recorded: &[Osd],
+    merged: &BTreeMap<OsdId, Osd>,
+) -> Result<BTreeMap<String, Location>> {
+    let before: BTreeMap<_, _> = recorded.iter().map(|osd| (&osd.host, &osd.location)).collect();
+    let (mut locations, mut given) = (BTreeMap::new(), BTreeMap::new());
+    for (place, entry) in entries.iter().enumerate() {
+        let Some(Osd { host, .. }) = merged.get(&entry.id) else { continue };
+        let Some(location) = &entry.location else {
+            if entry.host.is_some() && !locations.contains_key(host) {
+                locations.insert(host.clone(), before.get(host).map(|it| (*it).clone()).unwrap_or_default());
+            }
+            continue;
+        };
+        let bad = |problem| Err(Error::failed(format!("osds[{place}]: {problem}")));
+        if location.iter().any(|(kind, name)| kind == HOST || kind.trim().is_empty() || name.trim().is_empty()) {
+            return bad("a location names the buckets above the host, as in {rack: r1}".into());
         }
+        if *given.entry(host).or_insert(location) != location {
+            return bad(format!("an earlier OSD gives host {host} another location"));
+        }
+        locations.insert(host.clone(), location.clone());
     }
-    Ok(())
+    Ok(locations)
 }

@@ -174,7 +174,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Whether every PG on `osd` would go on serving without it.
-    pub(crate) fn ok_to_stop(&self, osd: &'a Osd) -> Result<(), Refusal> {
+    pub(crate) fn ok_to_stop(&self, osd: &'a Osd) -> Result<(), Box<Refusal>> {
         if !osd.up {
             return Ok(());
         }
@@ -198,7 +198,7 @@ impl<'a> Layout<'a> {
         refusal.not_ready.retain(|id| *id != osd.id && !self.down.contains(id));
         // A down OSD drops out of its PGs, so which ones it held cannot be told.
         refusal.down = (!self.down.is_empty()).then(|| self.down_names.clone());
-        Err(refusal)
+        Err(refusal.into())
     }
 
     /// Whether no PG would lose a second copy if `osd` joined `round`, whose OSDs are its `neighbours`.

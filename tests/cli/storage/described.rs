@@ -89,7 +89,8 @@ impl Described {
         }
         let nodes = buckets.into_iter().map(|(bucket, (id, children))| {
             let (kind, name) = bucket.split_once('=').unwrap();
-            json!({"id": id, "name": name, "type": kind, "type_id": BTreeMap::from(BUCKET_TYPES)[kind], "children": children})
+            let type_id = BTreeMap::from(BUCKET_TYPES)[kind];
+            json!({"id": id, "name": name, "type": kind, "type_id": type_id, "children": children})
         });
         json!({"nodes": nodes.collect::<Value>()})
     }

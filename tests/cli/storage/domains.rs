@@ -61,11 +61,19 @@ fn only_the_rack_that_has_a_host_down_may_go_on() {
 }
 
 #[test]
-fn a_host_cannot_be_imported_into_two_racks() {
+fn a_location_holds_for_the_whole_host_and_for_osds_that_join_it() {
+    let sandbox = imported_racks("{name: rbd, failureDomain: rack}");
+    import(&sandbox, "osds: [{id: 1, location: {rack: r4}}, {id: 80, host: h4, version: 18.2.4}, {id: 79, host: h5}]");
+    let rounds = sandbox.json("osd upgrade --restart --only 0,16,64,79,80")["rounds"].take();
+    assert_eq!(rounds, json!([[0, 64], [16, 80, 79]]));
+}
+
+#[test]
+fn a_location_or_a_stretch_that_cannot_be_is_not_imported() {
     let sandbox = imported_racks("{name: rbd, failureDomain: rack}");
     for (inventory, problem) in [
-        ("osds: [{id: 1, location: {rack: r4}}]", "osd.0 and osd.1 are both on host h0"),
-        ("osds: [{id: 1, location: {host: h4}}]", "the buckets above its host"),
+        ("osds: [{id: 0, location: {rack: r3}}, {id: 1, location: {rack: r4}}]", "host h0 another location"),
+        ("osds: [{id: 1, location: {host: h4}}]", "the buckets above the host"),
         ("pools: [{name: rbd, stretch: {across: rack, sites: 4}}]", "from 1 to 3"),
     ] {
         sandbox.write("bad.yaml", inventory);

@@ -103,7 +103,8 @@ proptest! {
         let plan = plan(&map, &pgs, max_parallel);
         for round in &plan.rounds {
             prop_assert!(is_safe(&map, &pgs, &round.osds) && round.osds.len() <= max_parallel, "{round:?}");
-            prop_assert_eq!(round.osds.iter().all(|id| map.osds[*id as usize].host == round.host), round.domain.is_none());
+            let is_on_one_host = round.osds.iter().all(|id| map.osds[*id as usize].host == round.host);
+            prop_assert_eq!(is_on_one_host, round.domain.is_none());
             let loses_two = |pg: &Pg| pg.acting.iter().filter(|id| round.osds.contains(id)).count() > 1;
             prop_assert!(racks(&map, &round.osds) == 1 && !pgs.iter().any(loses_two), "{round:?}");
         }
