@@ -1,56 +1,79 @@
 //! The guard that keeps a node while the storage needs it.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use super::layout::Layout;
-use super::osd::{Osd, OsdId, names};
+use super::osd::{Osd, OsdId, names, short_forms};
+use super::placement::Pg;
 use crate::support::text::{count, list};
 use crate::{Error, Result};
 
-pub(crate) fn check(layout: &Layout<'_>, hostname: &str) -> Result<()> {
-    let osds: Vec<&Osd> = layout.map.osds.iter().filter(|osd| osd.is_on(hostname)).collect();
-    let those =
-        |test: &dyn Fn(&Osd) -> bool| -> Vec<OsdId> { osds.iter().filter(|osd| test(osd)).map(|osd| osd.id).collect() };
-    let refuse = |ids: &[OsdId], why: &str| {
-        let out = list(ids).replace(',', "");
-        Err(Error::refused(format!("node {hostname} has {}, {why}", names(ids))).with_hint(format!(
-            "run `ceph osd out {out}` and wait until the PGs are active+clean, or add --ignore-storage"
-        )))
+/// A node that is to go, and has OSDs.
+pub(crate) struct Host<'a> {
+    name: &'a str,
+    osds: Vec<&'a Osd>,
+}
+
+/// Those of `hostnames` that have any of `osds`. No name has to look at every OSD.
+pub(crate) fn hosts<'a>(osds: &'a [Osd], hostnames: &[&'a str]) -> Vec<Host<'a>> {
+    let forms = |name: &str| short_forms(name).into_iter().chain([name.to_ascii_lowercase()]);
+    let mut by_form = HashMap::<_, Vec<_>>::new();
+    for osd in osds {
+        for form in forms(&osd.host).chain(forms(osd.reported_hostname())) {
+            by_form.entry(form).or_default().push(osd);
+        }
+    }
+    let host = |name: &&'a str| {
+        let alike = forms(name).filter_map(|form| by_form.get(&form)).flatten();
+        let own: BTreeMap<_, _> = alike.filter(|osd| osd.is_on(name)).map(|osd| (osd.id, *osd)).collect();
+        (!own.is_empty()).then(|| Host { name, osds: own.into_values().collect() })
     };
-    let all = those(&|_| true);
-    let pgs = layout.placement.all();
-    if all.is_empty() {
-        return Ok(());
-    }
-    if layout.placement.unknown() > 0 || !layout.unplaced().is_empty() {
-        return refuse(&all, "and it is not known which PGs they hold");
-    }
-    let mapped = pgs.iter().filter(|pg| pg.osds().any(|id| all.contains(&id))).count();
-    if mapped > 0 {
-        let holders = those(&|osd| layout.placement.on(osd.id).next().is_some());
-        return refuse(&holders, &format!("with {} mapped there", count(mapped, "PG")));
-    }
-    // A down OSD drops out of the statistics, but its PGs wait for it until it is marked out.
-    let short: Vec<_> =
-        pgs.iter().filter(|pg| layout.pool_of(pg).is_some_and(|pool| pg.acting.len() < pool.size)).collect();
-    let awaited = those(&|osd| !osd.up && !osd.out);
-    if !awaited.is_empty() && !short.is_empty() {
-        return refuse(&awaited, "down but still in while PGs are degraded");
-    }
-    // Nor is it back in them until seconds after it is up again.
-    let returning = those(&|osd| !osd.out && short.iter().any(|pg| !pg.reported_since(osd.process.up_from)));
-    if !returning.is_empty() {
-        return refuse(&returning, "which started after the degraded PGs last reported");
-    }
-    Ok(())
+    hostnames.iter().filter_map(host).collect()
+}
+
+pub(crate) fn check(layout: &Layout<'_>, hosts: &[Host<'_>]) -> Result<()> {
+    let is_degraded = |pg: &&Pg| layout.pool_of(pg).is_some_and(|pool| pg.acting.len() < pool.size);
+    let stalest_degraded =
+        layout.placement.all().iter().filter(is_degraded).min_by_key(|pg| pg.epoch.unwrap_or(u32::MAX));
+    hosts.iter().try_for_each(|host| host.check(layout, stalest_degraded))
 }
 
 /// For a record with no placement, which cannot show that an OSD is empty.
-pub(crate) fn check_unplaced(osds: &[Osd], hostname: &str) -> Result<()> {
-    let ids: Vec<_> = osds.iter().filter(|osd| osd.is_on(hostname)).map(|osd| osd.id).collect();
-    if ids.is_empty() {
-        return Ok(());
-    }
-    Err(Error::refused(format!("node {hostname} has {}, which may hold data", names(&ids)))
+pub(crate) fn check_unplaced(hosts: &[Host<'_>]) -> Result<()> {
+    let Some(host) = hosts.first() else { return Ok(()) };
+    Err(Error::refused(format!("node {} has {}, which may hold data", host.name, names(&host.those(|_| true))))
         .with_hint("once their data is elsewhere, add --ignore-storage"))
+}
+
+impl Host<'_> {
+    fn check(&self, layout: &Layout<'_>, stalest_degraded: Option<&Pg>) -> Result<()> {
+        let refuse = |ids: Vec<OsdId>, why: &str| {
+            if ids.is_empty() {
+                return Ok(());
+            }
+            let out = list(&ids).replace(',', "");
+            Err(Error::refused(format!("node {} has {}, {why}", self.name, names(&ids))).with_hint(format!(
+                "run `ceph osd out {out}` and wait until the PGs are active+clean, or add --ignore-storage"
+            )))
+        };
+        if layout.placement.unknown() > 0 || !layout.unplaced().is_empty() {
+            return refuse(self.those(|_| true), "and it is not known which PGs they hold");
+        }
+        let mapped = self.osds.iter().flat_map(|osd| layout.placement.on(osd.id));
+        let mapped: BTreeSet<_> = mapped.map(|pg| (pg.pool, pg.number)).collect();
+        let holders = self.those(|osd| layout.placement.on(osd.id).next().is_some());
+        refuse(holders, &format!("with {} mapped there", count(mapped.len(), "PG")))?;
+        let Some(degraded) = stalest_degraded else { return Ok(()) };
+        // A down OSD drops out of the statistics, but its PGs wait for it until it is marked out.
+        refuse(self.those(|osd| !osd.up && !osd.out), "down but still in while PGs are degraded")?;
+        // Nor is it back in them until seconds after it is up again.
+        let returning = self.those(|osd| !osd.out && !degraded.reported_since(osd.process.up_from));
+        refuse(returning, "which started after the degraded PGs last reported")
+    }
+
+    fn those(&self, test: impl Fn(&Osd) -> bool) -> Vec<OsdId> {
+        self.osds.iter().filter(|osd| test(osd)).map(|osd| osd.id).collect()
+    }
 }
 
 pub(crate) fn unanswered(cause: &Error) -> Error {
@@ -63,7 +86,7 @@ pub(crate) fn unanswered(cause: &Error) -> Error {
 mod tests {
     use super::*;
     use crate::storage::osd::{OsdMap, Pool, Process};
-    use crate::storage::placement::{Pg, Placement};
+    use crate::storage::placement::Placement;
 
     #[test]
     fn statistics_from_while_an_osd_was_down_do_not_show_it_empty() {
@@ -74,7 +97,11 @@ mod tests {
         for (epoch, may_go) in [(8, false), (9, true)] {
             let placement =
                 Placement::new(vec![Pg { pool: 1, acting: vec![0, 1], epoch: Some(epoch), ..Pg::default() }]);
-            assert_eq!(check(&Layout::new(&map, &placement), "w2").is_ok(), may_go, "epoch {epoch}");
+            assert_eq!(
+                check(&Layout::new(&map, &placement), &hosts(&map.osds, &["W2.example"])).is_ok(),
+                may_go,
+                "epoch {epoch}"
+            );
         }
     }
 }

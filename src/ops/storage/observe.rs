@@ -55,20 +55,24 @@ impl Cluster {
 
     /// Refuses while the storage needs any of these nodes, or cannot say.
     pub(crate) fn check_storage_can_lose(&self, state: &State, hostnames: &[&str]) -> Result<()> {
-        let check = |layout: &Layout<'_>| hostnames.iter().try_for_each(|host| removal::check(layout, host));
         let Some(connection) = &state.connections.storage else {
             if state.storage.pgs.is_empty() {
-                return hostnames.iter().try_for_each(|host| removal::check_unplaced(&state.storage.osds, host));
+                return removal::check_unplaced(&removal::hosts(&state.storage.osds, hostnames));
             }
-            return check(&Layout::new(&recorded::map(state), &recorded::placement(state)));
+            let map = recorded::map(state);
+            return removal::check(
+                &Layout::new(&map, &recorded::placement(state)),
+                &removal::hosts(&map.osds, hostnames),
+            );
         };
         let ceph = self.ceph(connection);
         let map = ceph.map().map_err(|cause| removal::unanswered(&cause))?;
-        if !map.osds.iter().any(|osd| hostnames.iter().any(|host| osd.is_on(host))) {
+        let hosts = removal::hosts(&map.osds, hostnames);
+        if hosts.is_empty() {
             return Ok(());
         }
         let placement = ceph.placement().map_err(|cause| removal::unanswered(&cause))?;
-        check(&Layout::new(&map, &placement))
+        removal::check(&Layout::new(&map, &placement), &hosts)
     }
 
     pub(super) fn ceph<'a>(&'a self, connection: &'a CephConnection) -> Ceph<'a> {
