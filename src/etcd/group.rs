@@ -9,7 +9,7 @@ use super::alarm::Alarm;
 use super::id::Id;
 use crate::nodes::{Quorum, Reachability, System};
 use crate::support::text::{list, natural_order};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
@@ -69,7 +69,7 @@ pub(crate) struct Header {
 }
 
 impl MemberStatus {
-    fn has_leader(&self) -> bool {
+    pub(crate) fn has_leader(&self) -> bool {
         self.leader != Id(0)
     }
 
@@ -114,6 +114,16 @@ impl Group {
 
     pub(crate) fn takes_writes(&self) -> bool {
         self.has_majority() && self.alarms.is_empty()
+    }
+
+    /// Nothing speaks against a group whose members are not known.
+    pub(crate) fn check_takes_writes(&self) -> Result<()> {
+        let (cause, hint) = match self.alarms.first() {
+            _ if self.members.is_empty() || self.takes_writes() => return Ok(()),
+            Some(alarm) => (format!("etcd has raised the alarm {}", alarm.kind), "see `daytwo status`".into()),
+            None => (self.quorum().describe_loss(System::Kubernetes), System::Kubernetes.how_to_regain_majority()),
+        };
+        Err(Error::refused(format!("nothing can be changed: {cause}")).with_hint(hint))
     }
 
     pub(crate) fn client_urls(&self) -> BTreeSet<String> {

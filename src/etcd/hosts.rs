@@ -29,8 +29,8 @@ impl Group {
     }
 
     /// The same for an external etcd, whose members may have any name and share a host with any node. False, with
-    /// nothing added, when none of them does.
-    pub(crate) fn assign_external_to(&self, nodes: &mut Vec<Node>) -> bool {
+    /// nothing added, when none of them does. `used` are the API servers' endpoints.
+    pub(crate) fn assign_external_to(&self, nodes: &mut Vec<Node>, used: &BTreeSet<String>) -> bool {
         let tests: [Test; 3] = [
             Member::is_at,
             |member, node| {
@@ -43,7 +43,21 @@ impl Group {
         let left_over = self.assign(nodes, &tests);
         let shares_a_host = left_over.len() < self.members.len();
         nodes.extend(left_over.into_iter().filter(|_| shares_a_host).map(|member| member.as_node(Role::Worker)));
+        for node in nodes {
+            let is_used =
+                self.member_of(node).is_some_and(|member| used.iter().any(|url| self.serves(url, member, node)));
+            node.manager.iter_mut().for_each(|manager| manager.unused = !is_used);
+        }
         shares_a_host
+    }
+
+    /// Whether an API server that is given `url` reaches `member`, which is on `node`.
+    fn serves(&self, url: &String, member: &Member, node: &Node) -> bool {
+        match self.members.iter().find(|member| member.client_urls.contains(url)) {
+            Some(named) => named.id == member.id,
+            None if is_loopback(url) => node.role == Role::Manager,
+            None => leads_to(url, node) || member.endpoint.as_ref() == Some(url),
+        }
     }
 
     /// Gives the members for which no test finds exactly one node.
@@ -100,7 +114,13 @@ impl Member {
     }
 
     fn as_manager(&self) -> Manager {
-        Manager { leader: self.leader, reachability: self.reachability, address: self.address(), learner: self.learner }
+        Manager {
+            leader: self.leader,
+            reachability: self.reachability,
+            address: self.address(),
+            learner: self.learner,
+            unused: false,
+        }
     }
 
     fn as_node(&self, role: Role) -> Node {
@@ -178,13 +198,31 @@ mod tests {
         let members = |hosts: &[&str]| (1..).zip(hosts).map(|(n, host)| member(n, &format!("etcd{n}"), host)).collect();
         let mut nodes = three_nodes();
         let group = Group::new(Id(7), members(&["10.0.0.1", "cp2", "W1.example", "10.0.0.9"]), &[]);
-        assert!(group.assign_external_to(&mut nodes));
+        assert!(group.assign_external_to(&mut nodes, &BTreeSet::new()));
         assert_eq!(voters(&nodes), ["cp1", "cp2.example", "w1", "etcd4"]);
         assert_eq!((nodes[3].member_only, nodes[3].role), (true, Role::Worker));
 
         let mut nodes = three_nodes();
-        assert!(!Group::new(Id(7), members(&["10.0.0.9", "cp2.other"]), &[]).assign_external_to(&mut nodes));
+        assert!(
+            !Group::new(Id(7), members(&["10.0.0.9", "cp2.other"]), &[])
+                .assign_external_to(&mut nodes, &BTreeSet::new())
+        );
         assert_eq!(nodes, three_nodes());
+    }
+
+    #[test]
+    fn a_member_is_used_only_where_an_endpoint_of_the_api_servers_leads() {
+        let used = |url: &str| {
+            let mut members: Vec<_> = (1..=3).map(|n| member(n, "", &format!("10.0.0.{n}"))).collect();
+            members[0].client_urls = vec!["https://127.0.0.1:12379".into()];
+            let mut nodes = three_nodes();
+            Group::new(Id(7), members, &[]).assign_external_to(&mut nodes, &[url.into()].into());
+            nodes.retain(|node| !node.manager.as_ref().unwrap().unused);
+            voters(&nodes).join(" ")
+        };
+        assert_eq!(used("https://127.0.0.1:12379"), "cp1");
+        assert_eq!(used("https://127.0.0.1:2379"), "cp1 cp2.example");
+        assert_eq!((used("https://w1:2379"), used("https://balancer:2379")), ("w1".into(), String::new()));
     }
 
     #[test]

@@ -31,8 +31,14 @@ impl MemberState {
         };
         let is_learner = controller.manager.as_ref().is_some_and(|manager| manager.learner);
         match serves {
-            // An etcd member runs before its node is registered, and long before that is ready.
-            true if controller.member_only || controller.status != NodeStatus::Ready => Self::Joining,
+            // An etcd member runs before its node is registered, and long before that is ready. A kubelet that has
+            // fallen silent is not on its way in.
+            true if controller.member_only
+                || controller.trouble.is_some()
+                || controller.status == NodeStatus::Unknown =>
+            {
+                Self::Joining
+            }
             true => Self::Serving,
             false if controller.is_voter() => Self::Dead,
             false if is_learner || controller.membership == Membership::Pending => Self::Joining,

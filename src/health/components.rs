@@ -63,7 +63,7 @@ impl Verdict {
                 .push("each API server's /readyz, out of reach from here; the kubelets' word is used".into());
         }
         let readiness = |node: &Node| match seen.api_servers.get(&node.hostname).filter(|_| !can_ask) {
-            Some(server) if server.is_said_to_be_ready && node.status == NodeStatus::Ready => Readiness::Ready,
+            Some(server) if server.is_said_to_be_ready => Readiness::Ready,
             Some(_) => Readiness::NotReady("its pod is not".into()),
             None => seen.readiness_of(node),
         };

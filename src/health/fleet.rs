@@ -1,7 +1,7 @@
 //! What is wrong with the nodes and their quorum. Advice is given only where it can work.
 
 use super::finding::{Area, Finding, some_of};
-use crate::nodes::{Availability, Fleet, Membership, Node, NodeStatus, Quorum, Raft, Role, System};
+use crate::nodes::{Availability, Fleet, Membership, Node, NodeStatus, Quorum, Raft, Reachability, Role, System};
 use crate::support::severity::Severity;
 use crate::support::text::{count, shell_word};
 
@@ -25,14 +25,13 @@ pub(crate) fn in_fleet(fleet: &Fleet, is_frozen: bool) -> Vec<Finding> {
     let paused = if fleet.system == System::Kubernetes { "cordoned" } else { "paused" };
     for (availability, word) in [(Availability::Drain, "drained"), (Availability::Pause, paused)] {
         let idle: Vec<_> = joined().filter(|node| node.availability == availability).collect();
-        let Some(first) = idle.first() else { continue };
         let names: Vec<_> = idle.iter().map(|node| node.name()).collect();
         let message = format!("{} left {word}: {}", count(names.len(), "node"), some_of(&names));
-        let hint = format!(
-            "when it is due back, run `daytwo node update {} --availability active`",
-            fleet.argument_for(first)
-        );
-        findings.push(Finding::new(Severity::Ok, Area::Nodes, message).with_hint(hint));
+        let hint = idle.iter().find(|node| node.status == NodeStatus::Ready).map(|node| {
+            format!("when it is due back, run `daytwo node update {} --availability active`", fleet.argument_for(node))
+        });
+        findings
+            .extend((!idle.is_empty()).then(|| Finding { hint, ..Finding::new(Severity::Ok, Area::Nodes, message) }));
     }
     if !can_change {
         let unworkable = findings.iter_mut().filter(|finding| finding.status < Severity::Critical);
@@ -86,7 +85,11 @@ fn in_member(fleet: &Fleet, node: &Node) -> Option<Finding> {
             ("is a manager, but has not joined the raft group", format!("start it, or run {}", retire()))
         }
         None if node.is_voter() && !node.is_reachable_voter() && fleet.quorum().is_some() => (
-            if is_kubernetes && !node.member_only { "has an unreachable etcd member" } else { "is unreachable" },
+            match node.manager.as_ref().filter(|_| is_kubernetes && !node.member_only).map(|it| it.reachability) {
+                Some(Reachability::Unknown) => "has an etcd member without a leader",
+                Some(_) => "has an unreachable etcd member",
+                None => "is unreachable",
+            },
             match is_ours_to_grow {
                 true => format!("bring it back, or run {} and then {}", retire(), enable()),
                 false => "bring it back, or replace it with the tool that installed etcd".into(),

@@ -15,8 +15,8 @@ pub(crate) struct ControlPlane {
     pub(crate) controller_manager: Elected,
     /// kube-vip's, whose holder has the cluster's virtual address.
     pub(crate) virtual_address: Lease,
-    /// Set when the kubeconfig's server is a loopback address, and one of the nodes answered there.
-    pub(crate) loopback: Option<Loopback>,
+    /// Set when the kubeconfig's server is on loopback or behind a proxy, and one of the nodes answered there.
+    pub(crate) route: Option<Route>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,10 +54,10 @@ pub(crate) enum Lease {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Loopback {
+pub(crate) enum Route {
     /// daytwo runs on this node, and talks to its API server.
     OwnHost(String),
-    /// A tunnel to this node, or a local load balancer that chose it.
+    /// A tunnel or a proxy that leads to this node, or to a load balancer that chose it.
     Relayed(String),
 }
 

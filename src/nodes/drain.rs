@@ -28,6 +28,7 @@ struct Tally {
     here: usize,
     /// Those of `here` that tolerate the cordon. After the evictions, they are replacements that came back.
     tolerant_here: usize,
+    tolerant_and_running: usize,
     /// Told to stop, or finished: each may have a replacement that has not started yet.
     left_here: usize,
     running_elsewhere: usize,
@@ -132,7 +133,7 @@ impl Drain {
         let (tallies, mut progress) = (tallies(workload, node), Progress::default());
         for (service, &goal) in &self.moving {
             let tally = tallies.get(service.as_str()).copied().unwrap_or_default();
-            let replaced = tally.running_elsewhere + tally.tolerant_here;
+            let replaced = tally.running_elsewhere + tally.tolerant_and_running;
             // A dead node never reports that its tasks have stopped.
             let still_here =
                 node.status != NodeStatus::Down && (tally.here > tally.tolerant_here || tally.still_stopping);
@@ -206,6 +207,8 @@ fn tallies<'a>(workload: &'a Workload, node: &Node) -> BTreeMap<&'a str, Tally> 
             (true, false) => {
                 tally.here += 1;
                 tally.tolerant_here += usize::from(task.caveats.tolerates_cordon);
+                tally.tolerant_and_running +=
+                    usize::from(task.caveats.tolerates_cordon && task.state == TaskState::Running);
             }
             (true, true) => {
                 tally.left_here += 1;
@@ -293,6 +296,19 @@ mod tests {
         assert_eq!(standing(("a", TaskState::Running, false)), (1, 0));
         assert_eq!(standing(("b", TaskState::Ready, false)), (1, 0));
         assert_eq!(standing(("a", TaskState::Shutdown, true)), (0, 1));
+    }
+
+    #[test]
+    fn a_replacement_that_came_back_counts_once_it_runs() {
+        let (fleet, node) = (fleet(), &fleet().nodes[0]);
+        let drain = Drain::forecast(&fleet, &web(&[("a", TaskState::Running, false)]), node);
+        let standing = |state| {
+            let mut workload = web(&[("a", state, false)]);
+            workload.tasks[0].caveats.tolerates_cordon = true;
+            let progress = drain.progress(&workload, node, |_| Demand::of(1));
+            (progress.awaited.len(), progress.moved.len(), progress.returned.len())
+        };
+        assert_eq!([TaskState::Starting, TaskState::Running].map(standing), [(1, 0, 1), (0, 0, 1)]);
     }
 
     #[test]

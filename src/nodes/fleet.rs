@@ -125,14 +125,19 @@ impl Fleet {
     pub(crate) fn unfinished_role(&self, node: &Node) -> Option<Role> {
         let reached = match node.desired_role {
             Role::Manager => node.role == Role::Manager && (node.is_voter() || self.raft != Raft::Known),
-            Role::Worker => !node.is_controller() || self.keeps_member_of(node),
+            Role::Worker => !node.is_controller() || self.is_worker_with_member(node),
         };
         (!reached).then_some(node.desired_role)
     }
 
     /// Whether a node's member, if it has one, is meant to stay.
     pub(crate) fn keeps_member_of(&self, node: &Node) -> bool {
-        node.desired_role == Role::Manager || (node.role == Role::Worker && self.raft != Raft::Known)
+        node.desired_role == Role::Manager || self.is_worker_with_member(node)
+    }
+
+    /// Only an external etcd has members there by design.
+    pub(crate) fn is_worker_with_member(&self, node: &Node) -> bool {
+        node.role == Role::Worker && node.manager.is_some() && self.raft != Raft::Known
     }
 
     /// kubeadm's own etcd, where each API server uses only its own node's member.

@@ -1,6 +1,6 @@
 //! What may be done to a node. Each refusal carries the numbers behind it.
 
-use super::control_plane::{ControlPlane, Lease, Loopback, Readiness};
+use super::control_plane::{ControlPlane, Lease, Readiness, Route};
 use super::{Fleet, Node, NodeStatus, Quorum, Raft, Role, System};
 use crate::certs::pod::Component;
 use crate::support::text::list;
@@ -25,6 +25,7 @@ enum Reason {
         after: Quorum,
         unreachable: Vec<String>,
     },
+    LastMemberInUse,
     NotReady(NodeStatus),
     NoPromotionInPlace,
     ServesUs,
@@ -32,6 +33,9 @@ enum Reason {
     LastApiServer(Vec<String>),
     LastCopy(Component),
     HoldsVirtualAddress,
+    HasMember {
+        word: String,
+    },
     StillAManager {
         word: String,
     },
@@ -80,7 +84,11 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     }
     // Others may be on their way out already: the majority must hold before they have left, and after.
     let voters = || others().filter(|other| other.is_voter());
+    let is_used = |other: &Node| other.is_reachable_voter() && other.manager.as_ref().is_some_and(|it| !it.unused);
     match [Quorum::among(voters()), Quorum::among(voters().filter(stays))].into_iter().find(|after| !after.holds()) {
+        None if node.is_reachable_voter() && !voters().filter(stays).any(is_used) => {
+            refuse(fleet, Reason::LastMemberInUse)
+        }
         None => Ok(()),
         Some(after) => {
             let unreachable = voters().filter(|other| !other.is_reachable_voter()).map(|other| other.name().into());
@@ -95,7 +103,7 @@ pub(crate) fn api_service(fleet: &Fleet, control_plane: &ControlPlane, node: &No
         return Ok(());
     }
     let name = &node.hostname;
-    let is_ours = fleet.is_local(node) || control_plane.loopback == Some(Loopback::OwnHost(name.clone()));
+    let is_ours = fleet.is_local(node) || control_plane.route == Some(Route::OwnHost(name.clone()));
     if is_ours && node.manager.is_some() {
         return refuse(fleet, Reason::ServesUs);
     }
@@ -120,6 +128,7 @@ pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Ref
     let word = || fleet.argument_for(node);
     match &fleet.raft {
         Raft::Unreadable(cause) if node.is_controller() => return refuse(fleet, Reason::MembersUnknown(cause.clone())),
+        _ if fleet.is_worker_with_member(node) => return refuse(fleet, Reason::HasMember { word: word() }),
         Raft::External | Raft::OnHosts if node.is_controller() => {
             return refuse(fleet, Reason::StillAManager { word: word() });
         }
@@ -179,6 +188,11 @@ impl Refusal {
                     false => format!("first bring back or demote {}, which cannot be reached", list(unreachable)),
                 },
             ),
+            Reason::LastMemberInUse => (
+                "the API servers' endpoints lead to no other etcd member that is reachable".into(),
+                "list the others in each API server's --etcd-servers, and in etcd.external.endpoints of kubeadm-config"
+                    .into(),
+            ),
             Reason::NotReady(status) => (
                 format!("it is not ready (its status is {status}), so it could not join {group}"),
                 "bring it back, or choose another node".into(),
@@ -202,6 +216,10 @@ impl Refusal {
             Reason::HoldsVirtualAddress => (
                 "its kube-vip holds the cluster's virtual address, and could keep it after its API server stops".into(),
                 format!("stop kube-vip on {name} first, so that the address moves"),
+            ),
+            Reason::HasMember { word } => (
+                "it runs an etcd member, and not even --force removes one".into(),
+                format!("run `daytwo node retire {word}`"),
             ),
             Reason::StillAManager { word } => (
                 format!("it is a {manager}, and not even --force removes one"),

@@ -41,7 +41,8 @@ mod tests {
     use crate::nodes::{Manager, Reachability};
 
     fn member(id: &str, learner: bool) -> Node {
-        let manager = Manager { reachability: Reachability::Reachable, address: id.into(), learner, leader: false };
+        let manager =
+            Manager { reachability: Reachability::Reachable, address: id.into(), learner, ..Manager::default() };
         Node {
             id: id.into(),
             role: Role::Manager,

@@ -65,7 +65,7 @@ pub struct Node {
     /// The Cluster API Machine that owns it, as `NAME` or `NAME in NAMESPACE`.
     #[serde(skip)]
     pub(crate) machine: Option<String>,
-    /// What the cluster says of why it is not ready.
+    /// What its kubelet says of why it is not ready. A silent one says nothing.
     #[serde(skip)]
     pub(crate) trouble: Option<String>,
 }
@@ -124,6 +124,9 @@ pub struct Manager {
     /// It receives the log, but has no vote yet.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub learner: bool,
+    /// A member of an external etcd to which none of the API servers' endpoints is seen to lead.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unused: bool,
 }
 
 /// What the blacklist needs to know of a node's certificate.

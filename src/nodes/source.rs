@@ -17,6 +17,11 @@ pub(crate) trait NodeSource {
         Ok(None)
     }
 
+    /// Refuses when the last `observe` showed that no write can succeed.
+    fn check_takes_writes(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// The tasks of one node, finished ones included.
     fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>>;
 

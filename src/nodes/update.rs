@@ -27,6 +27,8 @@ pub struct NodeUpdate {
     pub status: Option<NodeStatus>,
     /// Replaces its addresses. Only for nodes in a state file.
     pub addresses: Option<Vec<Address>>,
+    /// Its host goes for good, so not even a worker keeps a member of an external etcd.
+    pub(crate) retires: bool,
 }
 
 /// An update that has passed the guards.
@@ -48,7 +50,7 @@ impl NodeUpdate {
                 guard::promotion(fleet, node).map_err(|refusal| refusal.to("promote", node.name()))?;
                 self.role
             }
-            Some(Role::Worker) if node.is_controller() => {
+            Some(Role::Worker) if node.is_controller() && (self.retires || !fleet.is_worker_with_member(node)) => {
                 guard::demotion(fleet, node).map_err(|refusal| refusal.to("demote", node.name()))?;
                 self.role
             }

@@ -1,7 +1,7 @@
 //! What the operator should know of a change that the guards let through.
 
-use super::control_plane::{ControlPlane, Lease, Loopback};
-use super::{Fleet, Node, Quorum, System};
+use super::control_plane::{ControlPlane, Lease, Readiness, Route};
+use super::{Fleet, Node, Quorum, Raft, System};
 
 pub(crate) fn even_group(system: System, before: Quorum, after: Quorum) -> Option<String> {
     let members = after.members();
@@ -12,11 +12,21 @@ pub(crate) fn even_group(system: System, before: Quorum, after: Quorum) -> Optio
 
 /// A drain is mostly followed by a reboot. Of a group of one, nobody expects otherwise.
 pub(crate) fn drain(fleet: &Fleet, node: &Node) -> Option<String> {
+    if matches!(fleet.raft, Raft::Unreadable(_)) && node.is_controller() {
+        return Some(format!("cannot tell whether {} can spare {} for a reboot", fleet.system.group(), node.name()));
+    }
     let quorum = fleet.quorum().filter(|quorum| quorum.members() > 1 && quorum.holds())?;
     (node.is_reachable_voter() && quorum.failures_tolerated() == 0).then(|| {
         let (name, group) = (node.name(), fleet.system.group());
         format!("do not reboot {name}: {group} would lose its majority ({})", quorum.describe(fleet.system))
     })
+}
+
+pub(crate) fn drain_of_api_server(fleet: &Fleet, control_plane: &ControlPlane, node: &Node) -> Option<String> {
+    let others: Vec<_> = fleet.nodes.iter().filter(|it| it.id != node.id && it.keeps_control_plane()).collect();
+    let is_ready = |node: &Node| control_plane.readiness_of(node) == Readiness::Ready;
+    (is_ready(node) && !others.is_empty() && !others.into_iter().any(is_ready))
+        .then(|| format!("do not reboot {}: no other API server is ready", node.name()))
 }
 
 /// Of a node that is demoted, and stays in the cluster.
@@ -42,8 +52,10 @@ pub(crate) fn connection_lost(fleet: &Fleet, node: &Node) -> Option<String> {
 /// What `guard::api_service` cannot rule out.
 pub(crate) fn api_service(control_plane: &ControlPlane, node: &Node) -> Vec<String> {
     let name = &node.hostname;
-    let tunnel = (control_plane.loopback == Some(Loopback::Relayed(name.clone()))).then(|| {
-        format!("{name} answers on the kubeconfig's loopback port; if that is a tunnel to it, daytwo cannot finish")
+    let tunnel = (control_plane.route == Some(Route::Relayed(name.clone()))).then(|| {
+        format!(
+            "{name} answers through a loopback port or a proxy; if that leads to no other node, daytwo cannot finish"
+        )
     });
     let unseen = match &control_plane.virtual_address {
         Lease::Unreadable(cause) => Some(format!("cannot tell whether {name} holds kube-vip's address: {cause}")),

@@ -70,6 +70,11 @@ impl Gateway {
         Ok(stored.any(|value| !value.starts_with(b"k8s:enc:") && !String::from_utf8_lossy(&value).contains(cluster_id)))
     }
 
+    /// A linearizable read returns only once a majority has confirmed the leader.
+    pub(super) async fn confirms_majority(&self, endpoint: &str) -> bool {
+        self.fetch(endpoint, "kv/range", json!({"key": STANDARD.encode("health"), "count_only": true})).await.is_ok()
+    }
+
     /// `Conflict` means that nothing changed, and that the same proposal may pass later.
     pub(super) async fn propose(&self, endpoint: &str, proposal: Proposal) -> Result<()> {
         let (path, key, id) = match proposal {

@@ -61,6 +61,12 @@ impl Etcd {
         let gateway = self.gateway()?;
         endpoints.extend(self.last_seen.borrow().iter().cloned());
         let (mut answers, failures) = statuses(gateway, &endpoints).await;
+        if answers.iter().all(|answer| answer.is_learner) {
+            // Only now, since one that has left would cost every survey its deadline.
+            let remembered = &self.connection.member_urls - &endpoints;
+            answers.extend(statuses(gateway, &remembered).await.0);
+            endpoints.extend(remembered);
+        }
         let source = self.best_source(&answers, &failures)?;
         if let (None, Some(id)) = (&self.connection.cluster_id, kubernetes_id)
             && gateway.serves_another(&source.endpoint, id).await?
@@ -75,7 +81,25 @@ impl Etcd {
         answers.extend(statuses(gateway, &untried).await.0);
         let group = Group::new(cluster_id, members, &answers);
         self.last_seen.replace(group.client_urls());
+        if let Some(witness) = answers.iter().find(|answer| !group.has_majority() && answer.has_leader())
+            && gateway.confirms_majority(&witness.endpoint).await
+        {
+            return Err(Error::failed(format!(
+                "etcd has its majority, but too few members answer from here ({}); open their client ports to this machine",
+                group.describe_members()
+            )));
+        }
         Ok(group)
+    }
+
+    /// The connection, with what a survey has shown.
+    pub(crate) fn connection_to(&self, group: &Group) -> EtcdConnection {
+        EtcdConnection {
+            cluster_id: Some(group.cluster_id.to_string()),
+            member_urls: group.client_urls(),
+            external_files: self.external_files(),
+            ..self.connection.clone()
+        }
     }
 
     pub(crate) async fn propose(&self, to: &Member, proposal: Proposal) -> Result<()> {

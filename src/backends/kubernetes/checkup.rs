@@ -8,7 +8,7 @@ use crate::backends::etcd::Etcd;
 use crate::backends::runtime::Runtime;
 use crate::certs::certificate::Certificate;
 use crate::etcd::Group;
-use crate::nodes::connection::kubernetes::KubernetesConnection;
+use crate::nodes::connection::kubernetes::{EtcdConnection, KubernetesConnection};
 use crate::nodes::control_plane::ControlPlane;
 use crate::nodes::{Fleet, Node};
 use crate::{Error, Result};
@@ -21,6 +21,8 @@ pub(crate) struct Checkup {
     pub(crate) etcd: EtcdCheck,
     /// `None` without the nodes, or when none of them is a control-plane node.
     pub(crate) control_plane: Option<Result<ControlPlane>>,
+    /// How to reach etcd as it is now, if a majority says so.
+    pub(crate) etcd_connection: Option<EtcdConnection>,
     /// The one in the kubeconfig.
     pub(crate) certificate: Option<Certificate>,
 }
@@ -44,6 +46,7 @@ impl Checkup {
                     fleet: Err(error),
                     etcd: etcd_alone(connection),
                     control_plane: None,
+                    etcd_connection: None,
                     certificate: None,
                 };
             }
@@ -56,7 +59,14 @@ impl Checkup {
         };
         let own = view.fleet.as_ref().ok().filter(|fleet| fleet.nodes.iter().any(Node::keeps_control_plane));
         let control_plane = own.map(|fleet| control_plane::observe(&kubernetes.api, fleet));
-        Self { fleet: view.fleet, etcd, control_plane, certificate: kubernetes.api.client_certificate() }
+        let etcd_connection = etcd.group().filter(|it| it.has_majority()).map(|it| kubernetes.etcd.connection_to(it));
+        Self {
+            fleet: view.fleet,
+            etcd,
+            control_plane,
+            etcd_connection,
+            certificate: kubernetes.api.client_certificate(),
+        }
     }
 }
 

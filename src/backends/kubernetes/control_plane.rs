@@ -12,8 +12,8 @@ use super::objects::pod::pods_in;
 use super::objects::{Condition, Metadata, readiness};
 use crate::Result;
 use crate::certs::pod::Component;
-use crate::nodes::control_plane::{ApiServer, ControlPlane, Elected, Loopback};
-use crate::nodes::{Address, Fleet};
+use crate::nodes::control_plane::{ApiServer, ControlPlane, Elected, Readiness, Route};
+use crate::nodes::{Address, Fleet, NodeStatus};
 
 const ADVERTISED: &str = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint";
 const KUBE_VIP_LEASE: &str = "plndr-cp-lock";
@@ -62,16 +62,24 @@ pub(super) fn observe(api: &Api, fleet: &Fleet) -> Result<ControlPlane> {
             Elected { lease: lease::read(api, name).await, pods }
         };
         let through_the_api = async {
+            let (scheduler, controller_manager) = join(elected(scheduler), elected(controller_manager)).await;
             ControlPlane {
                 api_servers: BTreeMap::new(),
-                scheduler: elected(scheduler).await,
-                controller_manager: elected(controller_manager).await,
+                scheduler,
+                controller_manager,
                 virtual_address: lease::read(api, KUBE_VIP_LEASE).await,
-                loopback: loopback(api, fleet, &servers).await,
+                route: route(api, fleet, &servers).await,
             }
         };
-        let asked = servers.iter().map(async |Advertised { node, address, is_said_to_be_ready }| {
-            (node.clone(), ApiServer { answer: readyz.ask(*address).await, is_said_to_be_ready: *is_said_to_be_ready })
+        let asked = servers.iter().map(async |server| {
+            let is_up = fleet.nodes.iter().any(|node| node.hostname == server.node && node.status == NodeStatus::Ready);
+            let is_said_to_be_ready = server.is_said_to_be_ready && is_up;
+            // Whoever holds a virtual address answers for all who advertise it.
+            let answer = match servers.iter().filter(|other| other.address == server.address).count() {
+                2.. if !is_said_to_be_ready => Readiness::NotReady("its pod is not".into()),
+                _ => readyz.ask(server.address).await,
+            };
+            (server.node.clone(), ApiServer { answer, is_said_to_be_ready })
         });
         let (api_servers, rest) = join(join_all(asked), through_the_api).await;
         Ok(ControlPlane { api_servers: api_servers.into_iter().collect(), ..rest })
@@ -113,7 +121,7 @@ async fn behind_the_service(api: &Api, fleet: &Fleet) -> Result<Vec<Advertised>>
     Ok(endpoints.into_iter().flatten().flat_map(|endpoint| endpoint.addresses).filter_map(advertised).collect())
 }
 
-async fn loopback(api: &Api, fleet: &Fleet, servers: &[Advertised]) -> Option<Loopback> {
+async fn route(api: &Api, fleet: &Fleet, servers: &[Advertised]) -> Option<Route> {
     #[derive(Deserialize)]
     struct Versions {
         #[serde(rename = "serverAddressByClientCIDRs")]
@@ -124,14 +132,16 @@ async fn loopback(api: &Api, fleet: &Fleet, servers: &[Advertised]) -> Option<Lo
     struct ServerAddress {
         server_address: SocketAddr,
     }
-    api.peer().filter(IpAddr::is_loopback)?;
+    if api.peer().is_some_and(|peer| !peer.is_loopback()) {
+        return None;
+    }
     let answering = api.get::<Versions>("/api").await.ok()??.addresses.first()?.server_address;
     let advertised = servers.iter().find(|server| server.address == answering).map(|server| server.node.clone());
     let node = advertised.or_else(|| node_at(fleet, answering.ip()))?;
     let has_our_port = api.server().parse::<http::Uri>().ok()?.port_u16() == Some(answering.port());
     // Only an address of this machine can be bound.
-    let is_own_host = has_our_port && UdpSocket::bind((answering.ip(), 0)).is_ok();
-    Some(if is_own_host { Loopback::OwnHost(node) } else { Loopback::Relayed(node) })
+    let is_own_host = api.peer().is_some() && has_our_port && UdpSocket::bind((answering.ip(), 0)).is_ok();
+    Some(if is_own_host { Route::OwnHost(node) } else { Route::Relayed(node) })
 }
 
 fn node_at(fleet: &Fleet, ip: IpAddr) -> Option<String> {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::client::{Api, Query};
-use super::discovery::{self, Resource};
+use super::discovery::Discovery;
 use super::objects::Metadata;
 use super::objects::controller::{Custom, Job, Replicated, Scale};
 use super::objects::pod::deployment_of;
@@ -13,8 +13,8 @@ use crate::{Error, Result};
 
 #[derive(Default)]
 pub(super) struct Controllers {
-    /// Read once, and only for a workload that is not found among Kubernetes's own kinds.
-    resources: Option<Vec<Resource>>,
+    /// Read only for a workload that is not found among Kubernetes's own kinds, and kept if it is whole.
+    discovery: Option<Discovery>,
 }
 
 /// The parts of a service's name, such as `shop/deployment/web`.
@@ -26,25 +26,34 @@ struct Name<'a> {
 }
 
 impl Controllers {
-    pub(super) fn demand(&mut self, api: &Api, service: &str) -> Result<Demand> {
+    /// `was_evicted` says that this run has sent one of its pods away.
+    pub(super) fn demand(&mut self, api: &Api, service: &str, was_evicted: bool) -> Result<Demand> {
         let [namespace, kind, name] = service.splitn(3, '/').collect::<Vec<_>>()[..] else {
             return Err(Error::failed("it names no controller"));
         };
         let name = Name { namespace, kind, name };
-        api.run(async {
+        let found = api.run(async {
             match built_in(api, name).await? {
-                Some(demand) => Ok(demand),
                 None => self.custom(api, name).await,
+                found => Ok(found),
             }
-        })
+        })?;
+        Ok(found.unwrap_or_else(|| match kind {
+            // With `ttlSecondsAfterFinished`, one that the eviction has failed is gone at once.
+            "job" if was_evicted => {
+                Demand::NoMore { wanted: 1, reason: "it is gone, and was not seen to complete".into() }
+            }
+            _ => Demand::of(0),
+        }))
     }
 
     /// Operators also reuse the names of built-in kinds, so a workload is gone only if no group has it.
-    async fn custom(&mut self, api: &Api, name: Name<'_>) -> Result<Demand> {
-        if self.resources.is_none() {
-            self.resources = Some(discovery::resources(api).await?);
-        }
-        let serving: Vec<_> = self.resources.iter().flatten().filter(|resource| resource.kind == name.kind).collect();
+    async fn custom(&mut self, api: &Api, name: Name<'_>) -> Result<Option<Demand>> {
+        let discovery = match self.discovery.take().filter(|known| known.silent_group.is_none()) {
+            Some(known) => self.discovery.insert(known),
+            None => self.discovery.insert(Discovery::read(api).await?),
+        };
+        let serving: Vec<_> = discovery.resources.iter().filter(|resource| resource.kind == name.kind).collect();
         if serving.is_empty() && name.collection().is_none() {
             return Err(Error::failed(format!("no API serves the kind {}", name.kind)));
         }
@@ -54,13 +63,16 @@ impl Controllers {
             found.extend(api.get::<Custom>(&path).await?.map(|object| (resource, path, object)));
         }
         match &found[..] {
-            [] => Ok(Demand::of(0)),
-            [(_, _, object)] if object.is_over() => Ok(Demand::of(0)),
-            [(resource, path, object)] if resource.has_scale => {
+            [] => match &discovery.silent_group {
+                Some(group) => Err(Error::failed(format!("the API {group}, which may have it, does not answer"))),
+                None => Ok(None),
+            },
+            [(resource, path, object)] if resource.has_scale && !object.metadata.is_being_deleted() => {
                 let scale: Option<Scale> = api.get(&format!("{path}/scale")).await?;
                 let scale = scale.ok_or_else(|| Error::failed("its scale was not found"))?;
-                Ok(explained(api, scale.demand(), &object.metadata).await)
+                Ok(Some(explained(api, scale.demand(), &object.metadata).await))
             }
+            [(_, _, object)] if object.is_over() => Ok(Some(Demand::of(0))),
             [_] => Err(Error::failed("its kind has no scale subresource")),
             _ => Err(Error::failed("several API groups have an object of that kind and name")),
         }

@@ -44,9 +44,15 @@ pub(super) fn workload(api: &Api, fleet: &Fleet, taints: &HashMap<String, Vec<Ta
 pub(super) struct Evictor {
     /// By node ID, the UIDs of the pods that were there before its drain.
     original: HashMap<String, HashSet<String>>,
+    /// The services that it has asked to give up a pod.
+    asked: HashSet<String>,
 }
 
 impl Evictor {
+    pub(super) fn has_asked(&self, service: &str) -> bool {
+        self.asked.contains(service)
+    }
+
     /// Asks once for each pod that can move.
     pub(super) fn evict(&mut self, api: &Api, node: &Node) -> Result<Eviction> {
         let (pods, mut eviction) = (pods_on(api, node)?, Eviction::default());
@@ -61,7 +67,10 @@ impl Evictor {
                 continue;
             }
             let obstacle = match pod.fixed_placement() {
-                None => evict_one(api, pod)?,
+                None => {
+                    self.asked.insert(pod.service());
+                    evict_one(api, pod)?
+                }
                 Some(Placement::Unmanaged) => Some("nothing would recreate it".into()),
                 Some(_) => None,
             };

@@ -18,7 +18,7 @@ const CLIENT_URLS: &str = "kubeadm.kubernetes.io/etcd.advertise-client-urls";
 
 pub(super) enum EtcdLocation {
     Stacked(BTreeSet<String>),
-    /// kubeadm's configuration names an external etcd, and the files with which the API servers sign in to it.
+    /// kubeadm's configuration names an external etcd: these are the API servers' endpoints and files.
     External(BTreeSet<String>, Option<EtcdFiles>),
     /// Nothing in the cluster says.
     Unknown,
@@ -47,11 +47,8 @@ pub(super) async fn locate(api: &Api, mut endpoints: BTreeSet<String>) -> Result
     }
     Ok(match external_etcd(api).await? {
         Some(ExternalEtcd { endpoints: named, ca_file, cert_file, key_file }) => {
-            if endpoints.is_empty() {
-                endpoints.extend(named.iter().flatten().filter_map(|url| parse_endpoint(url).ok()));
-            }
             let files = || Some(EtcdFiles { ca: ca_file?, certificate: cert_file?, key: key_file? });
-            EtcdLocation::External(endpoints, files())
+            EtcdLocation::External(named.iter().flatten().filter_map(|url| parse_endpoint(url).ok()).collect(), files())
         }
         None if endpoints.is_empty() => EtcdLocation::Unknown,
         None => EtcdLocation::Stacked(endpoints),

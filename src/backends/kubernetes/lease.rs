@@ -5,8 +5,13 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::client::Api;
+use crate::Error;
 use crate::nodes::control_plane::Lease;
 use crate::support::timestamp::Timestamp;
+
+/// Beyond this, new certificates and tokens are refused as not yet valid, so it does not go unnoticed.
+const MOST_SKEW: Duration = Duration::from_secs(300);
+const LONGEST_WATCH: Duration = Duration::from_secs(10);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -24,20 +29,30 @@ struct Spec {
 
 pub(super) async fn read(api: &Api, name: &str) -> Lease {
     let path = format!("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/{name}");
-    // By the server's clock: a workstation's may be off by more than a lease lasts.
-    match (api.get_cached::<LeaseObject>(&path).await, api.date()) {
-        (Ok(Some(object)), Some(now)) => object.spec.at(now),
-        (Ok(Some(_)), None) => Lease::Unreadable("the API server does not tell the time".into()),
-        (Ok(None), _) => Lease::Absent,
-        (Err(error), _) => Lease::Unreadable(error.message().into()),
-    }
+    let judged = async {
+        let Some(LeaseObject { spec }) = api.get_cached(&path).await? else { return Ok(Lease::Absent) };
+        // By the server's clock: a workstation's may be off by more than a lease lasts.
+        let now = api.date().ok_or_else(|| Error::failed("the API server does not tell the time"))?;
+        let lease = spec.at(now);
+        if !matches!((&lease, spec.at(now.before(MOST_SKEW))), (Lease::Lapsed { .. }, Lease::HeldOn(_))) {
+            return Ok(lease);
+        }
+        // The holder writes its own time, which may be behind. If it lives, it renews several times in a lease's life.
+        tokio::time::sleep((spec.duration() / 4).min(LONGEST_WATCH)).await;
+        let later = api.get_cached::<LeaseObject>(&path).await?.unwrap_or_default().spec;
+        Ok(later.renew_time.filter(|time| Some(*time) != spec.renew_time).map_or(lease, |time| later.at(time)))
+    };
+    judged.await.unwrap_or_else(|error: Error| Lease::Unreadable(error.message().into()))
 }
 
 impl Spec {
-    fn at(self, now: Timestamp) -> Lease {
-        let lasts = Duration::from_secs(self.lease_duration_seconds.unwrap_or_default());
-        let is_fresh = self.renew_time.is_some_and(|renewed| now <= renewed.after(lasts));
-        match self.holder_identity.filter(|holder| is_fresh && !holder.is_empty()) {
+    fn duration(&self) -> Duration {
+        Duration::from_secs(self.lease_duration_seconds.unwrap_or_default())
+    }
+
+    fn at(&self, now: Timestamp) -> Lease {
+        let is_fresh = self.renew_time.is_some_and(|renewed| now <= renewed.after(self.duration()));
+        match self.holder_identity.as_ref().filter(|holder| is_fresh && !holder.is_empty()) {
             // Kubernetes's components write `HOST_UUID`, and kube-vip the node's name alone.
             Some(holder) => Lease::HeldOn(holder.split('_').next().unwrap_or_default().into()),
             None => Lease::Lapsed { renewed: self.renew_time },

@@ -41,11 +41,6 @@ pub(crate) fn identify_api(
 
 /// Adds the ID and the members of the etcd that holds this cluster's data, if it answers.
 pub(crate) fn identify_etcd(connection: &KubernetesConnection) -> Result<EtcdConnection> {
-    let (mut etcd, kubernetes) = (connection.etcd.clone(), Kubernetes::open(connection)?);
-    if let Ok(group) = kubernetes.etcd_group() {
-        etcd.cluster_id = Some(group.cluster_id.to_string());
-        etcd.member_urls = group.client_urls();
-        etcd.external_files = kubernetes.etcd.external_files();
-    }
-    Ok(etcd)
+    let kubernetes = Kubernetes::open(connection)?;
+    Ok(kubernetes.etcd_group().map_or_else(|_| connection.etcd.clone(), |group| kubernetes.etcd.connection_to(&group)))
 }

@@ -26,7 +26,7 @@ pub(super) struct View {
 /// What etcd says of itself.
 struct Survey {
     group: Option<Result<Group>>,
-    /// The endpoints of an external one.
+    /// The endpoints at which the API servers use an external one.
     external: Option<BTreeSet<String>>,
 }
 
@@ -57,7 +57,7 @@ impl Kubernetes {
                 }
                 Raft::Known
             }
-            (Some(Ok(group)), Some(_)) if group.assign_external_to(&mut nodes) => Raft::OnHosts,
+            (Some(Ok(group)), Some(used)) if group.assign_external_to(&mut nodes, used) => Raft::OnHosts,
             (Some(Err(error)), external) if external.as_ref().is_none_or(|urls| mark_hosts_of(urls, &mut nodes)) => {
                 Raft::Unreadable(error.message().into())
             }
@@ -128,10 +128,12 @@ impl Kubernetes {
             Ok(EtcdLocation::Stacked(endpoints)) => {
                 Survey { group: Some(self.ask_etcd(endpoints).await), external: None }
             }
-            Ok(EtcdLocation::External(endpoints, files)) => {
+            Ok(EtcdLocation::External(named, files)) => {
                 self.etcd.offer(files);
-                let group = if endpoints.is_empty() { None } else { Some(self.ask_etcd(endpoints.clone()).await) };
-                Survey { group, external: Some(endpoints) }
+                let endpoints =
+                    Some(self.etcd.configured_endpoints()).filter(|it| !it.is_empty()).unwrap_or(named.clone());
+                let group = if endpoints.is_empty() { None } else { Some(self.ask_etcd(endpoints).await) };
+                Survey { group, external: Some(named) }
             }
             Ok(EtcdLocation::Unknown) => Survey { group: None, external: None },
             Err(error) => Survey { group: Some(Err(error)), external: None },

@@ -81,6 +81,10 @@ impl NodeSource for Kubernetes {
         control_plane::observe(&self.api, fleet).map(Some)
     }
 
+    fn check_takes_writes(&self) -> Result<()> {
+        self.group.check_takes_writes()
+    }
+
     fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>> {
         Ok(drain::pods_on(&self.api, node)?.iter().map(|pod| pod.task(Some(&node.id))).collect())
     }
@@ -90,7 +94,7 @@ impl NodeSource for Kubernetes {
     }
 
     fn demand(&mut self, service: &str) -> Result<Demand> {
-        self.controllers.demand(&self.api, service)
+        self.controllers.demand(&self.api, service, self.evictor.has_asked(service))
     }
 
     fn update(&mut self, node: &Node, spec: &Spec) -> Result<Vec<String>> {

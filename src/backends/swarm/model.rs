@@ -77,7 +77,7 @@ fn manager(status: &engine::ManagerStatus) -> Manager {
             _ => Reachability::Unknown,
         },
         address: status.addr.clone().unwrap_or_default(),
-        learner: false,
+        ..Manager::default()
     }
 }
 

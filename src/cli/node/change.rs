@@ -93,6 +93,7 @@ impl UpdateArgs {
             wait: self.wait,
             status: self.status,
             addresses: Some(self.address).filter(|addresses| !addresses.is_empty()),
+            retires: false,
         };
         session.output.print(&session.cluster.update_node(&self.node, &update, self.waiting.options())?)
     }

@@ -12,7 +12,7 @@ use self::swarm::SwarmConnection;
 #[serde(rename_all = "camelCase")]
 pub(crate) enum NodeConnection {
     Swarm(SwarmConnection),
-    Kubernetes(KubernetesConnection),
+    Kubernetes(Box<KubernetesConnection>),
 }
 
 impl NodeConnection {

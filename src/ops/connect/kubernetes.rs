@@ -41,7 +41,7 @@ impl Cluster {
             etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, ..EtcdConnection::default() },
         };
         connection.etcd = kubernetes::identify_etcd(&connection)?;
-        let connected = self.connect_nodes(NodeConnection::Kubernetes(connection), replace, dry_run)?;
+        let connected = self.connect_nodes(NodeConnection::Kubernetes(connection.into()), replace, dry_run)?;
         if let Some(directory) = named_dir {
             self.adopt_cert_dir(&directory, &state, dry_run)?;
         }

@@ -294,7 +294,9 @@ fn arrivals<'a>(before: &Fleet, fleet: &'a Fleet) -> Vec<&'a Node> {
 fn newcomer<'a>(before: &Fleet, fleet: &'a Fleet, name: &str) -> Option<&'a Node> {
     let arrivals = arrivals(before, fleet);
     if !arrivals.is_empty() || fleet.system == System::Kubernetes {
-        return arrivals.into_iter().find(|node| MemberState::of(node, fleet) == MemberState::Serving);
+        let has_joined =
+            |node: &&Node| node.status == NodeStatus::Ready && MemberState::of(node, fleet) == MemberState::Serving;
+        return arrivals.into_iter().find(has_joined);
     }
     let workers: Vec<_> = fleet.nodes.iter().filter(|node| before.with_id(&node.id).is_none()).collect();
     let worker = match workers[..] {

@@ -128,6 +128,7 @@ impl Cluster {
             op.lock("ha-lock")?;
         }
         let fleet = nodes.observe()?;
+        nodes.source().check_takes_writes()?;
         nodes.source().check_control_plane(&fleet)?;
         let plan = Plan::new(&fleet, &request, spaces_in(&nodes.state().settings))?;
         plan.warnings.iter().for_each(|warning| op.warn(warning));

@@ -40,7 +40,10 @@ impl Cluster {
         if !dry_run {
             let mut edit = self.state.edit_or_create()?;
             may_replace(&edit.state)?;
-            edit.state.fleet = NodeRecord::default();
+            // What a drain still owes is known nowhere else.
+            let mut drains = std::mem::take(&mut edit.state.fleet.drains);
+            drains.retain(|id, _| fleet.with_id(id).is_some());
+            edit.state.fleet = NodeRecord { drains, ..NodeRecord::default() };
             edit.state.connections.nodes = Some(connection);
             edit.state.snapshot = None;
             let summary = format!("connected to {}, with {}", origin.source, count(fleet.nodes.len(), "node"));

@@ -41,7 +41,7 @@ impl LiveChange<'_> {
                 }
                 removed?;
             }
-            if !node.member_only {
+            if !node.member_only && !before.is_worker_with_member(node) {
                 self.remove_role_labels(node)?;
             }
         }

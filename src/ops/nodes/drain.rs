@@ -88,7 +88,7 @@ impl LiveChange<'_> {
         drain.check_none_stranded()
     }
 
-    /// Keeps the goals for a run that comes after a kill or a timeout. Without them the drain still works.
+    /// Keeps the goals for a run that comes after a kill or a timeout.
     fn save_goals(&self, node: &Node, goals: &Goals) {
         let saved = self.op.cluster.state.edit().and_then(|mut edit| {
             let drains = &mut edit.state.fleet.drains;
@@ -99,7 +99,7 @@ impl LiveChange<'_> {
             if before.unwrap_or_default() == *goals { Ok(()) } else { edit.commit_note() }
         });
         if let Err(error) = saved {
-            tracing::info!("the progress of the drain was not saved: {error}");
+            self.op.warn(&format!("a later run will not know what this drain waits for: {error}"));
         }
     }
 }

@@ -106,7 +106,7 @@ impl World {
     pub(in crate::ops) fn set(&mut self, place: usize, letter: char) {
         let (name, role) = (format!("n{place}"), if letter.is_uppercase() { Role::Manager } else { Role::Worker });
         let reachability = if letter == 'D' { Reachability::Unreachable } else { Reachability::Reachable };
-        let member = Manager { reachability, learner: letter == 'L', address: name.clone(), leader: false };
+        let member = Manager { reachability, learner: letter == 'L', address: name.clone(), ..Manager::default() };
         let status = if "xD".contains(letter) { NodeStatus::Down } else { NodeStatus::Ready };
         let manager = "MDL".contains(letter).then_some(member);
         let node = Node { id: name, version: "1".into(), role, desired_role: role, status, manager, ..Node::default() };

@@ -38,6 +38,7 @@ impl NodeSession {
         tasks: Tasks,
         options: NodeChangeOptions,
     ) -> Result<Plan> {
+        self.source().check_takes_writes()?;
         let after = match (self.is_connected(), tasks) {
             (true, Tasks::Needed) => NodeRecord {
                 drains: self.state().fleet.drains.clone(),
@@ -155,8 +156,12 @@ impl Plan {
             warnings.extend(warning::connection_lost(before, node));
             warnings.extend(after.with_id(&node.id).and_then(|_| warning::kubelet_left_behind(before, node)));
         }
-        let drained = self.subjects_of(NodeAction::Drain).filter_map(|node| after.with_id(&node.id));
-        warnings.extend(drained.filter_map(|node| warning::drain(after, node)));
+        for node in self.subjects_of(NodeAction::Drain).filter_map(|node| after.with_id(&node.id)) {
+            warnings.extend(warning::drain(after, node));
+            // A drain needs no right to see the API servers.
+            let control_plane = nodes.control_plane_for(after, &[node]).ok().flatten();
+            warnings.extend(control_plane.and_then(|seen| warning::drain_of_api_server(after, &seen, node)));
+        }
         let leaving = demoted.iter().copied().chain(self.subjects_of(NodeAction::Remove));
         warnings.extend(leaving.filter_map(warning::cluster_api));
         for warning in warnings {

@@ -81,6 +81,10 @@ fn drain_and_wait() -> NodeUpdate {
     NodeUpdate { availability: Some(Availability::Drain), wait: true, ..NodeUpdate::default() }
 }
 
+fn demote() -> NodeUpdate {
+    NodeUpdate { retires: true, ..NodeUpdate::to_role(Role::Worker) }
+}
+
 impl Plan {
     fn retire(&mut self, id: &str) -> Result<()> {
         let fleet = self.fleet();
@@ -90,7 +94,7 @@ impl Plan {
             self.update(id, &drain_and_wait())?;
         }
         if steps.demote {
-            self.update(id, &NodeUpdate::to_role(Role::Worker))?;
+            self.update(id, &demote())?;
         }
         if steps.remove { self.remove(id, steps.drain) } else { Ok(()) }
     }
@@ -101,7 +105,7 @@ impl LiveChange<'_> {
         let fleet = self.nodes.observe()?;
         let node = fleet.still_has(id)?;
         let steps = Retirement::of(&fleet, node, || self.forecast_drain(&fleet, node))?;
-        if steps.demote {
+        if steps.drain && steps.demote {
             self.nodes.check_api_service(&fleet, &fleet, &[node])?;
         }
         if steps.drain {
@@ -109,7 +113,8 @@ impl LiveChange<'_> {
         }
         if steps.demote {
             self.check_storage_again(node, removal)?;
-            if let Endpoint::SteppedDown { reconnect } = self.update(id, &NodeUpdate::to_role(Role::Worker))? {
+            self.nodes.check_api_service(&fleet, &fleet, &[node])?;
+            if let Endpoint::SteppedDown { reconnect } = self.update(id, &demote())? {
                 self.report.notes.retain(|note| !note.contains(&reconnect));
                 return Err(Error::incomplete(format!("{} is a worker now, and cannot remove itself", node.name()))
                     .with_hint(format!("run `{reconnect}`, then `daytwo node retire {}`", shell_word(id))));

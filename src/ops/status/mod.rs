@@ -11,12 +11,11 @@ use self::report::Healed;
 pub use self::report::{CephStatus, NodeCounts, NotChecked, StatusReport};
 use super::{Cluster, Source};
 use crate::backends::kubernetes::Checkup;
-use crate::etcd::Group;
 use crate::health::finding::{self, Area, Finding};
 use crate::health::record::CephHealth;
 use crate::nodes::Fleet;
 use crate::nodes::connection::NodeConnection;
-use crate::nodes::connection::kubernetes::KubernetesConnection;
+use crate::nodes::connection::kubernetes::{EtcdConnection, KubernetesConnection};
 use crate::state::State;
 use crate::storage::CephConnection;
 use crate::storage::health::{StorageHealth, StorageObservation};
@@ -79,7 +78,7 @@ impl Cluster {
         report.add_certificates(certificates);
         if let Ok(Nodes::Kubernetes(connection, checkup)) = &nodes {
             checkup.certificate.iter().for_each(|it| report.add_own_certificate(&connection.api, it, self.clock.now()));
-            checkup.etcd.group().iter().for_each(|group| self.remember_members(connection, group));
+            checkup.etcd_connection.iter().for_each(|etcd| self.remember_members(connection, etcd));
         }
         match &read {
             Err(error) => {
@@ -103,15 +102,13 @@ impl Cluster {
     }
 
     /// They may be all that is left to go by on the day that the API server is down.
-    fn remember_members(&self, asked: &KubernetesConnection, group: &Group) {
-        if group.client_urls() == asked.etcd.member_urls || !group.has_majority() {
+    fn remember_members(&self, asked: &KubernetesConnection, etcd: &EtcdConnection) {
+        if *etcd == asked.etcd {
             return;
         }
         let saved = self.state.edit_within(STATE_LOCK_TIMEOUT).and_then(|mut edit| {
             match &mut edit.state.connections.nodes {
-                Some(NodeConnection::Kubernetes(stored)) if stored == asked => {
-                    stored.etcd.member_urls = group.client_urls()
-                }
+                Some(NodeConnection::Kubernetes(stored)) if **stored == *asked => stored.etcd = etcd.clone(),
                 _ => return Ok(()),
             }
             edit.commit_note()

@@ -68,7 +68,8 @@ fn each_host_of_a_member_is_guarded_whatever_its_role() {
     for line in ["retire cp1 --yes", "demote cp1", "retire w1 --yes"] {
         sandbox.run(&format!("node {line}")).exits(4).says("would lose its majority").says("cp2");
     }
-    sandbox.run("node rm w1 --force").exits(4);
+    sandbox.run("node rm w1 --force").exits(4).says("it runs an etcd member");
+    sandbox.ok("node update w1 --role worker");
     assert!(fake.writes().is_empty());
 
     sandbox.ok("node demote cp3").never_says("cordoned");
@@ -77,6 +78,36 @@ fn each_host_of_a_member_is_guarded_whatever_its_role() {
     stop(&fake, &sandbox, &[]);
     sandbox.ok("node retire w1 --yes");
     assert_eq!(fake.world().members, [1, 2]);
+}
+
+#[test]
+fn the_only_member_that_the_api_servers_use_stays() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake, &[0, 1, 2]);
+    let files = sandbox.path("ssl/etcd").display().to_string();
+    fake.inject(move |request, world| {
+        let mut answer = external(request, world, &files)??;
+        if let Some(text) = answer.1["data"]["ClusterConfiguration"].as_str() {
+            answer.1["data"]["ClusterConfiguration"] =
+                text.replace(&world.urls[2], "").replace(&world.urls[3], "").into();
+        }
+        Some(Some(answer))
+    });
+    sandbox.run("node demote cp1").exits(4).says("lead to no other etcd member");
+    sandbox.ok("node demote cp2");
+}
+
+#[test]
+fn status_completes_a_connection_that_was_made_without_asking_etcd() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake, &[0, 1, 2]);
+    let mut state: serde_json::Value = serde_json::from_slice(&std::fs::read(sandbox.state_path()).unwrap()).unwrap();
+    let etcd = &mut state["connections"]["nodes"]["kubernetes"]["etcd"];
+    *etcd = json!({"certDir": etcd["certDir"], "endpoints": [], "clusterId": null});
+    std::fs::write(sandbox.state_path(), state.to_string()).unwrap();
+    status(&sandbox).exits(0);
+    stop(&fake, &sandbox, &[0]);
+    status(&sandbox).exits(11).says("3 of 3 etcd members");
 }
 
 #[test]

@@ -118,7 +118,9 @@ impl Fake {
 
     /// The requests that ask for a change.
     pub fn writes(&self) -> Vec<Request> {
-        let is_write = |line: &str| !line.starts_with("GET") && !line.ends_with("/status") && !line.ends_with("/list");
+        let is_write = |line: &str| {
+            !line.starts_with("GET") && !["/status", "/list", "/range"].iter().any(|it| line.ends_with(it))
+        };
         self.world().requests.iter().filter(|request| is_write(&request.line)).cloned().collect()
     }
 
@@ -171,6 +173,8 @@ impl World {
                 list(self.members.iter().map(|n| json!({"metadata": {"annotations": {key: self.urls[*n]}}})).collect())
             }
             "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews" => json!({"status": {"allowed": true}}),
+            // daytwo asks for the majority's word only when too few members answer.
+            "/v3/kv/range" if request.body["serializable"] != true => return (503, json!({})),
             "/v3/kv/range" => json!({}),
             "/v3/maintenance/status" => json!({
                 "header": {"cluster_id": self.etcd_id, "member_id": request.member.to_string()},

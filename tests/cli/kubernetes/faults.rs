@@ -167,3 +167,27 @@ fn a_server_s_try_again_is_obeyed_within_the_deadline() {
         assert_eq!(fake.writes().len(), times);
     }
 }
+
+#[test]
+fn a_controller_is_not_taken_for_deleted_while_an_api_that_may_have_it_is_down() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    add_pod(&fake);
+    let with_group = |status: u16| {
+        fake.inject(move |request, world| match request.line.as_str() {
+            "GET /apis" => {
+                Some(Some((200, json!({"groups": [{"preferredVersion": {"groupVersion": "own.test/v1"}}]}))))
+            }
+            "GET /apis/own.test/v1" => Some(Some((status, json!({})))),
+            line => line.ends_with("/eviction").then(|| Some((201, std::mem::take(&mut world.pods).into()))),
+        });
+    };
+    let line = "node update w1 --availability drain --wait --timeout 1s";
+    with_group(503);
+    sandbox.run(line).exits(6).says("own.test/v1, which may have it, does not answer");
+    // The pod is gone, so only the state file knows what is owed.
+    sandbox.ok("connect kubernetes --kubeconfig config --cert-dir pki --replace");
+    sandbox.run(line).exits(6);
+    with_group(200);
+    sandbox.ok(line).says("now wants 0 replicas");
+}

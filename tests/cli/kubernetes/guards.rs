@@ -96,8 +96,8 @@ fn a_loopback_server_is_this_host_s_own_only_on_its_own_port() {
         });
     };
     answers_as(2);
-    sandbox.ok("node demote cp2 --dry-run").says("if that is a tunnel");
-    sandbox.ok("node demote cp3 --dry-run").never_says("tunnel");
+    sandbox.ok("node demote cp2 --dry-run").says("cp2 answers through a loopback port");
+    sandbox.ok("node demote cp3 --dry-run").never_says("loopback");
 
     let own = fake.world().urls[2].clone();
     let balancer = fake.world().urls[0].clone();
@@ -145,6 +145,12 @@ fn a_drain_warns_of_the_reboot_that_would_cost_the_majority() {
     drain("cp2").says("do not reboot cp2: etcd would lose its majority (2 of 3 etcd members reachable");
     drain("cp3").never_says("reboot");
     drain("w1").never_says("reboot");
+    fake.inject(|request, _| (request.line == "GET /readyz" && request.member != 2).then_some(None));
+    drain("cp2").says("do not reboot cp2: no other API server is ready");
+    drain("cp3").never_says("reboot");
+    fake.inject(|request, _| request.line.contains("/v3/").then_some(None));
+    drain("cp2").says("cannot tell whether etcd can spare cp2");
+    drain("w1").never_says("reboot");
 }
 
 #[test]
@@ -183,5 +189,34 @@ fn a_join_is_not_done_until_its_node_is_ready() {
     }
     fake.world().nodes[3]["status"]["conditions"][0]["status"] = json!("True");
     sandbox.ok(line);
+    // A kubelet that falls silent later is no join to wait for.
+    fake.world().nodes[3]["status"]["conditions"][0]["status"] = json!("Unknown");
+    sandbox.ok(line);
     assert_eq!((sandbox.read("joined").len(), &fake.world().members), (1, &vec![1, 2, 3]));
+}
+
+#[test]
+fn one_api_server_at_a_shared_address_does_not_count_for_all() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|request, world| {
+        let mut pods = world.components();
+        for other in [3, 6] {
+            (pods[other]["metadata"], pods[other]["status"]) = (pods[0]["metadata"].clone(), json!({}));
+        }
+        request.line.contains("kube-apiserver").then(|| Some((200, json!({"metadata": {}, "items": pods}))))
+    });
+    sandbox.run("node demote cp1").exits(4).says("no other API server is ready");
+    sandbox.run("status").says("1 of 3 API servers ready");
+    sandbox.ok("node demote cp2");
+}
+
+#[test]
+fn with_no_majority_not_even_a_dry_run_passes() {
+    let fake = Fake::start();
+    let sandbox = fake.connected();
+    fake.inject(|request, _| (request.member > 1).then_some(None));
+    for line in ["node rm w1 --force", "node update w1 --label-add a=b", "node retire w1", "ha enable"] {
+        sandbox.run(&format!("{line} --dry-run")).exits(4).says("nothing can be changed: etcd has no majority");
+    }
 }

@@ -117,6 +117,7 @@ fn an_alarm_is_critical_and_nothing_that_needs_a_write_is_advised_or_blamed() {
         ]
     );
     sandbox.run("status").says("cp3 has an unreachable").never_says("node retire").never_says("no kube-scheduler");
+    sandbox.run("node retire cp3 --dry-run").exits(4).says("the alarm NOSPACE");
 }
 
 #[test]
@@ -209,4 +210,40 @@ fn the_certificate_that_daytwo_connects_with_is_checked() {
     sandbox.write("credential", json!({"status": credential}).to_string());
     sandbox.write("config", fake.kubeconfig(&json!({"exec": {"command": "cat", "args": ["credential"]}})));
     status(&sandbox, 0);
+}
+
+#[test]
+fn members_that_are_only_out_of_reach_from_here_are_no_lost_majority() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake);
+    fake.inject(|request, _| match request.member {
+        1 => request.line.ends_with("/range").then(|| Some((200, json!({})))),
+        member => (member > 1).then_some(None),
+    });
+    sandbox.run("status").exits(11).says("etcd has its majority").never_says("no majority").never_says("A lost");
+    sandbox.run("node demote cp3").exits(4).says("too few members answer from here");
+    sandbox.ok("node update w1 --label-add a=b");
+}
+
+#[test]
+fn the_one_endpoint_that_was_given_may_die() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake);
+    let last = fake.world().urls[3].clone();
+    sandbox.ok(&format!("connect kubernetes --kubeconfig config --replace --etcd-endpoints {last}"));
+    fake.inject(|request, _| (request.member == 3).then_some(None));
+    assert_eq!(status(&sandbox, 10)["quorum"]["reachable"], 2);
+}
+
+#[test]
+fn a_holder_whose_clock_is_behind_is_alive_while_it_renews() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake);
+    let mut times = ["11:59:30", "11:59:34"].into_iter();
+    fake.inject(move |request, world| {
+        let time = request.line.contains("/leases/kube-scheduler").then(|| times.next())??;
+        world.leases.insert("kube-scheduler", ("cp3_a", time));
+        None
+    });
+    assert_eq!(status(&sandbox, 0)["components"]["scheduler"], "cp3");
 }

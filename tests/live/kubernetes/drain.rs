@@ -7,7 +7,7 @@ use super::kubelet::{Containers, Kubelet};
 use super::lab::KubeLab;
 use crate::common::{Run, eventually};
 
-const CONTROLLERS: &str = "disruption,garbagecollector,job,resourcequota,statefulset";
+const CONTROLLERS: &str = "disruption,garbagecollector,job,resourcequota,statefulset,ttl-after-finished";
 const PODS: &str = "/api/v1/namespaces/default/pods";
 const DRAIN: &str = "node update node2 --availability drain --wait";
 
@@ -124,6 +124,13 @@ fn jobs(workers: &Workers) {
     workers.lab.api().patch(&format!("{PODS}/{replacement}/status"), &json!({"status": {"phase": "Succeeded"}}));
     workers.lab.kubectl("delete job fragile");
     workers.run(&format!("{DRAIN} --timeout 20s")).exits(0).says("default/job/patient now wants 0 replicas");
+
+    workers.run("node update node2 --availability active").exits(0);
+    let mut swept = job("swept", 0);
+    swept["spec"]["ttlSecondsAfterFinished"] = 0.into();
+    workers.start(1, &[swept]);
+    workers.run(&format!("{DRAIN} --dry-run")).exits(0).says("may be used up: default/job/swept");
+    workers.run("node retire node2 --yes --timeout 1m").exits(6).says("job/swept runs 0 of 1").never_says("timed out");
 }
 
 /// The node has the old pod and the rollout's extra one, which never becomes ready.

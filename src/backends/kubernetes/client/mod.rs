@@ -110,12 +110,13 @@ impl Api {
             let api = Self::start(connection, config.clone())?;
             Ok(ApiConnection { cluster_id: api.run(api.answering_cluster())?, ..api.connection })
         };
-        match Proxy::url_in(environment, &config.cluster_url).filter(|_| config.proxy_url.is_none()) {
-            None => identify(direct),
-            // Many a host has a proxy for its packages that leads to no cluster.
-            proxy => identify(ApiConnection { proxy, ..direct.clone() })
-                .or_else(|by_proxy: Error| identify(direct).map_err(|error| error.and(by_proxy))),
-        }
+        // The direct way comes first: many a host has a proxy for its packages, which hides who answers.
+        identify(direct.clone()).or_else(|error: Error| {
+            match Proxy::url_in(environment, &config.cluster_url).filter(|_| config.proxy_url.is_none()) {
+                None => Err(error),
+                proxy => identify(ApiConnection { proxy, ..direct }).map_err(|by_proxy| error.and(by_proxy)),
+            }
+        })
     }
 
     fn start(connection: ApiConnection, mut config: kube::Config) -> Result<Self> {
@@ -149,9 +150,9 @@ impl Api {
         &self.server
     }
 
-    /// Where the last reply came from.
+    /// Where the last reply came from. A proxy hides that.
     pub(super) fn peer(&self) -> Option<IpAddr> {
-        self.peer.get()
+        self.peer.get().filter(|_| self.config.proxy_url.is_none())
     }
 
     /// The server's clock at the last reply.

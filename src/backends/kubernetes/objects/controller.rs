@@ -95,16 +95,16 @@ impl Scale {
 impl Job {
     pub(in crate::backends::kubernetes) fn demand(&self) -> Demand {
         let Self { metadata, spec, status } = self;
-        if metadata.is_being_deleted()
-            || find(&status.conditions, &["Complete", "SuccessCriteriaMet"], "True").is_some()
-        {
-            return Demand::of(0);
-        }
         let parallelism = spec.parallelism.unwrap_or(1);
         // An eviction counts against the backoff limit, so the drain itself may be what failed it.
         if let Some(failure) = find(&status.conditions, &["Failed", "FailureTarget"], "True") {
             let reason = format!("it has failed, and must be created again or deleted: {}", failure.cause());
             return Demand::NoMore { wanted: parallelism.max(1), reason };
+        }
+        if metadata.is_being_deleted()
+            || find(&status.conditions, &["Complete", "SuccessCriteriaMet"], "True").is_some()
+        {
+            return Demand::of(0);
         }
         Demand::of(match spec.completions {
             _ if spec.suspend => 0,
@@ -160,6 +160,8 @@ mod tests {
         }
         let failed = Job::deserialize(json!({"status": holds("Failed")})).unwrap().demand();
         assert!(matches!(failed, Demand::NoMore { wanted: 1, reason } if reason.ends_with("why")));
+        let swept = json!({"metadata": {"deletionTimestamp": "2027-01-01T00:00:00Z"}, "status": holds("Failed")});
+        assert!(matches!(Job::deserialize(swept).unwrap().demand(), Demand::NoMore { .. }));
     }
 
     #[test]

@@ -131,7 +131,7 @@ impl NodeObject {
     pub(crate) fn into_node(self) -> Node {
         let labelled = CONTROL_PLANE.iter().any(|key| self.metadata.labels.contains_key(*key));
         let role = if labelled { Role::Manager } else { Role::Worker };
-        let trouble = self.status.conditions.iter().find(|it| it.kind == "Ready" && it.status != "True");
+        let trouble = self.status.conditions.iter().find(|it| it.kind == "Ready" && it.status == "False");
         let addresses = self.status.addresses.iter().filter(|address| address.kind != "Hostname");
         Node {
             id: if self.metadata.uid.is_empty() { &self.metadata.name } else { &self.metadata.uid }.clone(),
@@ -148,7 +148,7 @@ impl NodeObject {
                 Some(namespace) => format!("{name} in {namespace}"),
                 None => name.into(),
             }),
-            trouble: trouble.map(|ready| ready.message.clone()).filter(|message| !message.is_empty()),
+            trouble: trouble.map(|ready| ready.message.clone()),
             created: self.metadata.creation_timestamp.and_then(|time| time.parse().ok()),
             base: base(&self.status.node_info.os_image),
             hardware: self.status.hardware(),

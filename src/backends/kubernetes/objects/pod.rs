@@ -129,7 +129,8 @@ impl Pod {
             return Caveats::default();
         }
         let (empty_dir, tolerates_cordon) = (self.spec.has_empty_dir(), self.spec.tolerates_cordon());
-        Caveats { empty_dir, tolerates_cordon, ..Caveats::default() }
+        // An eviction counts against a Job's backoff limit.
+        Caveats { empty_dir, tolerates_cordon, limited_restarts: self.controller().is_some_and(|it| it.kind == "Job") }
     }
 
     fn is_static(&self) -> bool {
