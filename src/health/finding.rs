@@ -83,9 +83,9 @@ pub(crate) fn in_storage(seen: &StorageHealth) -> Vec<Finding> {
     if !flags.is_empty() {
         findings.push(finding(Severity::Ok, format!("flags are set: {}", some_of(&flags))));
     }
-    let versions: Vec<_> = seen.versions.values().flat_map(|versions| versions.keys()).collect();
+    let versions: Vec<_> = seen.builds.values().flat_map(|versions| versions.keys()).collect();
     if versions.iter().any(|version| Some(version) != versions.first()) {
-        let each = seen.versions.iter().flat_map(|(daemon, versions)| {
+        let each = seen.builds.iter().flat_map(|(daemon, versions)| {
             versions.iter().map(move |(version, number)| format!("{number} {daemon} on {version}"))
         });
         findings.push(finding(Severity::Ok, format!("versions are mixed: {}", list(each))));
@@ -127,7 +127,8 @@ mod tests {
             checks: [("OSD_FULL".into(), muted)].into(),
             pgs: PgSummary { stale: true, ..PgSummary::default() },
             flags: Flags { osds: [(3, vec!["noout".into()])].into(), ..Flags::default() },
-            versions: [("osd".into(), [("16.2.15".into(), 4), ("18.2.7".into(), 2)].into())].into(),
+            versions: Default::default(),
+            builds: [("osd".into(), [("16.2.15".into(), 4), ("18.2.7".into(), 2)].into())].into(),
             capacity: Default::default(),
             osds: Default::default(),
         };

@@ -163,7 +163,7 @@ mod tests {
     fn seen(level: HealthLevel, total_bytes: u64) -> StorageHealth {
         let (checks, osds, pgs, flags, versions) = Default::default();
         let capacity = Capacity { total_bytes, ..Capacity::default() };
-        StorageHealth { level, capacity, checks, osds, pgs, flags, versions }
+        StorageHealth { level, capacity, checks, osds, pgs, flags, versions, builds: Default::default() }
     }
 
     fn at(second: i64) -> Timestamp {

@@ -28,11 +28,9 @@ impl Build {
         self.parts().map_while(|part| part.parse().ok())
     }
 
+    /// A hotfix adds a number, so `266.el8cp` is older than `266.0.hotfix`.
     pub(super) fn is_older_than(&self, other: &Self) -> bool {
-        self.numbers()
-            .zip(other.numbers())
-            .find(|(ours, theirs)| ours != theirs)
-            .is_some_and(|(ours, theirs)| ours < theirs)
+        self.numbers().lt(other.numbers())
     }
 
     /// `266.el8cp` and `266.el9cp` both start with `266`, and `2660` does not.

@@ -18,7 +18,7 @@ pub(crate) struct Bucket<'a> {
 }
 
 impl<'a> Bucket<'a> {
-    fn all_around(osd: &'a Osd) -> impl Iterator<Item = Self> {
+    pub(super) fn all_around(osd: &'a Osd) -> impl Iterator<Item = Self> {
         osd.location.iter().filter(|(kind, _)| *kind != ROOT).map(|(kind, name)| Self { kind, name })
     }
 }

@@ -49,6 +49,8 @@ pub(crate) struct StorageHealth {
     pub(crate) flags: Flags,
     /// Without builds.
     pub(crate) versions: Versions,
+    /// The same daemons, with their builds.
+    pub(crate) builds: Versions,
 }
 
 impl StorageHealth {
@@ -89,9 +91,9 @@ impl StorageHealth {
                 raise(name, severity, format!("{what} in {}", list(pools)));
             }
         }
-        let mut versions = BTreeMap::<_, BTreeMap<_, _>>::new();
-        for version in osds.iter().filter(|osd| osd.up).filter_map(|osd| osd.version).map(CephVersion::without_build) {
-            *versions.entry("osd".to_owned()).or_default().entry(version.to_string()).or_default() += 1;
+        let mut builds = Versions::new();
+        for version in osds.iter().filter(|osd| osd.up).filter_map(|osd| osd.version) {
+            *builds.entry("osd".to_owned()).or_default().entry(version.to_string()).or_default() += 1;
         }
         let noout = osds.iter().filter(|osd| osd.noout).map(|osd| (osd.id, vec!["noout".to_owned()]));
         Self {
@@ -105,7 +107,8 @@ impl StorageHealth {
             },
             pgs,
             flags: Flags { osds: noout.collect(), ..Flags::default() },
-            versions,
+            versions: without_builds(&builds),
+            builds,
         }
     }
 }

@@ -8,6 +8,7 @@ use super::build::Build;
 use super::osd::{FailureDomain, HOST, Location, Osd, OsdId, Pool, Stretch};
 use super::placement::Pg;
 use super::record::StorageRecord;
+use super::topology;
 use super::version::CephVersion;
 use crate::support::document::any_case;
 use crate::{Error, Result};
@@ -129,8 +130,24 @@ impl StorageRecord {
             }
             merged.merge_pool(entry, &known).map_err(bad)?;
         }
-        *self = Self { osds: known.into_values().collect(), ..merged };
+        merged.osds = known.into_values().collect();
+        merged.check_topology(osds, pools)?;
+        *self = merged;
         Ok(())
+    }
+
+    /// Judges what the entries touch. The rest may be a real cluster's, and is as it is.
+    fn check_topology(&self, osds: &[OsdEntry], pools: &[PoolEntry]) -> Result<()> {
+        let located: BTreeSet<_> = osds.iter().filter(|osd| osd.location.is_some()).map(|osd| osd.id).collect();
+        topology::check_nesting(&self.osds, self.osds.iter().filter(|osd| located.contains(&osd.id)))
+            .map_err(|problem| Error::failed(format!("osds: {problem}")))?;
+        let moves_osds = osds.iter().any(|osd| osd.location.is_some() || osd.host.is_some());
+        let listed: BTreeSet<_> = pools.iter().map(|pool| &pool.name).collect();
+        let placed: BTreeSet<_> = self.pgs.iter().map(|pg| pg.pool).collect();
+        let mut touched = self.pools.iter().filter(|pool| moves_osds || listed.contains(&pool.name));
+        touched
+            .try_for_each(|pool| topology::check_sites(pool, placed.contains(&pool.id), &self.osds))
+            .map_err(|problem| Error::failed(format!("pools: {problem}")))
     }
 
     fn merge_pool(&mut self, entry: &PoolEntry, osds: &BTreeMap<OsdId, Osd>) -> Result<(), String> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::osd::{OsdId, Process};
 use super::version::CephVersion;
@@ -72,8 +72,15 @@ pub(crate) struct Roll {
     pub(crate) name: String,
     pub(crate) started: Timestamp,
     /// `None` for a plain restart.
+    #[serde(serialize_with = "without_build")]
     pub(crate) version: Option<CephVersion>,
     pub(crate) pending: BTreeSet<OsdId>,
+}
+
+impl Roll {
+    pub(crate) fn is_for(&self, target: Option<CephVersion>) -> bool {
+        as_stored(self.version) == as_stored(target)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,8 +88,21 @@ pub(crate) struct Roll {
 pub(crate) struct ActiveRound {
     pub(crate) roll: Option<String>,
     pub(crate) started: Timestamp,
+    #[serde(serialize_with = "without_build")]
     pub(crate) version: Option<CephVersion>,
     pub(crate) osds: Vec<OsdBeforeRestart>,
+}
+
+impl ActiveRound {
+    pub(crate) fn is_part_of(&self, roll: Option<&str>, target: Option<CephVersion>) -> bool {
+        self.roll.as_deref() == roll && as_stored(self.version) == as_stored(target)
+    }
+
+    /// `None` when it has none of `ids`.
+    pub(crate) fn cut_to(&self, ids: &BTreeSet<OsdId>) -> Option<Self> {
+        let osds: Vec<_> = self.osds.iter().filter(|osd| ids.contains(&osd.id)).cloned().collect();
+        (!osds.is_empty()).then(|| Self { osds, ..self.clone() })
+    }
 }
 
 /// An OSD as it was just before its restart.
@@ -91,8 +111,18 @@ pub(crate) struct ActiveRound {
 pub(crate) struct OsdBeforeRestart {
     pub(crate) id: OsdId,
     pub(crate) process: Process,
+    #[serde(serialize_with = "without_build")]
     pub(crate) version: Option<CephVersion>,
     pub(crate) had_pgs: bool,
+}
+
+/// Every machine's daytwo shares the journal, and an earlier one can read neither a build nor a new key.
+fn as_stored(version: Option<CephVersion>) -> Option<CephVersion> {
+    version.map(CephVersion::without_build)
+}
+
+fn without_build<S: Serializer>(version: &Option<CephVersion>, serializer: S) -> Result<S::Ok, S::Error> {
+    as_stored(*version).serialize(serializer)
 }
 
 #[cfg(test)]
@@ -107,6 +137,17 @@ mod tests {
             r#""osds":[{"id":0,"process":{"upFrom":8,"nonce":77},"version":"18.2.4","hadPgs":true}]},"flags":[0]}"#,
         );
         let journal: Journal = serde_json::from_str(stored).unwrap();
+        assert_eq!(serde_json::to_string(&journal).unwrap(), stored);
+    }
+
+    #[test]
+    fn no_version_is_stored_with_its_build() {
+        let stored = concat!(
+            r#"{"rolls":[{"name":"r","started":"2027-01-15T08:00:00Z","version":"16.2.10","pending":[0]}],"#,
+            r#""flight":{"roll":"r","started":"2027-01-15T08:00:01Z","version":"16.2.10","#,
+            r#""osds":[{"id":0,"process":{"upFrom":8,"nonce":77},"version":"16.2.10","hadPgs":true}]},"flags":[0]}"#,
+        );
+        let journal: Journal = serde_json::from_str(&stored.replace("16.2.10", "16.2.10-266.el8cp")).unwrap();
         assert_eq!(serde_json::to_string(&journal).unwrap(), stored);
     }
 }

@@ -185,6 +185,8 @@ impl<'a> Layout<'a> {
             if let Some(lack) = self.lack(pg, pool, Some(osd.id)).or((!pg.is("active")).then_some(Lack::Unexplained)) {
                 let refusal = refusals.entry(pool.id).or_insert_with(|| self.refusal(pool, Lack::Unexplained));
                 refusal.pgs += 1;
+                refusal.permanent |=
+                    matches!(lack, Lack::Sites { .. } | Lack::MandatorySite(_)) && self.is_settled(pg, pool);
                 refusal.lack = lack.min(refusal.lack.clone());
                 refusal.not_ready.extend(pg.osds().filter(|id| !pg.acting.contains(id) || !self.counts(pg, *id)));
             }
@@ -206,6 +208,11 @@ impl<'a> Layout<'a> {
     pub(crate) fn shares_no_pg(&self, osd: &Osd, round: &[OsdId]) -> bool {
         self.unplaced.iter().all(|pool| pool.failure_domain != Some(FailureDomain::Osd))
             && self.pgs_at_risk(osd).all(|pg| !pg.osds().any(|id| round.contains(&id)))
+    }
+
+    /// Whether it has every copy that it will get, each where it will stay.
+    fn is_settled(&self, pg: &Pg, pool: &Pool) -> bool {
+        pg.is("clean") && pg.incoming.is_empty() && self.good_copies(pg) >= pool.size
     }
 
     fn pgs_at_risk(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> {

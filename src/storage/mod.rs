@@ -16,6 +16,7 @@ pub(crate) mod removal;
 pub(crate) mod rook;
 pub(crate) mod runner;
 pub(crate) mod source;
+mod topology;
 pub(crate) mod upgrade;
 pub(crate) mod version;
 

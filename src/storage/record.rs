@@ -34,12 +34,7 @@ pub(crate) struct StorageRecord {
 
 impl StorageRecord {
     /// A copy of a real cluster.
-    pub(crate) fn capture(
-        layout: &Layout<'_>,
-        mut health: StorageHealth,
-        mut daemons: Versions,
-        journal: Journal,
-    ) -> Self {
+    pub(crate) fn capture(layout: &Layout<'_>, mut health: StorageHealth, journal: Journal) -> Self {
         // A record has no epochs, so a copy that is too old to count must say so itself.
         let pgs = layout.placement.all().iter().map(|pg| {
             let is_up = |id: &u32| !layout.down().contains(id);
@@ -47,13 +42,13 @@ impl StorageRecord {
             Pg { recovering, ..pg.clone() }
         });
         health.checks.retain(|name, _| !DERIVED_CHECKS.contains(&name.as_str()));
-        daemons.remove("osd");
+        health.builds.remove("osd");
         Self {
             osds: layout.map.osds.clone(),
             pools: layout.map.pools.clone(),
             pgs: pgs.collect(),
             require_osd_release: layout.map.required_release,
-            daemons,
+            daemons: health.builds,
             checks: health.checks,
             capacity: health.capacity,
             journal: Journal { rolls: journal.rolls, ..Journal::default() },
@@ -77,6 +72,7 @@ impl StorageRecord {
     pub(crate) fn health(&self, map: &OsdMap, placement: &Placement) -> StorageHealth {
         let mut health = StorageHealth::of_record(&Layout::new(map, placement), self.checks.clone());
         health.versions.extend(without_builds(&self.daemons));
+        health.builds.extend(self.daemons.clone());
         StorageHealth { capacity: self.capacity, ..health }
     }
 }

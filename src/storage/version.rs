@@ -173,6 +173,9 @@ mod tests {
             ("16.2.9-300", "16.2.10"),
             ("16.2.10-94.el9cp", "16.2.10-208.el8cp"),
             ("17.2.6-148.0.hotfix", "17.2.6-148.1.hotfix"),
+            ("16.2.10-266.el8cp", "16.2.10-266.0.hotfix.bz1.el8cp"),
+            ("16.2.10-266.el8cp", "16.2.10-266.1.hotfix.bz1.el8cp"),
+            ("16.2.10-266.1.hotfix.bz1.el8cp", "16.2.10-275.el8cp"),
         ] {
             let (older, newer) = (version(older), version(newer));
             assert!(older < newer && older.is_older_than(newer) && !newer.is_older_than(older), "{older}");

@@ -1,6 +1,6 @@
 //! `ceph status` and `ceph versions`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -23,22 +23,24 @@ pub(super) fn observe(program: &Program<'_>) -> Result<StorageObservation> {
     let status: Status = reply.parse()?;
     program.expect_fsid(&status.fsid)?;
     // The health is the answer. The details only add to it, and must not hide it by failing.
-    let mut health = StorageHealth { versions: without_builds(&versions.unwrap_or_default()), ..status.into_health() };
+    let builds = versions.unwrap_or_default();
+    let mut health = StorageHealth { versions: without_builds(&builds), builds, ..status.into_health() };
     if ["OSDMAP_FLAGS", "OSD_FLAGS"].iter().any(|check| health.checks.contains_key(*check)) {
         health.flags = program.read(&["osd", "dump"]).map(FlagsDump::into_flags).unwrap_or_default();
     }
     Ok(StorageObservation::Health(Box::new(health)))
 }
 
-/// All that an upgrade needs of `status`.
-pub(super) fn errors(program: &Program<'_>) -> Result<HealthErrors> {
+/// All that an upgrade needs of `status`: the errors, and the names of all checks.
+pub(super) fn checks(program: &Program<'_>) -> Result<(HealthErrors, BTreeSet<String>)> {
     #[derive(Deserialize)]
     struct HealthOnly {
         health: Health,
     }
 
     let HealthOnly { health } = program.read(&["status"])?;
-    Ok(HealthErrors::of(health.status, health.into_checks()))
+    let names = health.checks.keys().cloned().collect();
+    Ok((HealthErrors::of(health.status, health.into_checks()), names))
 }
 
 pub(super) fn versions(program: &Program<'_>) -> Result<Versions> {
@@ -86,6 +88,7 @@ impl Status {
             pgs: PgSummary { total: pgmap.num_pgs, states: states.collect(), stale: !mgrmap.available },
             flags: Flags::default(),
             versions: Versions::new(),
+            builds: Versions::new(),
         }
     }
 }

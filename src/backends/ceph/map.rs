@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Deserialize;
 
 use super::program::{Program, both};
+use super::sites;
 use super::tree::Tree;
 use crate::Result;
 use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, PoolId, Process, Stretch};
@@ -85,7 +86,10 @@ impl Parts {
             failure_domain: None,
             stretch: pool.stretch(&self.tree),
         });
-        OsdMap { osds, pools: pools.collect(), required_release: Release::named(&self.dump.require_osd_release) }
+        let required_release = Release::named(&self.dump.require_osd_release);
+        let mut map = OsdMap { osds, pools: pools.collect(), required_release };
+        sites::join_linked(&mut map, &self.tree);
+        map
     }
 }
 

@@ -13,6 +13,7 @@ mod map;
 pub(crate) mod paths;
 mod pgs;
 mod program;
+mod sites;
 mod tree;
 
 use std::rc::Rc;
@@ -25,11 +26,11 @@ use self::lease::HeldLease;
 use self::map::MapReader;
 use self::program::{Program, both};
 use crate::storage::CephConnection;
-use crate::storage::health::{StorageObservation, Versions};
+use crate::storage::health::StorageObservation;
 use crate::storage::journal::Journal;
 use crate::storage::osd::{Osd, OsdId, OsdMap};
 use crate::storage::placement::Placement;
-use crate::storage::source::{Storage, Survey};
+use crate::storage::source::{MonVersions, Storage, Survey};
 use crate::storage::version::Release;
 use crate::support::clock::Clock;
 use crate::support::wait::Waiter;
@@ -41,7 +42,7 @@ pub(crate) struct Ceph<'a> {
     program: Program<'a>,
     maps: MapReader,
     clock: &'a dyn Clock,
-    /// Read once: mons only ever get newer.
+    /// As first read. Mons only ever get newer.
     mons: OnceLock<Vec<String>>,
     /// Set once this run has taken the lease.
     lease: OnceLock<HeldLease>,
@@ -71,11 +72,6 @@ impl<'a> Ceph<'a> {
         health::observe(&self.program)
     }
 
-    /// With their builds.
-    pub(crate) fn versions(&self) -> Result<Versions> {
-        health::versions(&self.program)
-    }
-
     /// The map with its holds, and the journal. Those two need more than a read-only key, so they can fail while the map is read.
     pub(crate) fn inspect(&self) -> Result<(OsdMap, Result<Journal>)> {
         let (map, stored) = both(|| self.map(), || ConfigKeys::read(&self.program));
@@ -101,12 +97,13 @@ impl<'a> Ceph<'a> {
         self.lease.get().map_or(Ok(()), |lease| lease.check(self.clock.now())).map(|()| &self.program)
     }
 
-    fn mon_versions(&self) -> Result<Vec<String>> {
-        if let Some(known) = self.mons.get() {
+    fn mon_versions(&self, wanted: MonVersions) -> Result<Vec<String>> {
+        if let Some(known) = self.mons.get().filter(|_| wanted == MonVersions::Remembered) {
             return Ok(known.clone());
         }
-        let mons = self.versions()?.remove("mon").unwrap_or_default();
-        Ok(self.mons.get_or_init(|| mons.into_keys().collect()).clone())
+        let mons: Vec<_> = health::versions(&self.program)?.remove("mon").unwrap_or_default().into_keys().collect();
+        self.mons.get_or_init(|| mons.clone());
+        Ok(mons)
     }
 }
 
@@ -115,15 +112,16 @@ impl Storage for Ceph<'_> {
         true
     }
 
-    fn survey(&self) -> Result<Survey> {
-        let ((map, stored), (errors, mons)) = both(
+    fn survey(&self, mons: MonVersions) -> Result<Survey> {
+        let ((map, stored), (checks, mons)) = both(
             || both(|| self.map(), || ConfigKeys::read(&self.program)),
-            || both(|| health::errors(&self.program), || self.mon_versions()),
+            || both(|| health::checks(&self.program), || self.mon_versions(mons)),
         );
         let (mut map, stored) = (map?, stored?);
         lease::check(&stored, self.lease.get().map(|lease| &lease.holder), self.clock.now())?;
         stored.mark_held(&mut map);
-        Ok(Survey { map, mons: mons?, errors: errors?, journal: stored.journal()? })
+        let (mons, (errors, checks)) = (mons?, checks?);
+        Ok(Survey { map, mons, errors, checks, journal: stored.journal()? })
     }
 
     fn map(&self) -> Result<OsdMap> {

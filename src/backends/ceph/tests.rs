@@ -187,6 +187,34 @@ fn without_auth_rotate_both_keys_of_an_encrypted_osd_are_imported_with_their_cap
     assert!(!read("arguments").contains("AQ"));
 }
 
+#[test]
+fn a_survey_reads_the_mons_again_when_asked_and_names_a_muted_check() {
+    let dir = tempfile::tempdir().unwrap();
+    let script = format!(
+        r#"case "$1" in
+          versions) cat "$0/versions";;
+          status) cat "{0}/status-muted.json";;
+          config-key) echo '{{}}';;
+          *) cat "{0}/osd-$2.json";;
+        esac"#,
+        fixtures().display()
+    );
+    let command = ["sh", "-c", &script, dir.path().to_str().unwrap()].map(String::from).to_vec();
+    let connection =
+        CephConnection { fsid: "c5a22e28-b087-42da-969e-eb20d3cb10d2".into(), command, ..Default::default() };
+    let clock = FakeClock::default();
+    let ceph = Ceph::new(&connection, &clock);
+    let survey = |mon: &str, wanted| {
+        fs::write(dir.path().join("versions"), json!({"mon": {mon: 3}}).to_string()).unwrap();
+        ceph.survey(wanted).unwrap()
+    };
+    let first = survey("19.2.3", MonVersions::Remembered);
+    let muted = health(sample("status-muted")).checks.into_iter().find(|(_, check)| check.muted).unwrap().0;
+    assert!(first.checks.contains(&muted) && first.errors.0.is_empty());
+    assert_eq!(survey("19.2.6", MonVersions::Remembered).mons, ["19.2.3"]);
+    assert_eq!(survey("19.2.6", MonVersions::Current).mons, ["19.2.6"]);
+}
+
 proptest! {
     #![proptest_config(crate::support::seeded(256))]
 

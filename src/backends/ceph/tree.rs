@@ -33,17 +33,26 @@ struct Node {
 impl Tree {
     /// Its host, and the other buckets that hold it.
     pub(super) fn locate(&self, osd: OsdId) -> (Option<String>, Location) {
-        let (mut location, mut seen) = (Location::new(), BTreeSet::new());
+        let mut location = Location::new();
+        for (kind, name) in self.around(osd) {
+            location.entry(kind.into()).or_insert_with(|| name.into());
+        }
+        (location.remove(HOST), location)
+    }
+
+    /// The type and name of every bucket that holds it, by any path.
+    pub(super) fn around(&self, osd: OsdId) -> impl Iterator<Item = (&str, &str)> {
+        let (mut buckets, mut seen) = (Vec::new(), BTreeSet::new());
         let mut unvisited = vec![i64::from(osd)];
         while let Some(id) = unvisited.pop() {
             for bucket in self.parents.get(&id).into_iter().flatten().rev().filter_map(|id| self.nodes.get(id)) {
                 if seen.insert(bucket.id) {
-                    location.entry(bucket.r#type.clone()).or_insert_with(|| bucket.name.clone());
+                    buckets.push((bucket.r#type.as_str(), bucket.name.as_str()));
                     unvisited.push(bucket.id);
                 }
             }
         }
-        (location.remove(HOST), location)
+        buckets.into_iter()
     }
 
     pub(super) fn holds(&self, osd: OsdId) -> bool {

@@ -13,7 +13,7 @@ use crate::storage::journal::Journal;
 use crate::storage::osd::{Osd, OsdId, OsdMap, Process, short_forms};
 use crate::storage::placement::Placement;
 use crate::storage::runner::{OsdRunner, Restart};
-use crate::storage::source::{Storage, Survey};
+use crate::storage::source::{MonVersions, Storage, Survey};
 use crate::storage::version::Release;
 use crate::{Error, Result};
 
@@ -88,6 +88,7 @@ fn survey(state: &State, placement: &Placement) -> Survey {
     let map = map(state);
     let health = state.storage.health(&map, placement);
     Survey {
+        checks: health.checks.keys().cloned().collect(),
         errors: HealthErrors::of(health.level, health.checks),
         mons: state.storage.daemons.get("mon").into_iter().flat_map(BTreeMap::keys).cloned().collect(),
         journal: state.storage.journal.clone(),
@@ -100,7 +101,7 @@ impl Storage for Rehearsal<'_> {
         false
     }
 
-    fn survey(&self) -> Result<Survey> {
+    fn survey(&self, _mons: MonVersions) -> Result<Survey> {
         Ok(self.survey.borrow().clone())
     }
 
@@ -150,9 +151,12 @@ impl OsdRunner for Rehearsal<'_> {
     fn restart(&self, round: &[Restart<'_>], _timeout: Duration) -> BTreeMap<OsdId, Error> {
         for restart in round {
             self.restarted.borrow_mut().insert(restart.osd.id);
+            let meant = restart.version.and_then(|target| self.survey.borrow().meant_by(target));
             self.change(restart.osd.id, |osd| {
                 osd.process = Process { up_from: osd.process.up_from + 1, nonce: osd.process.nonce + 1 };
-                osd.version = restart.version.filter(|target| !osd.runs(*target)).or(osd.version);
+                if let Some(target) = restart.version.filter(|target| !osd.runs(*target)) {
+                    osd.version = Some(meant.unwrap_or(target));
+                }
                 osd.key_generation = restart.key_generation.unwrap_or(osd.key_generation);
             });
         }

@@ -49,7 +49,10 @@ impl Cluster {
             self.operator.warn(&format!("OSD holds and unfinished restarts are left out of the snapshot: {error}"));
             Default::default()
         });
-        let record = StorageRecord::capture(&Layout::new(&map, &placement), *health, ceph.versions()?, journal);
+        if !health.builds.contains_key("mon") {
+            self.operator.warn("the mons' versions are left out of the snapshot: `ceph versions` did not give them");
+        }
+        let record = StorageRecord::capture(&Layout::new(&map, &placement), *health, journal);
         Ok(StorageRecord { last_upgrade: state.storage.last_upgrade.clone(), ..record })
     }
 

@@ -205,6 +205,12 @@ impl Cluster {
         if options.prepare_with.is_some() || options.restart_with.is_some() {
             op.warn("this is a rehearsal on the state file, so no hook is run");
         }
+        if state.snapshot.is_some() && state.storage.osds.iter().all(|osd| osd.location.is_empty()) {
+            op.warn(
+                "this snapshot's OSDs have no location, so a round that stops a stretched pool can pass for safe; \
+                 take a new snapshot of the connected cluster",
+            );
+        }
         if options.dry_run {
             let plan = self.upgrade_of(&Rehearsal::new(&self.state, state), request).plan()?;
             warn_of_lockbox_keys(op, &plan.keeping_lockbox_key);

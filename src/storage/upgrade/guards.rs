@@ -56,7 +56,8 @@ pub(super) fn check_versions(request: &Request, survey: &Survey, is_live: bool) 
 
 fn check_target(target: CephVersion, survey: &Survey, is_live: bool) -> Result<()> {
     let versions = survey.map.osds.iter().filter_map(|osd| Some((osd.version?, osd.id)));
-    if let Some((version, id)) = versions.filter(|(version, _)| target.is_older_than(*version)).max() {
+    let newer = versions.filter(|(version, _)| !version.meets(target) && target.is_older_than(*version));
+    if let Some((version, id)) = newer.max() {
         return Err(Error::refused(format!("osd.{id} is on {version}, so {target} would be a downgrade"))
             .with_hint(format!("choose {version} or later")));
     }
@@ -72,13 +73,7 @@ fn check_target(target: CephVersion, survey: &Survey, is_live: bool) -> Result<(
         ))
         .with_hint("upgrade the mons first, then the mgrs, then run the same command again"));
     }
-    // A package's revision looks like a build, but no daemon reports it.
-    if let Some(mon) = mons(survey).find(|mon| target.build().is_some() && *mon == target.without_build()) {
-        return Err(Error::refused(format!(
-            "a mon reports {mon} with no build, so no OSD would come back on {target}"
-        ))
-        .with_hint(format!("give the version as `ceph versions` shows it: `--to {mon}`")));
-    }
+    check_build_exists(target, survey)?;
     match survey.map.required_release {
         Some(required) if target.release().majors_past(required) > MAX_MAJORS => Err(Error::refused(format!(
             "{target} is more than {MAX_MAJORS} major releases past require_osd_release, which is {required}"
@@ -88,10 +83,29 @@ fn check_target(target: CephVersion, survey: &Survey, is_live: bool) -> Result<(
     }
 }
 
+/// A target that no OSD can meet would cost a restart at every attempt.
+fn check_build_exists(target: CephVersion, survey: &Survey) -> Result<()> {
+    if target.build().is_none() {
+        return Ok(());
+    }
+    // A package's revision looks like a build, but no daemon reports it.
+    if let Some(mon) = survey.mon_versions().find(|mon| mon.build().is_none()) {
+        return Err(Error::refused(format!(
+            "a mon reports {mon} with no build, so no OSD would come back on {target}"
+        ))
+        .with_hint(format!("give the version as `ceph versions` would show it: `--to {}`", target.without_build())));
+    }
+    let is_met = survey.mon_versions().any(|mon| mon.meets(target));
+    let is_as_old = |mon: &CephVersion| !mon.is_older_than(target) && !target.is_older_than(*mon);
+    let Some(mon) = survey.mon_versions().find(is_as_old).filter(|_| !is_met) else { return Ok(()) };
+    Err(Error::refused(format!("{target} has the numbers of the mons' {mon}, but no mon runs it")).with_hint(format!(
+        "use `--to {mon}`, or leave out what follows the numbers if the OSDs' build is for another system"
+    )))
+}
+
 /// Without its build, a vendor's update would pass for done before it began.
 fn check_build_is_named(target: CephVersion, survey: &Survey) -> Result<()> {
-    let oldest_mon = mons(survey).min().filter(|mon| target.build().is_none() && mon.meets(target));
-    let Some(mon) = oldest_mon else { return Ok(()) };
+    let Some(mon) = survey.meant_by(target) else { return Ok(()) };
     let mut versions = survey.map.osds.iter().filter_map(|osd| Some((osd.id, osd.version?)));
     let Some((id, version)) = versions.find(|(_, version)| version.meets(target) && version.is_older_than(mon)) else {
         return Ok(());
@@ -104,14 +118,14 @@ fn check_build_is_named(target: CephVersion, survey: &Survey) -> Result<()> {
 
 /// A new key is of the mons' preferred type, and an OSD that has one cannot talk to those that do not know it.
 fn check_key_type(request: &Request, survey: &Survey, is_live: bool) -> Result<()> {
-    if (is_live && survey.mons.is_empty()) || mons(survey).count() < survey.mons.len() {
+    if (is_live && survey.mons.is_empty()) || survey.mon_versions().count() < survey.mons.len() {
         return Err(Error::refused("the mons' versions are not known, and so neither is the type of a new key")
             .with_hint("check `ceph versions`, or leave out --key-generation"));
     }
     // An inventory has no mons, but they would be on the target at least.
-    let mons: Vec<_> = mons(survey).chain(request.version).collect();
+    let mons: Vec<_> = survey.mon_versions().chain(request.version).collect();
     // A vendor may add the type to an older version. Then only the mons' complaint shows it.
-    let complain = OLD_KEY_CHECKS.iter().any(|check| survey.errors.0.contains_key(*check));
+    let complain = OLD_KEY_CHECKS.iter().any(|check| survey.checks.contains(*check));
     let is_too_old = |osd: &&Osd| {
         let is_behind = |mon| osd.version.is_none_or(|version| version.is_older_than(mon));
         (osd.up || osd.version.is_some())
@@ -127,8 +141,4 @@ fn check_key_type(request: &Request, survey: &Survey, is_live: bool) -> Result<(
         names(&too_old)
     ))
     .with_hint("first upgrade every OSD without --key-generation, then rotate the keys in a second run"))
-}
-
-fn mons(survey: &Survey) -> impl Iterator<Item = CephVersion> {
-    survey.mons.iter().filter_map(|mon| CephVersion::reported(mon))
 }

@@ -57,7 +57,7 @@ pub(crate) struct Outcome {
     pub(super) started: usize,
     /// It stopped at something that may pass, so a real run would wait.
     pub(crate) would_wait: bool,
-    /// A host was prepared or a key rotated, which stays so even if no round follows.
+    /// A host was prepared, a key rotated or an earlier run cleaned up after, which stays so even if no round follows.
     pub(super) has_side_effects: bool,
     down: Vec<OsdId>,
     /// The error behind each entry of `failed`.
@@ -123,7 +123,7 @@ impl Outcome {
                 Error::incomplete(format!("interrupted with {} left", count(left, "OSD"))).with_hint(RESUME)
             }
             Stop::Blocked(blocked) if blocked.permanent => Error::refused(blocked.summary).with_hint(
-                "make the pool's size greater than its min_size (and than the sites it needs, if stretched), or add --continue-if-unsafe to accept a pause in its I/O",
+                "make the pool's size greater than its min_size (if it is stretched, with two copies of each PG in every site that it needs), or add --continue-if-unsafe to accept a pause in its I/O",
             ),
             Stop::Blocked(blocked) => {
                 Error::refused(blocked.summary).with_hint(format!("fix that, check with `daytwo status`, then {RESUME}"))

@@ -9,7 +9,7 @@ use crate::storage::journal::Journal;
 use crate::storage::layout::Layout;
 use crate::storage::osd::{Osd, OsdId};
 use crate::storage::runner::{self, OsdRunner};
-use crate::storage::source::{Storage, Survey};
+use crate::storage::source::{MonVersions, Storage, Survey};
 use crate::support::wait::Waiter;
 
 /// Runs `--prepare-with` for the host of an OSD.
@@ -64,7 +64,9 @@ impl Upgrade<'_> {
 
     /// What Ceph and the runner know of the OSDs.
     pub(super) fn survey(&self) -> Result<Survey> {
-        let mut survey = self.storage.survey()?;
+        // A mon that is upgraded meanwhile may make another type of key.
+        let mons = if self.request.key_generation.is_some() { MonVersions::Current } else { MonVersions::Remembered };
+        let mut survey = self.storage.survey(mons)?;
         self.runner.preflight()?;
         runner::add_facts(self.runner, &mut survey.map.osds)?;
         Ok(survey)

@@ -25,16 +25,20 @@ pub(super) struct RunningUpgrade<'a> {
     pub(super) must_stop: bool,
     /// How many OSDs this run is for.
     pub(super) total: usize,
+    /// An earlier run left a round or flags. To clean those up is a change, and to undo our own is none.
+    found_leftovers: bool,
     planned_rounds: usize,
     began: Duration,
 }
 
 impl<'a> RunningUpgrade<'a> {
     pub(super) fn new(upgrade: &'a Upgrade<'a>, plan: Plan) -> Self {
+        let limit = upgrade.request.limit.unwrap_or(usize::MAX).max(plan.work.queue.stopped().len());
         Self {
             upgrade,
-            total: plan.work.queue.members().len().min(upgrade.request.limit.unwrap_or(usize::MAX)),
+            total: plan.work.queue.members().len().min(limit),
             work: plan.work,
+            found_leftovers: plan.journal.needs_cleanup(),
             journal: plan.journal,
             prepared_hosts: BTreeSet::new(),
             before_preparing: None,
@@ -55,6 +59,11 @@ impl<'a> RunningUpgrade<'a> {
         if is_over && !self.work.outcome.rounds.is_empty() { Err(Stop::Planned("--stop-after")) } else { Ok(()) }
     }
 
+    /// A failure ends the run, but not before the OSDs that an earlier run left down were tried.
+    pub(super) fn check_no_failure(&self) -> Result<(), Stop> {
+        if self.must_stop && self.work.queue.stopped().is_empty() { Err(Stop::Failure) } else { Ok(()) }
+    }
+
     pub(super) fn mark_done(&mut self, roll: Option<&str>, id: OsdId) {
         if let Some(roll) = roll.and_then(|name| self.journal.roll_mut(name)) {
             roll.pending.remove(&id);
@@ -68,24 +77,30 @@ impl<'a> RunningUpgrade<'a> {
         self.must_stop |= !self.upgrade.request.keep_going;
     }
 
-    /// Only where daytwo set it.
+    /// Only where daytwo set it, and not on an OSD that it has yet to start again.
     pub(super) fn unset_noout(&mut self) -> Result<()> {
-        if !self.journal.flags.is_empty() {
-            self.upgrade.storage.set_noout(&Vec::from_iter(self.journal.flags.iter().copied()), false)?;
-            self.journal.flags.clear();
+        let stopped = self.work.queue.stopped();
+        let unneeded: Vec<_> = self.journal.flags.difference(stopped).copied().collect();
+        if !unneeded.is_empty() {
+            self.upgrade.storage.set_noout(&unneeded, false)?;
+            self.journal.flags.retain(|id| stopped.contains(id));
+            self.work.outcome.has_side_effects |= self.found_leftovers;
         }
         Ok(())
     }
 
     /// Unsets `noout`, and then takes the last round out of the journal. When another round follows at once,
-    /// saving that one does the latter.
+    /// saving that one does the latter. An OSD that has yet to be started again stays, or no later run would do it.
     pub(super) fn clean_up(&mut self) -> Result<()> {
-        if !self.journal.needs_cleanup() {
+        let stopped = self.work.queue.stopped();
+        let rest = self.journal.active_round.as_ref().and_then(|round| round.cut_to(stopped));
+        if rest == self.journal.active_round && self.journal.flags.is_subset(stopped) {
             return Ok(());
         }
         self.unset_noout()?;
-        self.upgrade.storage.save(&Journal { active_round: None, ..self.journal.clone() })?;
-        self.journal.active_round = None;
+        self.upgrade.storage.save(&Journal { active_round: rest.clone(), ..self.journal.clone() })?;
+        self.journal.active_round = rest;
+        self.work.outcome.has_side_effects |= self.found_leftovers;
         Ok(())
     }
 

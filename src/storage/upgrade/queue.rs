@@ -18,6 +18,8 @@ pub(super) struct Queue {
     members: BTreeSet<OsdId>,
     /// Those whose restart an earlier run began. If one is down, it is ours to start.
     begun: BTreeSet<OsdId>,
+    /// Those of `begun` that were down at the last look.
+    stopped: BTreeSet<OsdId>,
 }
 
 impl Queue {
@@ -35,7 +37,17 @@ impl Queue {
         &self.members
     }
 
+    /// The OSDs that an earlier run left down, and that this one has yet to try to start.
+    pub(super) fn stopped(&self) -> &BTreeSet<OsdId> {
+        &self.stopped
+    }
+
+    pub(super) fn note_stopped(&mut self, map: &OsdMap) {
+        self.stopped = self.begun.iter().copied().filter(|id| map.osd(*id).is_some_and(|osd| !osd.up)).collect();
+    }
+
     pub(super) fn remove(&mut self, id: OsdId) {
+        self.stopped.remove(&id);
         self.members.remove(&id);
         self.begun.remove(&id);
     }
@@ -45,12 +57,12 @@ impl Queue {
     }
 
     /// The first OSD that may stop, with up to `max_osds` in all from its failure domain. They stay in the queue.
+    /// Before that come all the `stopped` ones together, however many: starting an OSD endangers no PG.
     pub(super) fn choose(&mut self, layout: &Layout<'_>, request: &Request, max_osds: usize) -> Result<Round, Blocked> {
-        let mut stopped = self.begun.iter().filter_map(|id| layout.map.osd(*id)).filter(|osd| !osd.up);
+        let mut stopped = self.stopped.iter().filter_map(|id| layout.map.osd(*id));
         if let Some(first) = stopped.next() {
-            let others = stopped.filter(|osd| osd.host == first.host).take(max_osds.saturating_sub(1));
             let mut round = Round::alone(first, Safety::Unchecked);
-            round.osds.extend(others.map(|osd| osd.id));
+            stopped.for_each(|osd| round.add(osd, first, layout));
             return Ok(round);
         }
         let checked = !request.skip_checks && layout.map.osds.len() >= FEWEST_CHECKED;
@@ -91,10 +103,7 @@ impl Queue {
             }
             let waits = osd.id != first.id && osd.up && self.members.contains(&osd.id);
             if waits && layout.shares_no_pg(osd, &round.osds) && layout.ok_to_stop(osd).is_ok() {
-                round.osds.push(osd.id);
-                if osd.host != first.host && round.domain.is_none() {
-                    round.domain = layout.domain_of(first).map(|bucket| format!("{} {}", bucket.kind, bucket.name));
-                }
+                round.add(osd, first, layout);
             }
         }
         round
@@ -127,6 +136,14 @@ pub(crate) struct Round {
 impl Round {
     fn alone(osd: &Osd, safety: Safety) -> Self {
         Self { host: osd.host.clone(), domain: None, osds: vec![osd.id], safety }
+    }
+
+    fn add<'a>(&mut self, osd: &Osd, first: &'a Osd, layout: &Layout<'a>) {
+        self.osds.push(osd.id);
+        if osd.host != first.host && self.domain.is_none() {
+            let bucket = layout.domain_of(first).map(|bucket| format!("{} {}", bucket.kind, bucket.name));
+            self.domain = Some(bucket.unwrap_or_else(|| "several hosts".into()));
+        }
     }
 
     pub(super) fn cut_to_first(mut self, safety: Safety) -> Self {

@@ -113,6 +113,7 @@ impl<'a> RunningUpgrade<'a> {
         if self.work.queue.members().is_empty() {
             return Ok(None);
         }
+        self.check_no_failure().map_err(RoundNotStarted::Stop)?;
         match guards::health_errors(request, &survey) {
             Some(errors) => Err(RoundNotStarted::Blocked(Blocked::by(errors))),
             None => Ok(Some((survey.map, placement))),
@@ -237,7 +238,8 @@ impl<'a> RunningUpgrade<'a> {
         let Upgrade { request, storage, waiter, .. } = *self.upgrade;
         let failures = self.restart(round, &map);
         active.osds.retain(|osd| !failures.contains_key(&osd.id));
-        let watch = Watch { storage, waiter, request, round: &active, before: Some(&Layout::new(&map, &placement)) };
+        let before = Layout::new(&map, &placement);
+        let watch = Watch { storage, waiter, request, round: &active, meant: self.work.meant, before: Some(&before) };
         let verdicts = watch.until_decided(request.timeout).into_iter();
         let mut results: BTreeMap<_, _> = verdicts.map(|(id, verdict)| (id, verdict.map_err(Error::from))).collect();
         results.extend(failures.into_iter().map(|(id, error)| (id, Err(error))));

@@ -30,6 +30,7 @@ impl<'a> Upgrade<'a> {
         run.finish_earlier_round();
         let stop = run.run_rounds().err();
         run.hide_progress();
+        run.warn_of_stopped();
         match run.clean_up_after(stop) {
             stop @ (None | Some(Stop::Planned(_))) if run.work.outcome.failed.is_empty() => match run.finalize() {
                 Ok(not_upgraded) => run.work.conclude(stop, &not_upgraded),
@@ -44,13 +45,18 @@ impl RunningUpgrade<'_> {
     /// Waits for the round of a run that was killed. What did not restart stays in the queue.
     fn finish_earlier_round(&mut self) {
         let Upgrade { request, storage, waiter, .. } = *self.upgrade;
-        let Some(round) = self.journal.active_round.clone() else { return };
+        let Some(mut round) = self.journal.active_round.clone() else { return };
         let osds = names(round.osds.iter().map(|osd| &osd.id));
         self.say(&format!("Checking {osds}, which an earlier run was restarting"));
         let age = Duration::from_secs(waiter.clock.now().seconds_since(round.started).try_into().unwrap_or_default());
         let restart_timeout = EARLIER_RESTART_TIMEOUT.saturating_sub(age).min(request.timeout);
-        let is_same_upgrade = round.roll == self.work.outcome.roll && round.version == request.version;
-        let watch = Watch { storage, waiter, request, round: &round, before: None };
+        let is_same_upgrade = round.is_part_of(self.work.outcome.roll.as_deref(), request.version);
+        if is_same_upgrade {
+            // The journal does not keep the build.
+            round.version = request.version;
+        }
+        let meant = self.work.meant.filter(|_| is_same_upgrade);
+        let watch = Watch { storage, waiter, request, round: &round, meant, before: None };
         for (id, verdict) in watch.until_decided(restart_timeout) {
             let is_queued = self.work.queue.members().contains(&id);
             match verdict {
@@ -66,13 +72,22 @@ impl RunningUpgrade<'_> {
                 Err(not_done) => self.mark_failed(id, not_done.into()),
             }
         }
+        // Without an answer, the plan's map is the latest word.
+        if let Ok(map) = storage.map() {
+            self.work.queue.note_stopped(&map);
+        }
+    }
+
+    fn warn_of_stopped(&self) {
+        let stopped = self.work.queue.stopped();
+        if !stopped.is_empty() {
+            self.warn(&format!("an earlier run left {} down; noout stays until a run restarts them", names(stopped)));
+        }
     }
 
     fn run_rounds(&mut self) -> Result<(), Stop> {
         while !self.work.queue.members().is_empty() {
-            if self.must_stop {
-                return Err(Stop::Failure);
-            }
+            self.check_no_failure()?;
             let max_osds = self.work.max_osds(self.upgrade.request)?;
             self.show_progress();
             self.pause()?;

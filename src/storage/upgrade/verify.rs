@@ -61,6 +61,16 @@ pub(super) fn check_restarted(was: &OsdBeforeRestart, osd: &Osd, target: Option<
     }
 }
 
+/// Whether it has the mons' build or a later one, where the target leaves that open.
+pub(super) fn check_build(osd: &Osd, meant: Option<CephVersion>) -> Result<(), NotDone> {
+    match osd.version.zip(meant) {
+        Some((version, mon)) if version.is_older_than(mon) => {
+            Err(NotDone::WrongVersion(format!("it came back on {version}, an older build than the mons' {mon}")))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Whether its PGs, in statistics from after the restart, are healthy or no worse than `before`.
 pub(super) fn check_recovered(
     was: &OsdBeforeRestart,

@@ -14,6 +14,7 @@ use crate::storage::layout::Layout;
 use crate::storage::osd::{OsdId, OsdMap, names};
 use crate::storage::placement::Placement;
 use crate::storage::source::Storage;
+use crate::storage::version::CephVersion;
 use crate::support::clock::Deadline;
 use crate::support::text::count;
 use crate::support::wait::{Poll, Wait, Waiter};
@@ -29,6 +30,8 @@ pub(super) struct Watch<'a> {
     pub(super) waiter: Waiter<'a>,
     pub(super) request: &'a Request,
     pub(super) round: &'a ActiveRound,
+    /// The mons' version, if the round's target stands for it.
+    pub(super) meant: Option<CephVersion>,
     /// `None` for a round that an earlier run began.
     pub(super) before: Option<&'a Layout<'a>>,
 }
@@ -119,6 +122,7 @@ impl Watch<'_> {
         let check = |was: &OsdBeforeRestart| {
             let osd = map.osd(was.id).ok_or_else(|| NotDone::NotBack("it no longer exists".into()))?;
             verify::check_restarted(was, osd, self.round.version)?;
+            verify::check_build(osd, self.meant)?;
             let now = now.as_ref().ok_or(NotDone::PgsNotReported)?;
             verify::check_recovered(was, osd, now, self.before, &self.request.healthy)
         };

@@ -10,6 +10,7 @@ use crate::storage::journal::Roll;
 use crate::storage::layout::Layout;
 use crate::storage::osd::{Osd, OsdId, OsdMap};
 use crate::storage::source::Survey;
+use crate::storage::version::CephVersion;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind, Result};
 
@@ -17,6 +18,8 @@ use crate::{Error, ErrorKind, Result};
 pub(super) struct Work {
     /// `None` when the OSDs' own versions tell what is left.
     pub(super) roll: Option<Roll>,
+    /// The mons' version, if the target stands for it.
+    pub(super) meant: Option<CephVersion>,
     pub(super) queue: Queue,
     pub(super) outcome: Outcome,
 }
@@ -25,18 +28,22 @@ impl Work {
     pub(super) fn new(request: &Request, survey: &Survey, now: Timestamp) -> Result<Self> {
         let roll = choose_roll(request, survey, now)?;
         let name = roll.as_ref().map(|roll| roll.name.clone());
-        let mut work = Self { roll, queue: Queue::default(), outcome: Outcome::of(name) };
+        let meant = request.version.and_then(|target| survey.meant_by(target));
+        let mut work = Self { roll, meant, queue: Queue::default(), outcome: Outcome::of(name) };
         let active = survey.journal.active_round.as_ref();
         let is_same_upgrade =
-            active.is_some_and(|round| round.roll == work.outcome.roll && round.version == request.version);
+            active.is_some_and(|round| round.is_part_of(work.outcome.roll.as_deref(), request.version));
         for osd in &survey.map.osds {
             let before_restart = active.and_then(|round| round.osds.iter().find(|was| was.id == osd.id));
             let is_back = before_restart.is_some_and(|was| verify::check_restarted(was, osd, request.version).is_ok());
             let in_roll = work.roll.as_ref().is_none_or(|roll| roll.pending.contains(&osd.id));
-            if !in_roll || request.is_met_by(osd) || (is_same_upgrade && is_back && request.rotation(osd).is_none()) {
+            let is_done = request.is_met_by(osd) || (is_same_upgrade && is_back && request.rotation(osd).is_none());
+            // Ours to start, whatever this run is for.
+            let is_left_down = before_restart.is_some() && !osd.up;
+            if (is_done || !in_roll) && !is_left_down {
                 continue;
             }
-            if let Some(flag) = request.excluding_flag(osd) {
+            if let Some(flag) = request.excluding_flag(osd).filter(|_| !is_left_down) {
                 work.outcome.pending.push(OsdNote::new(osd.id, format!("left out by {flag}")));
             } else if let Some(reason) = skip_reason(osd) {
                 work.outcome.skipped.push(OsdNote::new(osd.id, reason));
@@ -46,15 +53,19 @@ impl Work {
                 work.queue.push(osd.id, before_restart.is_some());
             }
         }
+        work.queue.note_stopped(&survey.map);
         Ok(work)
     }
 
     /// Skips what has been held, removed or upgraded by others since the start, and gives the new skips.
     pub(super) fn refresh(&mut self, request: &Request, map: &OsdMap) -> Vec<OsdNote> {
+        self.queue.note_stopped(map);
         let skips = self.queue.members().iter().filter_map(|id| {
             let reason = match map.osd(*id) {
                 None => "it no longer exists",
-                Some(osd) if request.is_met_by(osd) => "something else has upgraded it",
+                Some(osd) if request.is_met_by(osd) && !self.queue.stopped().contains(id) => {
+                    "something else has upgraded it"
+                }
                 Some(osd) => skip_reason(osd)?,
             };
             Some(OsdNote::new(*id, reason))
@@ -135,7 +146,14 @@ fn choose_roll(request: &Request, survey: &Survey, now: Timestamp) -> Result<Opt
     }
     let is_due = |id: &OsdId| survey.map.osd(*id).is_some_and(|osd| skip_reason(osd).is_none());
     match survey.journal.resume(request.roll.as_deref(), now, is_due)? {
-        Some(roll) if roll.version == request.version => Ok(Some(roll.clone())),
+        Some(roll) if roll.is_for(request.version) => {
+            // What passed for done under a less exact target is not done under this one.
+            let is_on_another_build =
+                |osd: &&Osd| request.version.is_some_and(|to| osd.runs(to.without_build()) && !osd.runs(to));
+            let mut roll = roll.clone();
+            roll.pending.extend(survey.map.osds.iter().filter(is_on_another_build).map(|osd| osd.id));
+            Ok(Some(roll))
+        }
         Some(roll) => {
             let goal = roll.version.map_or("--restart".into(), |version| format!("--to {version}"));
             Err(Error::refused(format!("roll {} was started with {goal}", roll.name))

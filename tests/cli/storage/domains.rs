@@ -124,6 +124,76 @@ fn sites_that_the_crush_tree_does_not_show_count_as_lost() {
 }
 
 #[test]
+fn sites_that_share_a_host_count_as_one() {
+    for other_name in ["0-fast", "A-fast"] {
+        let mut linked = stretched(&[3]);
+        linked.osds.push((format!("datacenter={other_name} host=h0"), "18.2.4"));
+        assert_message(&linked.plan("--to 18.2.7 --only 2", 4), "copies in 1 datacenter, and needs them in 2");
+        assert_eq!(linked.plan("--to 18.2.7 --only 0,1", 0)["rounds"], json!([[0], [1]]));
+    }
+}
+
+#[test]
+fn a_linked_site_stands_for_the_survivor_only_if_the_survivor_holds_all_of_it() {
+    let mut linked = stretched(&[]);
+    linked.pool = json!({"size": 4, "min_size": 1, "peering_crush_bucket_count": 1,
+        "peering_crush_bucket_barrier": 8, "peering_crush_bucket_mandatory_member": -2});
+    linked.osds.push(("datacenter=A-fast host=h0".into(), "18.2.4"));
+    assert_eq!(linked.plan("--to 18.2.7 --only 0", 0)["rounds"], json!([[0]]));
+    linked.osds.push(("datacenter=A-fast host=h2".into(), "18.2.4"));
+    let sandbox = linked.connected();
+    sandbox.run("osd upgrade --to 18.2.7 --only 0 --dry-run").exits(4).says("no copy in A,");
+}
+
+#[test]
+fn a_clean_pg_with_a_single_copy_in_a_site_is_not_waited_for() {
+    let mut uneven = stretched(&[]);
+    (uneven.pool["size"], uneven.pgs) = (json!(3), vec![vec![0, 2, 3]]);
+    let upgrade = "osd upgrade --to 18.2.7 --only 0 --yes --restart-with false --timeout 1s";
+    uneven.connected().run(upgrade).exits(4).says("no copy to spare").never_says("Waiting for the next round");
+    stretched(&[1]).connected().run(upgrade).exits(6).says("gave up after waiting");
+}
+
+#[test]
+fn a_snapshot_without_locations_is_rehearsed_with_a_warning() {
+    let sandbox = stretched(&[]).connected();
+    sandbox.ok("snapshot copy.json");
+    let upgrade = "--state copy.json osd upgrade --to 18.2.7";
+    sandbox.ok(&format!("{upgrade} --dry-run")).never_says("no location");
+    let mut copy: Value = serde_json::from_str(&sandbox.read("copy.json")).unwrap();
+    for osd in copy["storage"]["osds"].as_array_mut().unwrap() {
+        osd.as_object_mut().unwrap().remove("location");
+    }
+    copy["storage"]["pools"][0].as_object_mut().unwrap().remove("stretch");
+    sandbox.write("copy.json", copy.to_string());
+    sandbox.ok(&format!("{upgrade} --dry-run")).says("no location");
+    sandbox.ok(upgrade).says("no location");
+    three_hosts().ok("osd upgrade --to 18.2.7").never_says("no location");
+}
+
+#[test]
+fn a_topology_that_would_make_a_rehearsal_wrong_is_not_imported() {
+    let try_import = |location: fn(usize) -> String, pool: &str| {
+        let osd = |id| format!("{{id: {id}, host: h{id}, location: {{{}}}, version: 18.2.4}}", location(id));
+        let sandbox = Sandbox::new();
+        let osds = [0, 1, 2, 3, 4, 5].map(osd).join(", ");
+        sandbox.write("it.yaml", format!("osds: [{osds}]\npools: [{{name: rbd, size: 4, {pool}}}]"));
+        sandbox.run("import it.yaml")
+    };
+    let twice = "rack r0 is in datacenter d0 and in datacenter d1";
+    try_import(|id| format!("datacenter: d{}, rack: r{}", id / 3, id % 3), "").exits(1).says(twice);
+    try_import(|id| format!("datacenter: d{}, rack: r0", id / 3), "").exits(1).says(twice);
+    try_import(|id| format!("site: s{}, rack: r{}", id / 3, id % 3), "").exits(1).says("rack r0 is in site s0 and");
+    try_import(|id| format!("datacenter: d0, zone: z{}, rack: r{id}", id / 3), "").exits(0);
+
+    let in_three = |id| format!("zone: z{}", id / 2);
+    try_import(in_three, "stretch: {across: zone, sites: 2}").exits(1).says("3 sites cannot share equally");
+    try_import(in_three, "stretch: {across: zone, sites: 2}, pgs: [[0, 1, 2, 3]]").exits(0);
+    try_import(in_three, "stretch: {across: dc, sites: 2}").exits(1).says("no OSD's location has a dc");
+    try_import(in_three, "stretch: {across: zone, sites: 1, mandatorySite: z9}").exits(1).says("zone z9");
+}
+
+#[test]
 fn a_stretched_pool_with_one_copy_in_each_site_has_none_to_spare() {
     let mut thin = stretched(&[]);
     (thin.pool["size"], thin.pool["min_size"], thin.pgs) = (json!(2), json!(1), vec![vec![0, 2], vec![1, 3]]);

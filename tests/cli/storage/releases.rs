@@ -82,6 +82,55 @@ fn a_vendor_s_update_that_changes_only_the_build_is_an_upgrade() {
 #[test]
 fn a_package_s_revision_is_not_taken_for_a_build() {
     assert_message(&Described::small("18.2.7", "18.2.4").plan("--to 18.2.7-1bookworm", 4), "with no build");
+    let report = Described::small("18.2.8", "18.2.4").plan("--to 18.2.7-1jammy", 4);
+    assert_message(&report, "with no build");
+    assert!(report["error"]["hint"].as_str().unwrap().contains("--to 18.2.7`"), "{report}");
+}
+
+#[test]
+fn a_mistyped_build_is_refused_and_its_numbers_alone_are_not() {
+    let cluster = Described::small("16.2.10-266.el8cp", "16.2.10-208.el8cp");
+    assert_message(&cluster.plan("--to 16.2.10-266.el8", 4), "no mon runs it");
+    cluster.plan("--to 16.2.10-266", 0);
+    cluster.plan("--to 16.2.10-248.el8cp", 0);
+}
+
+#[test]
+fn a_hotfix_is_newer_than_the_build_that_it_fixes() {
+    let plain = "16.2.10-266.el8cp";
+    for hotfix in ["16.2.10-266.0.hotfix.bz1.el8cp", "16.2.10-266.1.hotfix.bz1.el8cp"] {
+        let due = Described::small(hotfix, plain);
+        for partial in ["16.2.10", "16.2.10-266"] {
+            assert_message(&due.plan(&format!("--to {partial}"), 4), "does not say which is meant");
+        }
+        assert_eq!(due.plan(&format!("--to {hotfix}"), 0)["upgraded"], json!([0, 1, 2]));
+        let done = Described::small(hotfix, hotfix);
+        assert_message(&done.plan(&format!("--to {plain}"), 4), "downgrade");
+        assert_eq!(done.plan("--to 16.2.10-266", 0)["upgraded"], json!([]));
+        assert_message(&Described::small(plain, plain).plan(&format!("--to {hotfix}"), 4), "before the mons");
+    }
+}
+
+#[test]
+fn a_muted_or_mild_complaint_about_keys_still_shows_the_mons_key_type() {
+    for (severity, muted) in [("HEALTH_ERR", true), ("HEALTH_WARN", false)] {
+        let sandbox = Described::small("19.2.1-300.el9cp", "19.2.1-245.el9cp").connected();
+        let mut status: Value = serde_json::from_str(&sandbox.read("fake/status")).unwrap();
+        status["health"]["checks"][OLD_KEYS[0]] = json!({"severity": severity, "muted": muted});
+        sandbox.write("fake/status", status.to_string());
+        sandbox.ok("snapshot copy.json");
+        sandbox.run("--state copy.json osd upgrade --to 19.2.1-300 --key-generation 2").exits(4).says("aes256k");
+    }
+}
+
+#[test]
+fn a_rehearsal_gives_the_osds_the_mons_build_where_the_target_leaves_it_open() {
+    for target in ["16.2.10", "16.2.10-266"] {
+        let sandbox = Described::small("16.2.10-266.el8cp", "16.2.7-100.el8cp").connected();
+        sandbox.ok("snapshot copy.json");
+        sandbox.ok(&format!("--state copy.json osd upgrade --to {target}"));
+        sandbox.ok("--state copy.json osd upgrade --to 16.2.10-266.el8cp").says("Nothing to do");
+    }
 }
 
 #[test]
@@ -97,4 +146,25 @@ fn json_keeps_the_build_apart_from_the_version_and_a_listing_imports_with_it() {
     let copy = Sandbox::new();
     import(&copy, &listing.to_string());
     copy.ok("osd ls").says("16.2.10-208.el8cp");
+}
+
+#[test]
+fn status_shows_mixed_builds_and_keeps_them_out_of_its_keys() {
+    let sandbox = Described::small("16.2.10-266.el8cp", "16.2.10-208.el8cp").connected();
+    let versions = json!({"mon": {"ceph version 16.2.10-266.el8cp": 3}, "osd": {"ceph version 16.2.10-208.el8cp": 3}});
+    sandbox.write("fake/versions", versions.to_string());
+    sandbox.ok("snapshot copy.json");
+    for status in ["status --fail-on never", "--state copy.json status --fail-on never"] {
+        sandbox.ok(status).says("versions are mixed: 3 mon on 16.2.10-266.el8cp, 3 osd on 16.2.10-208.el8cp");
+        assert_eq!(sandbox.json(status)["ceph"]["versions"], json!({"mon": {"16.2.10": 3}, "osd": {"16.2.10": 3}}));
+    }
+}
+
+#[test]
+fn a_snapshot_asks_for_the_versions_once_and_does_without_them() {
+    let sandbox = Described::small("18.2.7", "18.2.4").connected();
+    sandbox.ok("snapshot copy.json").never_says("left out");
+    assert_eq!(sandbox.read("fake/calls").lines().filter(|call| call.starts_with("versions")).count(), 1);
+    sandbox.write("fake/fault", r#"[ "$1" != versions ] || exit 1"#);
+    sandbox.ok("snapshot other.json").says("the mons' versions are left out");
 }

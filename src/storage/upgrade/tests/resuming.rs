@@ -4,9 +4,11 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::simulator::{Fault, Sim};
+use super::simulator::{Event, Fault, Sim};
 use super::*;
 use crate::Error;
+use crate::storage::journal::{ActiveRound, Journal, OsdBeforeRestart};
+use crate::storage::osd::Osd;
 use crate::support::clock::Clock;
 use crate::support::duration::DAY;
 
@@ -48,6 +50,73 @@ fn an_osd_that_a_killed_run_left_stopped_is_started_before_anything_else() {
     sim.faults.clear();
     let outcome = sim.run(&Request { require_healthy_pgs: true, ..to_reef() });
     assert_eq!((rounds(&outcome), outcome.error), (vec![vec![1], vec![2, 3], vec![4, 5]], None));
+}
+
+/// Three racks of two hosts. A run was killed in its round on the first, with the OSDs in `down` stopped.
+fn killed_in_a_rack(down: &[OsdId]) -> Sim {
+    let sim = Sim::new();
+    for osd in sim.osds.borrow_mut().iter_mut() {
+        (osd.host, osd.location) = (format!("host{}", osd.id), [("rack".into(), format!("r{}", osd.id / 2))].into());
+        (osd.up, osd.noout) = (!down.contains(&osd.id), osd.id < 2);
+    }
+    let was = |osd: &Osd| OsdBeforeRestart { id: osd.id, process: osd.process, version: osd.version, had_pgs: true };
+    let osds = sim.osds.borrow()[..2].iter().map(was).collect();
+    let round = ActiveRound { roll: None, started: sim.clock.now(), version: to_reef().version, osds };
+    sim.journal.replace(Journal { active_round: Some(round), flags: [0, 1].into(), rolls: Vec::new() });
+    sim
+}
+
+#[test]
+fn every_osd_that_a_killed_round_left_down_is_started_at_once_whatever_the_scope() {
+    let one = || Request { limit: Some(1), ..to_reef() };
+    for request in [
+        one(),
+        Request { max_parallel: 1, ..one() },
+        Request { only: vec![0], ..to_reef() },
+        Request { hosts: vec!["host1".into()], ..to_reef() },
+        Request::new("16.2.15".parse().ok()),
+    ] {
+        let sim = killed_in_a_rack(&[0, 1]);
+        let outcome = sim.run(&request);
+        assert_eq!((rounds(&outcome), &outcome.upgraded, &outcome.error), (vec![vec![0, 1]], &vec![0, 1], &None));
+        assert_eq!((outcome.rounds[0].place(), sim.count("noout")), ("rack r0", 1));
+        assert_eq!((sim.flagged(), sim.journal.take()), (vec![], Journal::default()));
+    }
+}
+
+#[test]
+fn one_failure_in_a_killed_round_keeps_no_other_osd_of_it_down() {
+    let sim = killed_in_a_rack(&[0, 1]).with_fault(0, Fault::CommandFails);
+    let outcome = sim.run(&to_reef());
+    assert_eq!((ids(&outcome.failed), outcome.upgraded, sim.restarted()), (vec![0], vec![1], vec![0, 1]));
+
+    let sim = killed_in_a_rack(&[0, 1]);
+    sim.osds.borrow_mut()[0].held = true;
+    let outcome = sim.run(&to_reef());
+    assert_eq!((ids(&outcome.failed), outcome.upgraded, sim.restarted()), (vec![0], vec![1], vec![1]));
+}
+
+#[test]
+fn an_osd_that_a_killed_round_left_down_keeps_its_noout_and_its_record_until_it_is_tried() {
+    let sim = killed_in_a_rack(&[]);
+    // The killed run's command is still at work.
+    sim.schedule(10, 1, Event::Down);
+    let outcome = sim.try_run(&to_reef(), Some(&|_| Err(Error::failed("no such package")))).unwrap();
+    assert_ends(&outcome, ErrorKind::Incomplete, "no such package");
+    let recorded = sim.journal.borrow().active_round.clone().unwrap().osds;
+    assert_eq!((Vec::from_iter(recorded.iter().map(|osd| osd.id)), sim.flagged()), (vec![1], vec![1]));
+
+    let outcome = sim.run(&to_reef());
+    assert_eq!((sim.restarted(), outcome.error, sim.flagged()), (vec![1, 0, 2, 3, 4, 5], None, vec![]));
+}
+
+#[test]
+fn a_refusal_after_cleaning_up_a_killed_run_does_not_say_that_nothing_changed() {
+    let mut sim = killed_in_a_rack(&[]);
+    sim.min_size = Some(3);
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "no copy to spare");
+    assert_eq!((sim.flagged(), sim.restarted()), (vec![], vec![]));
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Refused, "no copy to spare");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::storage::journal::Journal;
 use crate::storage::osd::{Osd, OsdId, OsdMap, Pool, Process};
 use crate::storage::placement::{Pg, Placement};
 use crate::storage::runner::{OsdFacts, OsdRunner, Restart};
-use crate::storage::source::{Storage, Survey};
+use crate::storage::source::{MonVersions, Storage, Survey};
 use crate::storage::upgrade::plan::Prepare;
 use crate::storage::upgrade::{Force, Outcome, Request, Upgrade};
 use crate::storage::version::{CephVersion, Release};
@@ -61,7 +61,13 @@ pub(super) struct Sim {
     pub(super) errors: RefCell<HealthErrors>,
     /// 18.2.7 unless it is set.
     pub(super) mon: Option<&'static str>,
+    /// What the mons have run since their version was first read.
+    pub(super) upgraded_mon: Cell<Option<&'static str>>,
+    /// What a restart brings, if not the target as it was written.
+    pub(super) installed: Option<&'static str>,
     pub(super) unknown_pgs: bool,
+    /// 2 unless it is set.
+    pub(super) min_size: Option<usize>,
     pub(super) journal: RefCell<Journal>,
     pub(super) required: Cell<Option<Release>>,
     pub(super) calls: RefCell<Vec<String>>,
@@ -156,7 +162,7 @@ impl Sim {
                 osd.version = version.or(osd.version);
             }
         }
-        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, ..Pool::default() };
+        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: self.min_size.unwrap_or(2), ..Pool::default() };
         (OsdMap { osds, pools: vec![pool], required_release: self.required.get() }, epoch)
     }
 
@@ -182,12 +188,14 @@ impl Storage for Sim {
         true
     }
 
-    fn survey(&self) -> Result<Survey> {
+    fn survey(&self, mons: MonVersions) -> Result<Survey> {
         self.call("survey")?;
+        let upgraded = self.upgraded_mon.get().filter(|_| mons == MonVersions::Current);
         Ok(Survey {
             map: self.map_at(self.clock.elapsed()).0,
-            mons: vec![self.mon.unwrap_or("18.2.7").into()],
+            mons: vec![upgraded.or(self.mon).unwrap_or("18.2.7").into()],
             errors: self.errors.borrow().clone(),
+            checks: self.errors.borrow().0.keys().cloned().collect(),
             journal: self.journal.borrow().clone(),
         })
     }
@@ -209,7 +217,8 @@ impl Storage for Sim {
     }
 
     fn save(&self, journal: &Journal) -> Result<()> {
-        self.call("save").map(|()| self.journal.borrow_mut().clone_from(journal))
+        let stored = serde_json::from_value(serde_json::to_value(journal).unwrap()).unwrap();
+        self.call("save").map(|()| *self.journal.borrow_mut() = stored)
     }
 
     fn set_noout(&self, osds: &[OsdId], set: bool) -> Result<()> {
@@ -258,7 +267,7 @@ impl OsdRunner for Sim {
                 Some(Fault::StaysDown) => Event::Down,
                 Some(Fault::KeepsItsVersion) => Event::Up { version: None, is_new: true },
                 Some(Fault::OnlyRejoins) => Event::Up { version: None, is_new: false },
-                _ => Event::Up { version: *version, is_new: true },
+                _ => Event::Up { version: self.installed.map(|it| it.parse().unwrap()).or(*version), is_new: true },
             };
             self.schedule(0, osd.id, Event::Down);
             self.schedule(BOOT.as_secs(), osd.id, up);

@@ -153,3 +153,57 @@ fn a_version_that_was_recorded_without_its_build_is_no_sign_of_a_restart() {
     let rejoined = Osd { up: true, process, version: "16.2.10-208.el8cp".parse().ok(), ..Osd::default() };
     assert!(check_restarted(&was, &rejoined, None).is_err());
 }
+
+const OLD_BUILD: &str = "16.2.10-208.el8cp";
+const NEW_BUILD: &str = "16.2.10-266.el8cp";
+
+/// With the mons on `NEW_BUILD`.
+fn vendor_s(osds: &str, installed: &'static str) -> Sim {
+    let mut sim = Sim::new();
+    (sim.mon, sim.installed) = (Some(NEW_BUILD), Some(installed));
+    sim.osds.borrow_mut().iter_mut().for_each(|osd| osd.version = osds.parse().ok());
+    sim
+}
+
+fn roll_to(target: &str) -> Request {
+    Request { roll: Some("r".into()), ..Request::new(target.parse().ok()) }
+}
+
+#[test]
+fn an_older_build_than_the_mons_fails_and_the_roll_resumes_with_the_build_named() {
+    let mut sim = vendor_s("16.2.7-100.el8cp", OLD_BUILD);
+    let outcome = sim.run(&roll_to("16.2.10"));
+    assert_ends(&outcome, ErrorKind::Incomplete, "16.2.10-208.el8cp, an older build than the mons' 16.2.10-266.el8cp");
+    assert_eq!((ids(&outcome.failed), sim.restarted()), (vec![0, 1], vec![0, 1]));
+
+    // An earlier daytwo would have counted it as done.
+    sim.journal.borrow_mut().rolls[0].pending.remove(&0);
+    sim.installed = Some(NEW_BUILD);
+    let outcome = sim.run(&roll_to(NEW_BUILD));
+    assert_eq!((outcome.upgraded, outcome.error), (vec![0, 1, 2, 3, 4, 5], None));
+    assert_eq!(sim.try_run(&roll_to("16.2.11"), None).unwrap_err().kind(), ErrorKind::Refused);
+}
+
+#[test]
+fn a_killed_round_is_held_to_the_build_that_the_journal_leaves_out() {
+    let is_killed = |sim: &Sim| sim.count("restart") == 1 && sim.count("lease") == 1;
+    let mut sim = vendor_s("16.2.7-100.el8cp", OLD_BUILD).before_each_call(move |sim, call| {
+        if call == "noout" && is_killed(sim) { Err(Error::conflict("killed")) } else { Ok(()) }
+    });
+    sim.run(&roll_to(NEW_BUILD));
+    assert!(sim.journal.borrow().active_round.is_some());
+    sim.installed = Some(NEW_BUILD);
+    assert_eq!((sim.run(&roll_to(NEW_BUILD)).error, sim.restarted()), (None, vec![0, 1, 0, 1, 2, 3, 4, 5]));
+}
+
+#[test]
+fn a_rotation_stops_when_the_mons_learn_a_new_key_type_in_mid_run() {
+    let sim = under_rook(|_| Some(OsdFacts::default())).before_each_call(|sim, call| {
+        if call == "restart" {
+            sim.upgraded_mon.set(Some("19.2.6"));
+        }
+        Ok(())
+    });
+    assert_ends(&sim.run(&Request { key_generation: Some(2), ..to_reef() }), ErrorKind::Incomplete, "aes256k");
+    assert_eq!((sim.restarted(), sim.count("rotate")), (vec![0, 1], 2));
+}
