@@ -102,6 +102,7 @@ mod tests {
                 let quorum = Quorum::of((0..members).map(|voter| alive >> voter & 1 == 1));
                 let fatal = (0..1u32 << members).filter(|failed| !outnumbers(alive & !failed, members));
                 let fewest_fatal = fatal.map(u32::count_ones).min().unwrap() as usize;
+                assert_eq!((quorum.members(), quorum.reachable()), (members as usize, alive.count_ones() as usize));
                 assert_eq!(quorum.holds(), outnumbers(alive, members), "{quorum:?}");
                 assert_eq!(quorum.failures_tolerated(), fewest_fatal.saturating_sub(1), "{quorum:?}");
             }
