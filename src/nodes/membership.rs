@@ -71,10 +71,14 @@ mod tests {
 
     #[test]
     fn a_learner_is_promoted_only_once_its_node_is_ready_and_labelled() {
+        let silent = Manager { reachability: Reachability::Unreachable, learner: true, ..Manager::default() };
         let fleet = fleet([
             member("voter", false),
             Node { status: NodeStatus::Down, ..member("not ready", true) },
             Node { role: Role::Worker, ..member("no label", true) },
+            Node { desired_role: Role::Worker, ..member("leaving", true) },
+            Node { member_only: true, ..member("no node", true) },
+            Node { manager: Some(silent), ..member("silent", true) },
             member("ready", true),
         ]);
         assert_eq!(learners_to_promote(&fleet).map(Node::name).collect::<Vec<_>>(), ["ready"]);

@@ -69,16 +69,65 @@ mod tests {
     use super::*;
     use crate::nodes::{Manager, Node};
 
+    fn manager(id: &str, leader: bool) -> Node {
+        Node { id: id.into(), manager: Some(Manager { leader, ..Manager::default() }), ..Node::default() }
+    }
+
+    fn fleet(nodes: impl Into<Vec<Node>>) -> Fleet {
+        Fleet { nodes: nodes.into(), ..Fleet::default() }
+    }
+
+    /// Reads once a second for 20 s, and gives the first second that counts as stable.
+    fn stable_from(stability: &mut StabilityCheck, read: impl Fn(u64) -> Fleet) -> Option<u64> {
+        (0..20).find(|second| {
+            let now = Duration::from_secs(*second);
+            stability.see(Ok(&read(*second)), now, now)
+        })
+    }
+
     #[test]
     fn slow_reads_or_no_leader_are_never_stable() {
         for (leader, took, expected) in [(true, 1000, true), (true, 1001, false), (false, 0, false)] {
-            let node = Node { manager: Some(Manager { leader, ..Manager::default() }), ..Node::default() };
-            let (fleet, mut stability) = (Fleet { nodes: vec![node], ..Fleet::default() }, StabilityCheck::default());
+            let (fleet, mut stability) = (fleet([manager("m1", leader)]), StabilityCheck::default());
             let mut reads = (0..20).map(|n| Duration::from_secs(2 * n));
             assert_eq!(
                 reads.any(|asked| stability.see(Ok(&fleet), asked, asked + Duration::from_millis(took))),
                 expected
             );
+        }
+    }
+
+    #[test]
+    fn a_new_leader_starts_the_five_seconds_again() {
+        let elected_at = |at| move |second| fleet([manager("m1", second < at), manager("m2", second >= at)]);
+        assert_eq!(stable_from(&mut StabilityCheck::default(), elected_at(0)), Some(5));
+        assert_eq!(stable_from(&mut StabilityCheck::default(), elected_at(3)), Some(9));
+    }
+
+    #[test]
+    fn an_unknown_status_counts_for_a_manager_but_not_for_a_worker() {
+        let beside_leader =
+            |node: Node| move |_| fleet([manager("m1", true), Node { status: NodeStatus::Unknown, ..node.clone() }]);
+        assert_eq!(stable_from(&mut StabilityCheck::default(), beside_leader(Node::default())), Some(5));
+        let mut stability = StabilityCheck::default();
+        assert_eq!(stable_from(&mut stability, beside_leader(manager("m2", false))), None);
+        assert_eq!(stability.reason(), "the managers did not stay stable for 5 s (the status of m2 is unknown)");
+    }
+
+    #[test]
+    fn only_reads_that_fail_for_45_seconds_on_end_are_hopeless() {
+        let (fleet, error) = (fleet([manager("m1", true)]), Error::refused("no leader"));
+        let mut stability = StabilityCheck::default();
+        for (second, read, is_hopeless) in [
+            (0, Err(&error), false),
+            (10, Ok(&fleet), false),
+            (20, Err(&error), false),
+            (64, Err(&error), false),
+            (65, Err(&error), true),
+        ] {
+            let now = Duration::from_secs(second);
+            assert!(!stability.see(read, now, now));
+            assert_eq!(stability.is_hopeless(), is_hopeless, "at {second} s");
         }
     }
 }

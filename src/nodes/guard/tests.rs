@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::nodes::control_plane::ApiServer;
 use crate::nodes::update::NodeUpdate;
