@@ -258,3 +258,6 @@ impl<'a> Unplaced<'a> {
         unplaced
     }
 }
+
+#[cfg(test)]
+mod tests;
