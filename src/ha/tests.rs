@@ -150,6 +150,46 @@ fn a_resumed_run_skips_the_placements_that_were_carried_out() {
 }
 
 #[test]
+fn a_placement_is_known_by_any_label_and_a_zone_by_any_of_its_names() {
+    let mut fleet = fleet("MM");
+    fleet.nodes[1].labels = [("rack".into(), "r1".into()), ("topology.kubernetes.io/zone".into(), "b".into())].into();
+    assert_eq!(to("rack=r1,rack=r2").joins(&fleet), "+rack=r2");
+    assert_eq!(to("zone=b,zone=c").joins(&fleet), "+zone=c");
+    assert_eq!(to("rack=b,rack=c").joins(&fleet), "+rack=b");
+}
+
+#[test]
+fn only_an_etcd_learner_with_no_name_is_taken_for_the_next_placement() {
+    let planned = |system, hostname: &str, learner| {
+        let mut fleet = Fleet { system, ..fleet("MM") };
+        fleet.nodes[1].hostname = hostname.into();
+        fleet.nodes[1].manager.as_mut().unwrap().learner = learner;
+        let ask = to("host=x,host=y");
+        (ask.joins(&fleet), ask.of(&fleet).unwrap().is_provisional(system))
+    };
+    assert_eq!(planned(System::Kubernetes, "", true), ("+host=y".into(), true));
+    for (system, hostname, learner) in
+        [(System::Kubernetes, "n1", true), (System::Kubernetes, "", false), (System::Swarm, "", true)]
+    {
+        assert_eq!(planned(system, hostname, learner), ("+host=x".into(), false));
+    }
+}
+
+#[test]
+fn a_number_is_never_the_start_of_an_id() {
+    let mut fleet = fleet("Mb");
+    fleet.nodes[1].id = "10".into();
+    to("1").fails(&fleet, ErrorKind::NotFound, "there is no node 1");
+    assert_eq!(to("10").joins(&fleet), "10, +");
+}
+
+#[test]
+fn a_machine_that_is_still_to_start_is_recorded_as_a_manager() {
+    let node = count(3).of(&fleet("M")).unwrap().added[0].pending_as("7".into(), "n7".into());
+    assert_eq!((node.id.as_str(), node.role), ("7", Role::Manager));
+}
+
+#[test]
 fn a_host_that_has_joined_is_never_asked_for_again() {
     assert_eq!(to("host=n1").joins(&fleet("MM")), "+");
     assert_eq!(to("host=n1,host=n2").joins(&fleet("MM")), "+host=n2");

@@ -96,6 +96,14 @@ mod tests {
     }
 
     #[test]
+    fn a_quorum_is_described_by_its_margin_or_by_what_it_lacks() {
+        let described = |reachable| Quorum::of((0..3).map(|voter| voter < reachable)).to_string();
+        assert_eq!(described(3), "3 of 3 managers reachable, 1 failure tolerated");
+        assert_eq!(described(2), "2 of 3 managers reachable, no failure tolerated");
+        assert_eq!(described(1), "1 of 3 managers reachable, 2 needed");
+    }
+
+    #[test]
     fn the_arithmetic_agrees_with_trying_every_set_of_failures() {
         for members in 0..=9 {
             for alive in 0..1u32 << members {

@@ -110,3 +110,20 @@ impl Plan {
         set.map(|(key, value)| format!("+{key}={value}")).chain(removed.map(|key| format!("-{key}"))).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_is_drained_only_when_that_is_asked_for() {
+        let drains = |present, availability, wait| {
+            let update = NodeUpdate { availability, wait, ..NodeUpdate::default() };
+            update.drains(&update.plan(&Fleet::default(), &Node { availability: present, ..Node::default() }).unwrap())
+        };
+        assert!(drains(Availability::Active, Some(Availability::Drain), false));
+        assert!(drains(Availability::Drain, None, true));
+        assert!(!drains(Availability::Drain, None, false));
+        assert!(!drains(Availability::Drain, Some(Availability::Active), false));
+    }
+}

@@ -89,6 +89,18 @@ mod tests {
     use crate::storage::placement::Placement;
 
     #[test]
+    fn no_osd_is_known_to_be_empty_while_a_pg_or_a_pool_has_not_reported() {
+        let osd = |id| Osd { id, host: format!("w{id}"), up: true, ..Osd::default() };
+        let pool = Pool { id: 1, name: "rbd".into(), size: 2, min_size: 1, ..Pool::default() };
+        let map = OsdMap { osds: (0..3).map(osd).collect(), pools: vec![pool], required_release: None };
+        let unknown = Pg { pool: 1, state: Some("unknown".into()), ..Pg::default() };
+        for placement in [Placement::new(vec![unknown]), Placement::default()] {
+            let refusal = check(&Layout::new(&map, &placement), &hosts(&map.osds, &["w2"])).unwrap_err();
+            assert_eq!(refusal.message(), "node w2 has osd.2, and it is not known which PGs they hold");
+        }
+    }
+
+    #[test]
     fn statistics_from_while_an_osd_was_down_do_not_show_it_empty() {
         let process = Process { up_from: 9, nonce: 1 };
         let osd = |id| Osd { id, host: format!("w{id}"), up: true, process, ..Osd::default() };

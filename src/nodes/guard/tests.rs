@@ -31,6 +31,12 @@ fn the_api_server_that_answers_or_the_last_one_that_is_ready_keeps_its_member() 
 }
 
 #[test]
+fn a_member_is_not_removed_even_by_force() {
+    let fleet = managers(3);
+    assert_eq!(reason(removal(&fleet, &fleet.nodes[0], true)), Some(Reason::StillAManager { word: "cp0".into() }));
+}
+
+#[test]
 fn a_manager_with_no_member_is_not_removed_while_it_may_serve_the_cluster() {
     let mut fleet = managers(2);
     fleet.nodes[0].manager = None;

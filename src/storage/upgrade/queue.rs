@@ -209,3 +209,23 @@ impl Blocked {
         self.reasons.insert(id, reason);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_round_that_is_cut_to_one_osd_is_placed_on_its_host() {
+        let round = Round { host: "h0".into(), domain: Some("rack r1".into()), osds: vec![0, 4], safety: Safety::Safe };
+        assert_eq!(round.cut_to_first(Safety::Safe).place(), "h0");
+    }
+
+    #[test]
+    fn the_first_refusal_that_may_pass_is_the_one_that_is_named() {
+        let mut blocked = Blocked { permanent: true, ..Blocked::default() };
+        for (id, permanent) in (0..).zip([true, true, false, false]) {
+            blocked.refuse(id, "why".into(), permanent);
+        }
+        assert_eq!((blocked.summary.as_str(), blocked.permanent), ("osd.2 cannot be stopped: why", false));
+    }
+}

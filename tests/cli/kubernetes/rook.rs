@@ -119,6 +119,7 @@ fn the_lockbox_key_of_an_osd_on_lvm_is_left_alone() {
         });
         let auth = r#""auth rotate") echo "$3" >>rotated;; "config-key dump")"#;
         sandbox.write("fake/ceph", CEPH.replace(r#""config-key dump")"#, auth));
+        sandbox.ok(&format!("{UPGRADE} --dry-run")).never_says("lockbox");
         for (flags, code) in [("--dry-run", 0), ("", 6)] {
             let run = sandbox.run(&format!("{UPGRADE} --key-generation 2 {flags}")).exits(code);
             assert_eq!(run.stderr.contains("the lockbox key of osd.0 is not rotated"), !is_rotated, "{run}");

@@ -69,7 +69,21 @@ fn cephs_own_check_must_agree() {
     let outcome = sim.run(&to_reef());
     assert_eq!((rounds(&outcome), ids(&outcome.pending)), (vec![vec![0], vec![2, 3], vec![4, 5]], vec![1]));
     assert_ends(&outcome, ErrorKind::Incomplete, "gave up after waiting 10m");
-    assert_eq!(rounds(&sim.run(&Request { force: Force::Only(vec![1]), ..to_reef() })), [[1]]);
+    let forced = sim.run(&Request { force: Force::Only(vec![1]), ..to_reef() });
+    assert_eq!(rounds(&forced), [[1]]);
+    assert_eq!(forced.rounds[0].describe(), "osd.1 (UNSAFE: `ceph osd ok-to-stop` says: unsafe)");
+}
+
+#[test]
+fn an_osd_that_goes_down_before_its_turn_is_not_restarted() {
+    let sim = Sim::new().before_each_call(|sim, call| {
+        if call == "lease" {
+            sim.schedule(0, 0, Event::Down);
+        }
+        Ok(())
+    });
+    assert_ends(&sim.run(&to_reef()), ErrorKind::Incomplete, "gave up");
+    assert_eq!(sim.restarted(), [1]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The upgrade against a simulated Ceph, whose statistics lag as the real ones do.
 
 mod gates;
+mod guards;
 mod planning;
 mod resuming;
 mod simulator;
