@@ -233,6 +233,19 @@ mod tests {
     }
 
     #[test]
+    fn of_two_answers_in_one_term_the_leader_s_own_is_the_fresher() {
+        assert!(answer(2, 2, 4).freshness() > answer(1, 2, 4).freshness());
+    }
+
+    #[test]
+    fn a_lost_majority_explains_a_failure_and_nothing_else_does() {
+        let (whole, lost) = (three(&[answer(1, 1, 4), answer(2, 1, 4)]), three(&[answer(1, 0, 4)]));
+        let explains = |group: &Group, error| group.explain(error).message().contains("no majority");
+        assert!(explains(&lost, Error::failed("timed out")));
+        assert!(!explains(&whole, Error::failed("timed out")) && !explains(&lost, Error::usage("bad flag")));
+    }
+
+    #[test]
     fn there_is_no_majority_without_a_leader() {
         assert_eq!(reachability(&three(&[answer(1, 0, 4), answer(2, 0, 4)])), [Unknown, Unknown, Unreachable]);
         assert_eq!(reachability(&three(&[answer(1, 0, 4)])), [Reachable, Unreachable, Unreachable]);

@@ -6,7 +6,7 @@ use super::network::best_addresses;
 use super::request::Placement;
 use super::*;
 use crate::nodes::record::NodeRecord;
-use crate::nodes::{Address, Availability, Fleet, Node, NodeStatus, Raft, Role, System};
+use crate::nodes::{Address, Availability, Fleet, Manager, Membership, Node, NodeStatus, Raft, Role, System};
 use crate::support::seeded;
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
@@ -181,6 +181,8 @@ fn a_number_is_never_the_start_of_an_id() {
     fleet.nodes[1].id = "10".into();
     to("1").fails(&fleet, ErrorKind::NotFound, "there is no node 1");
     assert_eq!(to("10").joins(&fleet), "10, +");
+    fleet.nodes[1].hostname = "7".into();
+    assert_eq!(to("7").joins(&fleet), "10, +");
 }
 
 #[test]
@@ -308,6 +310,23 @@ fn a_dead_controller_counts_and_is_named_with_its_replacement() {
     assert_eq!(error.kind(), ErrorKind::Incomplete);
     assert!(error.hint().unwrap().ends_with("`daytwo node retire n2`, then `daytwo ha enable -n 3`"), "{error:?}");
     assert_eq!(dead_controllers(&fleet("MMM"), 3), None);
+}
+
+#[test]
+fn a_controller_is_dead_once_it_has_lost_its_vote_or_is_down_and_never_while_it_joins() {
+    use MemberState::{Dead, Joining};
+    use NodeStatus::{Down, Ready};
+    let state = |raft, manager, membership, status| {
+        let node = Node { manager, membership, status, ..Node::default() };
+        MemberState::of(&node, &Fleet { raft, ..Fleet::default() })
+    };
+    let (voter, learner) = (Manager::default(), Manager { learner: true, ..Manager::default() });
+    assert_eq!(state(Raft::Known, Some(voter), Membership::Accepted, Ready), Dead);
+    assert_eq!(state(Raft::Known, Some(learner), Membership::Accepted, Down), Joining);
+    assert_eq!(state(Raft::Known, None, Membership::Pending, Down), Joining);
+    assert_eq!([Ready, Down].map(|status| state(Raft::Known, None, Membership::Accepted, status)), [Joining, Dead]);
+    let beside_external_etcd = |status| state(Raft::External, None, Membership::Accepted, status);
+    assert_eq!([Ready, Down].map(beside_external_etcd), [MemberState::Serving, Dead]);
 }
 
 #[test]

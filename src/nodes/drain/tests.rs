@@ -150,7 +150,8 @@ fn a_service_has_moved_once_nothing_of_it_is_left_and_its_controller_is_not_aske
     let [here, there] = ["a", "b"].map(|node| (node, TaskState::Running, false));
     let drain = Drain::forecast(&fleet, &web(&[here]), node);
     let progress = |tasks: &[_]| drain.progress(&web(tasks), node, |_| panic!("the goal is met"));
-    assert_eq!(progress(&[here, there]).awaited, ["web still runs on a"]);
+    let waiting = progress(&[here, there]);
+    assert!(waiting.awaited == ["web still runs on a"] && waiting.returned.is_empty(), "{waiting:?}");
     let done = progress(&[there]);
     assert!(done.moved == ["web"] && done.reduced.is_empty() && done.returned.is_empty(), "{done:?}");
 }

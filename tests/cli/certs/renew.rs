@@ -167,6 +167,10 @@ fn sans_are_added_and_removed_and_the_rest_stay() {
         before.replace("DNSName(kubernetes.default) ", "") + " DNSName(api.example.test)"
     );
     pki.run("certs renew apiserver --add-san 10.0.0.256").exits(2);
+    let run = pki.ok("certs renew apiserver --remove-san api.example.test --remove-san api.exmaple.test --dry-run");
+    run.says("has no SAN DNS:api.exmaple.test")
+        .never_says("has no SAN DNS:api.example.test")
+        .never_says("valid only until");
 }
 
 #[test]

@@ -113,7 +113,11 @@ fn a_pending_manager_joins_when_it_is_said_to_have_started() {
     sandbox.ok("node update a --status down");
     sandbox.run("node update b --status ready").exits(4).says("no majority");
     sandbox.ok("node update a --status ready");
-    sandbox.ok("node update b --status ready --address 10.0.0.2").says("after:  2 of 2");
+    sandbox.ok("node promote b").says("has not joined");
+    sandbox.ok("node promote a").never_says("has not joined");
+    let version = node(&sandbox, "b")["version"].clone();
+    let started = sandbox.ok(&format!("node update b --status ready --address 10.0.0.2 --if-version {version}"));
+    started.says("status ready, addresses 10.0.0.2, now in").says("after:  2 of 2");
     let joined = node(&sandbox, "b");
     assert_eq!(joined["manager"], json!({"leader": false, "reachability": "reachable", "address": "10.0.0.2"}));
     assert_eq!(joined["membership"], "accepted");

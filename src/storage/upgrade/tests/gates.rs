@@ -210,6 +210,35 @@ fn a_preparation_that_fails_or_restarts_osds_stops_even_a_run_that_keeps_going()
 }
 
 #[test]
+fn an_osd_that_something_else_upgrades_meanwhile_is_not_restarted() {
+    let sim = Sim::new().before_each_call(|sim, call| {
+        if call == "restart" {
+            sim.osds.borrow_mut()[5].version = to_reef().version;
+        }
+        Ok(())
+    });
+    assert_eq!((ids(&sim.run(&to_reef()).skipped), sim.restarted()), (vec![5], vec![0, 1, 2, 3, 4]));
+}
+
+#[test]
+fn a_round_stays_whole_when_ceph_objects_only_until_it_has_caught_up() {
+    let sim = Sim::new().before_each_call(|sim, _| {
+        *sim.objects_to.borrow_mut() = (sim.count("ok-to-stop") == 1).then_some(1).into_iter().collect();
+        Ok(())
+    });
+    assert_eq!(rounds(&sim.run(&to_reef())), [[0, 1], [2, 3], [4, 5]]);
+}
+
+#[test]
+fn a_refusal_that_cannot_pass_is_not_waited_out() {
+    let mut sim = Sim::new();
+    sim.min_size = Some(3);
+    let request = Request { force: Force::Only(vec![0]), ..to_reef() };
+    assert_ends(&sim.run(&request), ErrorKind::Incomplete, "no copy to spare");
+    assert!(sim.restarted() == [0] && sim.clock.elapsed() < request.timeout);
+}
+
+#[test]
 fn an_osd_that_passed_the_target_while_the_prompt_was_open_is_not_downgraded() {
     let sim = Sim::new().before_each_call(|sim, call| {
         if call == "lease" {

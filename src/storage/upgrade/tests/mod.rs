@@ -3,6 +3,7 @@
 mod gates;
 mod guards;
 mod planning;
+mod recovering;
 mod resuming;
 mod simulator;
 mod verifying;

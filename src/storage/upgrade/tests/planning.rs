@@ -95,6 +95,18 @@ fn an_osd_of_a_pg_that_is_inactive_does_not_stop_however_many_copies_it_has() {
     assert_ends(&plan(&single_host(3), &[pg], 20), ErrorKind::Refused, "already has 1 PG inactive");
 }
 
+#[test]
+fn a_plan_raises_the_release_only_if_it_upgrades_every_osd() {
+    let (map, placement) = (single_host(2), Placement::default());
+    let finalizes = |only: &[OsdId]| {
+        let request = Request { finalize: true, only: only.to_vec(), ..to_reef() };
+        let survey = Survey { map: map.clone(), ..Survey::default() };
+        let work = Work::new(&request, &survey, Timestamp::from_unix(0)).unwrap();
+        work.plan(&request, &Layout::new(&map, &placement)).finalized
+    };
+    assert!(finalizes(&[]) && !finalizes(&[0]));
+}
+
 proptest! {
     #![proptest_config(crate::support::seeded(1000))]
 
