@@ -178,8 +178,10 @@ fn only_an_etcd_learner_with_no_name_is_taken_for_the_next_placement() {
 #[test]
 fn a_number_is_never_the_start_of_an_id() {
     let mut fleet = fleet("Mb");
-    fleet.nodes[1].id = "10".into();
-    to("1").fails(&fleet, ErrorKind::NotFound, "there is no node 1");
+    for id in ["1x", "10"] {
+        fleet.nodes[1].id = id.into();
+        to("1").fails(&fleet, ErrorKind::NotFound, "there is no node 1");
+    }
     assert_eq!(to("10").joins(&fleet), "10, +");
     fleet.nodes[1].hostname = "7".into();
     assert_eq!(to("7").joins(&fleet), "10, +");

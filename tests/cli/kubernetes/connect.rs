@@ -172,6 +172,7 @@ fn the_node_behind_the_server_s_name_is_not_demoted_even_without_its_label() {
     let sandbox = fake.connected();
     sandbox.write("config", fake.kubeconfig(&json!({})).replace("127.0.0.1", "localhost"));
     fake.world().nodes[1]["status"]["addresses"] = json!([{"type": "InternalIP", "address": "127.0.0.1"}]);
+    sandbox.run("node demote cp2 --dry-run").exits(4).says("talks to its API server");
     sandbox.run("node demote cp2").exits(4).says("talks to its API server");
     fake.world().nodes[1]["metadata"]["labels"] = json!({});
     sandbox.run("node retire cp2 --yes").exits(4).says("talks to its API server");

@@ -173,6 +173,14 @@ fn an_unnamed_roll_resumes_for_a_day_and_then_only_by_name() {
 }
 
 #[test]
+fn a_resumed_roll_to_a_version_leaves_alone_an_osd_that_it_never_had() {
+    let (sim, roll) = (Sim::new(), Request { roll: Some("r".into()), ..to_reef() });
+    sim.run(&Request { limit: Some(2), ..roll.clone() });
+    sim.journal.borrow_mut().rolls[0].pending.remove(&5);
+    assert_eq!(sim.run(&roll).upgraded, [2, 3, 4]);
+}
+
+#[test]
 fn a_plan_is_void_once_another_run_has_worked() {
     let sim = Sim::new().before_each_call(|sim, call| {
         if call == "lease" {
