@@ -15,6 +15,8 @@ pub(crate) mod refusal;
 pub(crate) mod removal;
 pub(crate) mod rook;
 pub(crate) mod runner;
+#[cfg(test)]
+mod samples;
 pub(crate) mod source;
 mod topology;
 pub(crate) mod upgrade;

@@ -85,16 +85,14 @@ pub(crate) fn unanswered(cause: &Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::storage::osd::{OsdMap, Pool, Process};
+    use crate::storage::osd::Process;
     use crate::storage::placement::Placement;
+    use crate::storage::samples::{cluster, pg};
 
     #[test]
     fn no_osd_is_known_to_be_empty_while_a_pg_or_a_pool_has_not_reported() {
-        let osd = |id| Osd { id, host: format!("w{id}"), up: true, ..Osd::default() };
-        let pool = Pool { id: 1, name: "rbd".into(), size: 2, min_size: 1, ..Pool::default() };
-        let map = OsdMap { osds: (0..3).map(osd).collect(), pools: vec![pool], required_release: None };
-        let unknown = Pg { pool: 1, state: Some("unknown".into()), ..Pg::default() };
-        for placement in [Placement::new(vec![unknown]), Placement::default()] {
+        let map = cluster(3, &[]);
+        for placement in [Placement::new(vec![pg(&[], "unknown")]), Placement::default()] {
             let refusal = check(&Layout::new(&map, &placement), &hosts(&map.osds, &["w2"])).unwrap_err();
             assert_eq!(refusal.message(), "node w2 has osd.2, and it is not known which PGs they hold");
         }
@@ -102,10 +100,8 @@ mod tests {
 
     #[test]
     fn statistics_from_while_an_osd_was_down_do_not_show_it_empty() {
-        let process = Process { up_from: 9, nonce: 1 };
-        let osd = |id| Osd { id, host: format!("w{id}"), up: true, process, ..Osd::default() };
-        let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, ..Pool::default() };
-        let map = OsdMap { osds: (0..3).map(osd).collect(), pools: vec![pool], required_release: None };
+        let mut map = cluster(3, &[]);
+        map.osds.iter_mut().for_each(|osd| osd.process = Process { up_from: 9, nonce: 1 });
         for (epoch, may_go) in [(8, false), (9, true)] {
             let placement =
                 Placement::new(vec![Pg { pool: 1, acting: vec![0, 1], epoch: Some(epoch), ..Pg::default() }]);

@@ -1,15 +1,5 @@
 use super::*;
-
-/// An OSD on each of `hosts` hosts, and a pool of three copies that needs two.
-fn cluster(hosts: u32, down: &[OsdId]) -> OsdMap {
-    let osd = |id| Osd { id, host: format!("h{id}"), up: !down.contains(&id), ..Osd::default() };
-    let pool = Pool { id: 1, name: "rbd".into(), size: 3, min_size: 2, ..Pool::default() };
-    OsdMap { osds: (0..hosts).map(osd).collect(), pools: vec![pool], required_release: None }
-}
-
-fn pg(acting: &[OsdId], state: &str) -> Pg {
-    Pg { pool: 1, acting: acting.to_vec(), state: Some(state.into()), ..Pg::default() }
-}
+use crate::storage::samples::{cluster, pg};
 
 /// Why osd.0 may not stop.
 fn refusal(map: &OsdMap, pgs: &[Pg]) -> Refusal {

@@ -10,6 +10,7 @@ use super::*;
 use crate::storage::layout::Layout;
 use crate::storage::osd::{FailureDomain, Osd, OsdMap, Pool, Stretch};
 use crate::storage::placement::{Pg, Placement};
+use crate::storage::samples;
 use crate::storage::source::Survey;
 use crate::support::timestamp::Timestamp;
 
@@ -69,9 +70,9 @@ fn racks<'a>(map: &OsdMap, osds: impl IntoIterator<Item = &'a OsdId>) -> usize {
 
 /// One host of `osds` OSDs, with a pool of three copies that needs two.
 fn single_host(osds: u32) -> OsdMap {
-    let osds = (0..osds).map(|id| Osd { id, host: "h0".into(), up: true, ..Osd::default() }).collect();
-    let pool = Pool { id: 1, name: "p1".into(), size: 3, min_size: 2, ..Pool::default() };
-    OsdMap { osds, pools: vec![pool], required_release: None }
+    let mut map = samples::cluster(osds, &[]);
+    map.osds.iter_mut().for_each(|osd| osd.host = "h0".into());
+    map
 }
 
 #[test]

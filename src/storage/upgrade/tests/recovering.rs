@@ -4,21 +4,20 @@ use super::super::verify::{NotDone, check_recovered};
 use super::*;
 use crate::storage::journal::OsdBeforeRestart;
 use crate::storage::layout::Layout;
-use crate::storage::osd::{Osd, OsdMap, Pool, Process};
+use crate::storage::osd::Process;
 use crate::storage::placement::{CLEAN, Pg, Placement};
+use crate::storage::samples;
 
 const DEGRADED: &str = "active+undersized+degraded";
 const BACK_AT: u32 = 9;
 
 fn pg(acting: &[OsdId], state: &str) -> Pg {
-    Pg { pool: 1, acting: acting.to_vec(), state: Some(state.into()), epoch: Some(BACK_AT), ..Pg::default() }
+    Pg { epoch: Some(BACK_AT), ..samples::pg(acting, state) }
 }
 
 /// For osd.0 and its one PG. A resumed run does not know how that was before.
 fn verdict(before: Option<Pg>, now: Pg) -> Result<(), NotDone> {
-    let osd = |id| Osd { id, up: true, ..Osd::default() };
-    let pool = Pool { id: 1, size: 3, min_size: 2, ..Pool::default() };
-    let mut map = OsdMap { osds: (0..4).map(osd).collect(), pools: vec![pool], required_release: None };
+    let mut map = samples::cluster(4, &[]);
     map.osds[0].process.up_from = BACK_AT;
     let was = OsdBeforeRestart { id: 0, process: Process::default(), version: None, had_pgs: true };
     let (before, now) = (before.map(|pg| Placement::new(vec![pg])), Placement::new(vec![now]));
