@@ -203,6 +203,19 @@ fn a_kubelet_s_expired_self_signed_certificate_is_a_note_unless_the_api_server_v
 }
 
 #[test]
+fn a_kubelet_that_requests_its_serving_certificate_may_be_waiting_for_approval() {
+    let (pki, key) = (Pki::new(), KeyPair::generate().unwrap());
+    rotate_kubelet(&pki);
+    pki.write("kubelet/config.yaml", "serverTLSBootstrap: true\n");
+    assert_eq!(codes(&pki.run(CHECK).exits(10).says("kubectl get csr").json(), "kubelet-serving"), ["missing"]);
+
+    let issuer = rcgen::Issuer::new(authority("kubernetes"), ca_key(&pki));
+    let expired = server("cp1", -9).signed_by(&key, &issuer).unwrap().pem();
+    pki.write("kubelet/pki/kubelet-server-current.pem", expired + &key.serialize_pem());
+    assert_eq!(codes(&pki.run(CHECK).exits(11).says("kubectl get csr").json(), "kubelet-serving"), ["expired"]);
+}
+
+#[test]
 fn the_keys_that_sign_tokens_and_requests_are_checked_too() {
     let pki = Pki::new();
     pki.copy_from(&Pki::new(), "pki/sa.pub");

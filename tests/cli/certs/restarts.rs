@@ -85,6 +85,8 @@ fn a_new_ca_is_owed_to_whatever_reads_it_only_at_start() {
     pki.copy_from(&other, "pki/etcd/ca.crt pki/etcd/ca.key pki/ca.crt pki/ca.key");
     assert_eq!(owed("etcd-peer"), json!(["etcd", "kube-apiserver"]));
     assert_eq!(owed("admin.conf"), json!(["kube-scheduler"]));
+    pki.ok("certs renew etcd-peer --allow-new-ca").never_says("every kubelet");
+    pki.ok("certs renew admin.conf --allow-new-ca").says("every kubelet needs it");
 }
 
 #[test]
