@@ -51,6 +51,14 @@ impl Group {
         shares_a_host
     }
 
+    /// Whether each control-plane node has a member, and no worker has one. A stacked etcd that is half way through a
+    /// change does not pass, and loses no guard by that.
+    pub(crate) fn looks_stacked_on(&self, nodes: &[Node]) -> bool {
+        let mut nodes = nodes.to_vec();
+        self.assign_external_to(&mut nodes, &BTreeSet::new())
+            && nodes.iter().all(|node| node.member_only || node.manager.is_some() == (node.role == Role::Manager))
+    }
+
     /// Whether an API server that is given `url` reaches `member`, which is on `node`.
     fn serves(&self, url: &String, member: &Member, node: &Node) -> bool {
         match self.members.iter().find(|member| member.client_urls.contains(url)) {
@@ -90,6 +98,13 @@ pub(crate) fn mark_hosts_of(endpoints: &BTreeSet<String>, nodes: &mut [Node]) ->
         }
     }
     nodes.iter().any(|node| node.manager.is_some())
+}
+
+/// The same where even the layout is unknown, so that the control-plane nodes are left alone anyway.
+pub(crate) fn mark_workers_at(endpoints: &BTreeSet<String>, nodes: &mut [Node]) {
+    for node in nodes.iter_mut().filter(|node| node.role == Role::Worker) {
+        node.manager = endpoints.iter().any(|url| leads_to(url, node)).then(Manager::default);
+    }
 }
 
 /// Either name may be the short one.

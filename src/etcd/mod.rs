@@ -10,6 +10,6 @@ mod restart;
 pub(crate) use self::alarm::AlarmKind;
 pub(crate) use self::endpoint::parse_endpoint;
 pub(crate) use self::group::{Group, Member, MemberStatus};
-pub(crate) use self::hosts::mark_hosts_of;
+pub(crate) use self::hosts::{mark_hosts_of, mark_workers_at};
 pub(crate) use self::id::Id;
 pub(crate) use self::restart::Restart;

@@ -48,8 +48,9 @@ impl Verdict {
             verdict.not_checked.push("the scheduler and controller manager, while etcd takes no writes".into());
             return verdict;
         }
-        [verdict.components.scheduler, verdict.components.controller_manager] =
-            seen.elected().map(|(component, elected)| verdict.judge_elected(component, elected, &nodes));
+        [verdict.components.scheduler, verdict.components.controller_manager] = seen
+            .elected()
+            .map(|(component, elected)| verdict.judge_elected(component, elected, &nodes, seen.has_static_pods));
         verdict
     }
 
@@ -83,7 +84,14 @@ impl Verdict {
     }
 
     /// Gives the node on which it leads.
-    fn judge_elected(&mut self, component: Component, seen: &Elected, nodes: &[&Node]) -> Option<String> {
+    fn judge_elected(
+        &mut self,
+        component: Component,
+        seen: &Elected,
+        nodes: &[&Node],
+        expects_pods: bool,
+    ) -> Option<String> {
+        let expects_pods = expects_pods || !seen.pods.is_empty();
         let effect =
             if component == Component::Scheduler { "no new pod gets a node" } else { "no lost pod is replaced" };
         let hint = || {
@@ -100,11 +108,13 @@ impl Verdict {
             }
             Lease::HeldOn(_) => {}
             // With one copy, leader election may be off.
-            _ if !seen.pods.is_empty() && !nodes.iter().any(|node| seen.is_ready_on(node)) => {
+            _ if expects_pods && !nodes.iter().any(|node| seen.is_ready_on(node)) => {
                 self.add(Severity::Critical, format!("no {component} is ready, so {effect}"), hint());
                 return None;
             }
-            Lease::Unreadable(cause) => self.not_checked.push(format!("the lease of {component}: {cause}")),
+            Lease::Forbidden(cause) | Lease::Unreadable(cause) => {
+                self.not_checked.push(format!("the lease of {component}: {cause}"))
+            }
             Lease::Absent if seen.pods.is_empty() => {
                 self.not_checked.push(format!("{component}, which has no lease and no pod"))
             }

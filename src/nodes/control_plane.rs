@@ -11,6 +11,8 @@ use crate::support::timestamp::Timestamp;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ControlPlane {
     pub(crate) api_servers: BTreeMap<String, ApiServer>,
+    /// Whether kubeadm set the API servers up, so that the other components would be static pods too.
+    pub(crate) has_static_pods: bool,
     pub(crate) scheduler: Elected,
     pub(crate) controller_manager: Elected,
     /// kube-vip's, whose holder has the cluster's virtual address.
@@ -50,6 +52,8 @@ pub(crate) enum Lease {
     },
     #[default]
     Absent,
+    /// The user's role does not cover it.
+    Forbidden(String),
     Unreadable(String),
 }
 
@@ -84,6 +88,12 @@ impl Elected {
     /// The last word of a node that is down counts for nothing.
     pub(crate) fn is_ready_on(&self, node: &Node) -> bool {
         node.status == NodeStatus::Ready && self.pods.get(&node.hostname) == Some(&true)
+    }
+
+    /// Its pod may go on leading while the node's kubelet is silent.
+    pub(crate) fn works_on(&self, node: &Node) -> bool {
+        let name = &node.hostname;
+        self.is_ready_on(node) || (self.pods.contains_key(name) && self.lease == Lease::HeldOn(name.clone()))
     }
 }
 

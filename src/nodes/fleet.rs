@@ -15,6 +15,8 @@ pub(crate) struct Fleet {
     pub(crate) local: Option<String>,
     pub(crate) system: System,
     pub(crate) raft: Raft,
+    /// The quorum of an external etcd that has a reachable member on no node that daytwo can name.
+    pub(crate) unplaced: Option<Quorum>,
     /// The IDs and hostnames of removed nodes, where the source keeps them.
     pub(crate) removed: Vec<String>,
 }

@@ -55,7 +55,14 @@ impl NodeRecord {
 
     pub(crate) fn fleet(&self) -> Fleet {
         let removed = self.blacklist.iter().flat_map(|entry| [entry.id.clone(), entry.hostname.clone()]).collect();
-        Fleet { nodes: self.nodes.clone(), local: None, system: self.system, raft: self.raft.clone(), removed }
+        Fleet {
+            nodes: self.nodes.clone(),
+            local: None,
+            system: self.system,
+            raft: self.raft.clone(),
+            unplaced: None,
+            removed,
+        }
     }
 
     /// Adds a node, and returns its ID. One with no ID gets a number that was never used.

@@ -22,6 +22,18 @@ pub(crate) fn drain(fleet: &Fleet, node: &Node) -> Option<String> {
     })
 }
 
+/// Of a node that is drained or removed. It may run a member at an address that its Node does not list.
+pub(crate) fn unplaced_member(fleet: &Fleet, node: &Node) -> Option<String> {
+    let quorum = fleet.unplaced.filter(|it| it.members() > 1 && it.holds() && it.failures_tolerated() == 0)?;
+    node.manager.is_none().then(|| {
+        format!(
+            "before {} is switched off, make sure that it runs no etcd member: daytwo cannot tell where each is ({})",
+            node.name(),
+            quorum.describe(fleet.system)
+        )
+    })
+}
+
 pub(crate) fn drain_of_api_server(fleet: &Fleet, control_plane: &ControlPlane, node: &Node) -> Option<String> {
     let others: Vec<_> = fleet.nodes.iter().filter(|it| it.id != node.id && it.keeps_control_plane()).collect();
     let is_ready = |node: &Node| control_plane.readiness_of(node) == Readiness::Ready;
@@ -58,7 +70,7 @@ pub(crate) fn api_service(control_plane: &ControlPlane, node: &Node) -> Vec<Stri
         )
     });
     let unseen = match &control_plane.virtual_address {
-        Lease::Unreadable(cause) => Some(format!("cannot tell whether {name} holds kube-vip's address: {cause}")),
+        Lease::Forbidden(cause) => Some(format!("cannot tell whether {name} holds kube-vip's address: {cause}")),
         _ => None,
     };
     tunnel.into_iter().chain(unseen).collect()

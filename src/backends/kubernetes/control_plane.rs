@@ -53,7 +53,8 @@ pub(super) fn observe(api: &Api, fleet: &Fleet) -> Result<ControlPlane> {
     api.run(async {
         let pods: Vec<MirrorPod> = api.list(&Query::all(pods_in("kube-system")).labelled(&selector).cached()).await?;
         let mut servers: Vec<_> = pods.iter().filter_map(MirrorPod::api_server).collect();
-        if servers.is_empty() {
+        let has_static_pods = !servers.is_empty();
+        if !has_static_pods {
             servers = behind_the_service(api, fleet).await?;
         }
         let elected = async |name: &str| {
@@ -65,6 +66,7 @@ pub(super) fn observe(api: &Api, fleet: &Fleet) -> Result<ControlPlane> {
             let (scheduler, controller_manager) = join(elected(scheduler), elected(controller_manager)).await;
             ControlPlane {
                 api_servers: BTreeMap::new(),
+                has_static_pods,
                 scheduler,
                 controller_manager,
                 virtual_address: lease::read(api, KUBE_VIP_LEASE).await,

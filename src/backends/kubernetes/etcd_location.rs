@@ -20,6 +20,8 @@ pub(super) enum EtcdLocation {
     Stacked(BTreeSet<String>),
     /// kubeadm's configuration names an external etcd: these are the API servers' endpoints and files.
     External(BTreeSet<String>, Option<EtcdFiles>),
+    /// Only `--etcd-endpoints` says, and not whether it is stacked.
+    Given(BTreeSet<String>),
     /// Nothing in the cluster says.
     Unknown,
 }
@@ -34,15 +36,11 @@ struct ExternalEtcd {
 }
 
 /// `endpoints` are the configured ones. With none, the etcd pods or kubeadm's configuration name them.
-pub(super) async fn locate(api: &Api, mut endpoints: BTreeSet<String>) -> Result<EtcdLocation> {
+pub(super) async fn locate(api: &Api, endpoints: BTreeSet<String>) -> Result<EtcdLocation> {
     if endpoints.is_empty() {
-        let query = Query::all(pods_in("kube-system")).labelled("component=etcd").cached().metadata_only();
-        let pods: Vec<Object> = api.list(&query).await?;
-        let urls = pods.iter().filter_map(|pod| pod.metadata.annotation(CLIENT_URLS));
-        endpoints.extend(urls.flat_map(|urls| urls.split(',')).filter_map(|url| parse_endpoint(url).ok()));
-        // kubeadm writes that annotation only on a stacked etcd.
-        if !endpoints.is_empty() {
-            return Ok(EtcdLocation::Stacked(endpoints));
+        let advertised = advertised_by_pods(api).await?;
+        if !advertised.is_empty() {
+            return Ok(EtcdLocation::Stacked(advertised));
         }
     }
     Ok(match external_etcd(api).await? {
@@ -51,8 +49,19 @@ pub(super) async fn locate(api: &Api, mut endpoints: BTreeSet<String>) -> Result
             EtcdLocation::External(named.iter().flatten().filter_map(|url| parse_endpoint(url).ok()).collect(), files())
         }
         None if endpoints.is_empty() => EtcdLocation::Unknown,
-        None => EtcdLocation::Stacked(endpoints),
+        None => match advertised_by_pods(api).await {
+            Ok(advertised) if !advertised.is_empty() => EtcdLocation::Stacked(endpoints),
+            _ => EtcdLocation::Given(endpoints),
+        },
     })
+}
+
+/// kubeadm writes this annotation only on a stacked etcd.
+async fn advertised_by_pods(api: &Api) -> Result<BTreeSet<String>> {
+    let query = Query::all(pods_in("kube-system")).labelled("component=etcd").cached().metadata_only();
+    let pods: Vec<Object> = api.list(&query).await?;
+    let urls = pods.iter().filter_map(|pod| pod.metadata.annotation(CLIENT_URLS));
+    Ok(urls.flat_map(|urls| urls.split(',')).filter_map(|url| parse_endpoint(url).ok()).collect())
 }
 
 async fn external_etcd(api: &Api) -> Result<Option<ExternalEtcd>> {

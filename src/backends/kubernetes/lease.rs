@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::client::Api;
+use super::client::{Api, is_forbidden};
 use crate::Error;
 use crate::nodes::control_plane::Lease;
 use crate::support::timestamp::Timestamp;
@@ -34,15 +34,18 @@ pub(super) async fn read(api: &Api, name: &str) -> Lease {
         // By the server's clock: a workstation's may be off by more than a lease lasts.
         let now = api.date().ok_or_else(|| Error::failed("the API server does not tell the time"))?;
         let lease = spec.at(now);
-        if !matches!((&lease, spec.at(now.before(MOST_SKEW))), (Lease::Lapsed { .. }, Lease::HeldOn(_))) {
+        if matches!(lease, Lease::HeldOn(_)) || spec.has_ended_by(now.before(MOST_SKEW)) {
             return Ok(lease);
         }
-        // The holder writes its own time, which may be behind. If it lives, it renews several times in a lease's life.
+        // The holder writes its own time, which may be off. If it lives, it renews several times in a lease's life.
         tokio::time::sleep((spec.duration() / 4).min(LONGEST_WATCH)).await;
         let later = api.get_cached::<LeaseObject>(&path).await?.unwrap_or_default().spec;
         Ok(later.renew_time.filter(|time| Some(*time) != spec.renew_time).map_or(lease, |time| later.at(time)))
     };
-    judged.await.unwrap_or_else(|error: Error| Lease::Unreadable(error.message().into()))
+    judged.await.unwrap_or_else(|error: Error| {
+        let unseen = if is_forbidden(&error) { Lease::Forbidden } else { Lease::Unreadable };
+        unseen(error.message().into())
+    })
 }
 
 impl Spec {
@@ -50,9 +53,15 @@ impl Spec {
         Duration::from_secs(self.lease_duration_seconds.unwrap_or_default())
     }
 
+    fn has_ended_by(&self, time: Timestamp) -> bool {
+        self.holder_identity.as_ref().is_none_or(String::is_empty)
+            || self.renew_time.is_none_or(|renewed| renewed.after(self.duration()) < time)
+    }
+
     fn at(&self, now: Timestamp) -> Lease {
-        let is_fresh = self.renew_time.is_some_and(|renewed| now <= renewed.after(self.duration()));
-        match self.holder_identity.as_ref().filter(|holder| is_fresh && !holder.is_empty()) {
+        // A time in the future would vouch for a dead holder until it comes.
+        let is_ahead = self.renew_time.is_some_and(|renewed| now.after(self.duration()) < renewed);
+        match self.holder_identity.as_ref().filter(|_| !is_ahead && !self.has_ended_by(now)) {
             // Kubernetes's components write `HOST_UUID`, and kube-vip the node's name alone.
             Some(holder) => Lease::HeldOn(holder.split('_').next().unwrap_or_default().into()),
             None => Lease::Lapsed { renewed: self.renew_time },
@@ -77,6 +86,8 @@ mod tests {
         let lapsed = Lease::Lapsed { renewed: renewed.parse().ok() };
         assert_eq!(at("cp1_5e0c", "2027-01-01T00:00:15Z"), Lease::HeldOn("cp1".into()));
         assert_eq!(at("cp1_5e0c", "2027-01-01T00:00:16Z"), lapsed);
+        assert_eq!(at("cp1_5e0c", "2026-12-31T23:59:50Z"), Lease::HeldOn("cp1".into()));
+        assert_eq!(at("cp1_5e0c", "2026-12-31T23:59:40Z"), lapsed);
         assert_eq!(at("", "2027-01-01T00:00:01Z"), lapsed);
     }
 }

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 
 pub(crate) use self::checkup::{Checkup, EtcdCheck};
 use self::client::Api;
-pub(crate) use self::client::find_kubeconfigs;
+pub(crate) use self::client::{find_kubeconfigs, is_forbidden};
 pub(crate) use self::objects::node::parse_nodes;
 use self::source::Kubernetes;
 use crate::Result;

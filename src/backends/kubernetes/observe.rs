@@ -9,7 +9,7 @@ use super::client::Query;
 use super::etcd_location::{self, EtcdLocation};
 use super::objects::node::{NODES, NodeObject, Taint};
 use super::source::Kubernetes;
-use crate::etcd::{Group, mark_hosts_of};
+use crate::etcd::{Group, mark_hosts_of, mark_workers_at};
 use crate::nodes::{Address, Fleet, Node, Raft, Role, System};
 use crate::support::url::host_of;
 use crate::{Error, Result};
@@ -26,8 +26,14 @@ pub(super) struct View {
 /// What etcd says of itself.
 struct Survey {
     group: Option<Result<Group>>,
-    /// The endpoints at which the API servers use an external one.
-    external: Option<BTreeSet<String>>,
+    topology: Topology,
+}
+
+enum Topology {
+    Stacked,
+    /// With the endpoints at which the API servers use it.
+    External(BTreeSet<String>),
+    Undeclared,
 }
 
 impl Kubernetes {
@@ -44,12 +50,11 @@ impl Kubernetes {
         let leaving: HashSet<_> =
             objects.iter().filter(|object| object.is_being_demoted()).map(|it| it.metadata.uid.clone()).collect();
         let mut nodes: Vec<_> = objects.into_iter().map(NodeObject::into_node).collect();
-        // A hosted cluster shows neither its control plane nor its etcd.
-        if survey.group.is_none() && survey.external.is_none() && nodes.iter().any(Node::is_controller) {
-            survey.group = Some(Err(self.etcd_not_found()));
+        if matches!(survey.topology, Topology::Undeclared) {
+            self.infer_topology(survey, &mut nodes);
         }
-        let raft = match (&survey.group, &survey.external) {
-            (Some(Ok(group)), None) => {
+        let raft = match (&survey.group, &survey.topology) {
+            (Some(Ok(group)), Topology::Stacked) => {
                 group.assign_to(&mut nodes);
                 // A join adds the member before the label.
                 for node in nodes.iter_mut().filter(|node| node.manager.is_some() && !leaving.contains(&node.id)) {
@@ -57,16 +62,36 @@ impl Kubernetes {
                 }
                 Raft::Known
             }
-            (Some(Ok(group)), Some(used)) if group.assign_external_to(&mut nodes, used) => Raft::OnHosts,
-            (Some(Err(error)), external) if external.as_ref().is_none_or(|urls| mark_hosts_of(urls, &mut nodes)) => {
-                Raft::Unreadable(error.message().into())
-            }
+            (Some(Ok(group)), Topology::External(used)) if group.assign_external_to(&mut nodes, used) => Raft::OnHosts,
+            (Some(Err(_)), Topology::External(used)) if !mark_hosts_of(used, &mut nodes) => Raft::External,
+            (Some(Err(error)), _) => Raft::Unreadable(error.message().into()),
             _ => Raft::External,
         };
+        let unplaced = match (&survey.group, &raft) {
+            (Some(Ok(group)), Raft::External) => Some(group.quorum()),
+            (Some(Ok(group)), Raft::OnHosts) => {
+                nodes.iter().any(|node| node.member_only && node.is_reachable_voter()).then(|| group.quorum())
+            }
+            _ => None,
+        };
         let local = self.answering_node(&nodes);
-        let mut fleet = Fleet { nodes, local, system: System::Kubernetes, raft, ..Fleet::default() };
+        let mut fleet = Fleet { nodes, local, system: System::Kubernetes, raft, unplaced, ..Fleet::default() };
         fleet.sort();
         fleet
+    }
+
+    /// Where nothing in the cluster says how etcd is laid out, its members do, or else where they last were.
+    fn infer_topology(&self, survey: &mut Survey, nodes: &mut [Node]) {
+        match &survey.group {
+            Some(Ok(group)) if group.looks_stacked_on(nodes) => survey.topology = Topology::Stacked,
+            Some(Ok(group)) => survey.topology = Topology::External(group.client_urls()),
+            // A hosted cluster shows neither its control plane nor its etcd.
+            None if !nodes.iter().any(Node::is_controller) => {}
+            _ => {
+                survey.group.get_or_insert_with(|| Err(self.etcd_not_found()));
+                mark_workers_at(&self.etcd.remembered_endpoints(), nodes);
+            }
+        }
     }
 
     /// etcd alone. After a first view it needs no API server.
@@ -90,7 +115,7 @@ impl Kubernetes {
         };
         let remembered = self.etcd.remembered_endpoints();
         let group = if remembered.is_empty() { None } else { Some(self.ask_etcd(remembered).await) };
-        (Err(failure), Survey { group, external: None })
+        (Err(failure), Survey { group, topology: Topology::Undeclared })
     }
 
     async fn read_side_by_side(&self, location: Result<EtcdLocation>) -> (Result<Vec<NodeObject>>, Survey) {
@@ -126,17 +151,20 @@ impl Kubernetes {
     async fn survey(&self, location: Result<EtcdLocation>) -> Survey {
         match location {
             Ok(EtcdLocation::Stacked(endpoints)) => {
-                Survey { group: Some(self.ask_etcd(endpoints).await), external: None }
+                Survey { group: Some(self.ask_etcd(endpoints).await), topology: Topology::Stacked }
+            }
+            Ok(EtcdLocation::Given(endpoints)) => {
+                Survey { group: Some(self.ask_etcd(endpoints).await), topology: Topology::Undeclared }
             }
             Ok(EtcdLocation::External(named, files)) => {
                 self.etcd.offer(files);
                 let endpoints =
                     Some(self.etcd.configured_endpoints()).filter(|it| !it.is_empty()).unwrap_or(named.clone());
                 let group = if endpoints.is_empty() { None } else { Some(self.ask_etcd(endpoints).await) };
-                Survey { group, external: Some(named) }
+                Survey { group, topology: Topology::External(named) }
             }
-            Ok(EtcdLocation::Unknown) => Survey { group: None, external: None },
-            Err(error) => Survey { group: Some(Err(error)), external: None },
+            Ok(EtcdLocation::Unknown) => Survey { group: None, topology: Topology::Undeclared },
+            Err(error) => Survey { group: Some(Err(error)), topology: Topology::Undeclared },
         }
     }
 

@@ -33,6 +33,7 @@ enum Reason {
     LastApiServer(Vec<String>),
     LastCopy(Component),
     HoldsVirtualAddress,
+    VirtualAddressUnknown(String),
     HasMember {
         word: String,
     },
@@ -114,14 +115,15 @@ pub(crate) fn api_service(fleet: &Fleet, control_plane: &ControlPlane, node: &No
     }
     // They work through their own node's API server.
     for (component, elected) in control_plane.elected() {
-        if elected.is_ready_on(node) && !others().any(|other| elected.is_ready_on(other)) {
+        if elected.works_on(node) && !others().any(|other| elected.works_on(other)) {
             return refuse(fleet, Reason::LastCopy(component));
         }
     }
-    if control_plane.virtual_address == Lease::HeldOn(name.clone()) {
-        return refuse(fleet, Reason::HoldsVirtualAddress);
+    match &control_plane.virtual_address {
+        Lease::HeldOn(holder) if holder == name => refuse(fleet, Reason::HoldsVirtualAddress),
+        Lease::Unreadable(cause) => refuse(fleet, Reason::VirtualAddressUnknown(cause.clone())),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 pub(crate) fn removal(fleet: &Fleet, node: &Node, force: bool) -> Result<(), Refusal> {
@@ -217,6 +219,9 @@ impl Refusal {
                 "its kube-vip holds the cluster's virtual address, and could keep it after its API server stops".into(),
                 format!("stop kube-vip on {name} first, so that the address moves"),
             ),
+            Reason::VirtualAddressUnknown(cause) => {
+                (format!("cannot tell whether it holds kube-vip's address: {cause}"), "run the command again".into())
+            }
             Reason::HasMember { word } => (
                 "it runs an etcd member, and not even --force removes one".into(),
                 format!("run `daytwo node retire {word}`"),

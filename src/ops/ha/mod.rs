@@ -149,12 +149,15 @@ fn explain_skipped(op: &Operation<'_>, plan: &Plan) {
 /// Has the hook make `machine`, from its name, placement, constraints and base.
 fn provision(op: &Operation<'_>, hook: Hook<'_>, machine: &str, facts: [&str; 4]) -> Result<()> {
     let variables = ["DAYTWO_NODE", "DAYTWO_PLACEMENT", "DAYTWO_CONSTRAINTS", "DAYTWO_BASE"];
+    let [_, placement, ..] = facts;
     op.step(&format!("provisioning {machine}"), || {
         op.say(&format!("Provisioning {machine}"));
         hook.run(&Vec::from_iter(variables.into_iter().zip(facts)), op.waiter()).map_err(|error| {
-            error.about(format_args!("{machine} was not added")).with_hint(
-                "clean up whatever the command made, fix the command or its flags, and run `daytwo ha enable` again",
-            )
+            let if_unplaced = if placement.is_empty() { "; if it needs a host, add --to host=NAME" } else { "" };
+            error.about(format_args!("{machine} was not added")).with_hint(format!(
+                "clean up whatever the command made, fix the command or its flags, and run `daytwo ha enable` \
+                 again{if_unplaced}"
+            ))
         })
     })
 }

@@ -164,6 +164,8 @@ impl Plan {
         }
         let leaving = demoted.iter().copied().chain(self.subjects_of(NodeAction::Remove));
         warnings.extend(leaving.filter_map(warning::cluster_api));
+        let stopping = self.subjects_of(NodeAction::Drain).chain(self.subjects_of(NodeAction::Remove));
+        warnings.extend(stopping.filter_map(|node| warning::unplaced_member(before, node)));
         for warning in warnings {
             self.report.add_warning(warning);
         }

@@ -134,13 +134,13 @@ impl NodeChangeReport {
     }
 
     pub(super) fn steps_done(&self) -> impl Iterator<Item = String> {
-        self.changes.iter().map(|change| change.describe(Tense::Done, self.system))
+        self.changes.iter().map(|change| change.describe(Tense::Done, self))
     }
 
     /// The steps, then the quorum.
     pub(crate) fn lines(&self, tense: Tense) -> Vec<String> {
         let quorum = self.quorum.iter().flat_map(|change| change.lines(self.system));
-        self.changes.iter().map(|change| change.describe(tense, self.system)).chain(quorum).collect()
+        self.changes.iter().map(|change| change.describe(tense, self)).chain(quorum).collect()
     }
 }
 
@@ -157,7 +157,8 @@ impl NodeChange {
         format!("{} {}", self.action.verbs().0.to_lowercase(), self.name())
     }
 
-    fn describe(&self, tense: Tense, system: System) -> String {
+    fn describe(&self, tense: Tense, report: &NodeChangeReport) -> String {
+        let (system, leaves_etcd) = (report.system, report.quorum.is_some_and(|it| it.after != it.before));
         let ((plan, done), name) = (self.action.verbs(), self.name());
         let step = match tense {
             Tense::Plan => format!("{plan} {name}"),
@@ -169,7 +170,10 @@ impl NodeChange {
             Tense::Done => format!("{done} {name}"),
         };
         let step = match (system, self.action) {
-            (System::Kubernetes, NodeAction::Demote) => format!("{step} (out of etcd and the control plane)"),
+            (System::Kubernetes, NodeAction::Demote) if leaves_etcd => {
+                format!("{step} (out of etcd and the control plane)")
+            }
+            (System::Kubernetes, NodeAction::Demote) => format!("{step} (out of the control plane)"),
             (System::Kubernetes, NodeAction::Remove) => format!("{step} (its Node object)"),
             _ => step,
         };

@@ -1,7 +1,7 @@
 //! The part of `status` about nodes, their quorum, and Kubernetes's components.
 
 use super::report::{EtcdAlarm, EtcdMember, EtcdStatus, NodeCounts, StatusReport};
-use crate::backends::kubernetes::{Checkup, EtcdCheck};
+use crate::backends::kubernetes::{Checkup, EtcdCheck, is_forbidden};
 use crate::etcd::{Group, Member};
 use crate::health::components::Verdict;
 use crate::health::finding::{Area, Finding};
@@ -55,7 +55,8 @@ impl StatusReport {
                 self.findings.extend(findings);
                 not_checked.iter().for_each(|reason| self.skip(Area::Components, reason));
             }
-            Some(Err(error)) => self.skip(Area::Components, error.message()),
+            Some(Err(error)) if is_forbidden(error) || !takes_writes => self.skip(Area::Components, error.message()),
+            Some(Err(error)) => self.findings.push(Finding::failed_check(Area::Components, error)),
             None => self.skip(Area::Components, "the control plane is hosted"),
         }
     }

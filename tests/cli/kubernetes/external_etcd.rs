@@ -117,8 +117,11 @@ fn an_etcd_on_other_hosts_is_shown_and_never_changed() {
     assert_eq!(hostnames(&sandbox, ""), ["cp1", "cp2", "cp3", "w1"]);
     stop(&fake, &sandbox, &[3]);
     status(&sandbox).exits(10).says("etcd member etcd3 is unreachable").never_says("node retire");
-    sandbox.ok("node retire cp1 --yes");
+    sandbox.ok("node update w1 --availability drain --dry-run").says("make sure that it runs no etcd member");
+    sandbox.ok("node retire cp1 --yes").says("before cp1 is switched off").never_says("out of etcd");
     assert_eq!(fake.world().members, [1, 2, 3]);
+    stop(&fake, &sandbox, &[]);
+    sandbox.ok("node retire w1 --dry-run").never_says("switched off");
     stop(&fake, &sandbox, &[0, 2, 3]);
     status(&sandbox).exits(11).says("no majority: 1 of 3");
 }
@@ -131,4 +134,70 @@ fn without_its_files_the_hosts_that_it_may_be_on_are_left_alone() {
     sandbox.ok("connect kubernetes --kubeconfig config --cert-dir empty --replace").says("ssl/etcd/peer.key");
     sandbox.run("node retire cp1 --yes").exits(4).says("cannot be read");
     sandbox.ok("node retire w1 --dry-run");
+}
+
+#[test]
+fn a_member_whose_host_is_unknown_is_warned_of_beside_those_that_are_known() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake, &[0, 1]);
+    stop(&fake, &sandbox, &[2]);
+    sandbox.ok("node retire w1 --dry-run").says("before w1 is switched off");
+    stop(&fake, &sandbox, &[3]);
+    sandbox.ok("node retire w1 --dry-run").never_says("switched off");
+}
+
+#[test]
+fn a_worker_that_had_a_member_is_left_alone_while_kubeadm_s_configuration_cannot_be_read() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake, &[0, 1]);
+    // Where the members' client URLs lead.
+    fake.world().nodes[3]["status"]["addresses"] = json!([{"type": "InternalIP", "address": "127.0.0.1"}]);
+    for code in [403, 404, 500] {
+        fake.inject(move |request, world| match request.line.contains("kubeadm-config") {
+            true => Some(Some((code, json!({})))),
+            false => external(request, world, ""),
+        });
+        sandbox.run("node retire w1 --yes").exits(4).says("cannot be read");
+        sandbox.run("node rm w1 --force").exits(4).says("cannot be read");
+    }
+    assert!(fake.writes().is_empty());
+    fake.world().nodes[3]["status"]["addresses"] = json!([]);
+    sandbox.ok("node retire w1 --dry-run");
+}
+
+/// As `connected`, in a cluster that kubeadm did not make. `fault` sees each request first.
+fn connected_by_endpoint(fake: &Fake, hosts: &[usize], fault: fn(&Request) -> bool) -> Sandbox {
+    let sandbox = connected(fake, hosts);
+    fake.inject(move |request, world| match request.line.contains("kubeadm-config") {
+        _ if fault(request) => Some(None),
+        true => None,
+        false => external(request, world, ""),
+    });
+    let endpoint = fake.world().urls[1].clone();
+    sandbox.ok(&format!("connect kubernetes --kubeconfig config --cert-dir ssl --replace --etcd-endpoints {endpoint}"));
+    sandbox
+}
+
+#[test]
+fn endpoints_alone_do_not_make_an_etcd_stacked() {
+    let fake = Fake::start();
+    let sandbox = connected_by_endpoint(&fake, &[], |_| false);
+    status(&sandbox).exits(0).says("3 of 3 etcd members").never_says("node retire");
+    assert_eq!(hostnames(&sandbox, ""), ["cp1", "cp2", "cp3", "w1"]);
+
+    let fake = Fake::start();
+    let sandbox = connected_by_endpoint(&fake, &[0], |it| it.line == "GET /readyz" && it.member != 2);
+    sandbox.run("node retire cp2 --yes").exits(4).says("no other API server is ready");
+
+    let fake = Fake::start();
+    let sandbox = connected_by_endpoint(&fake, &[0, 1, 3], |it| it.line != "GET /readyz" && it.member == 2);
+    sandbox.run("node retire w1 --yes").exits(4).says("would lose its majority");
+}
+
+#[test]
+fn a_member_on_each_control_plane_node_and_on_no_other_is_a_stacked_etcd() {
+    let fake = Fake::start();
+    let sandbox = connected_by_endpoint(&fake, &[0, 1, 2], |_| false);
+    sandbox.ok("node demote cp3").says("out of etcd").says("cp3 is left cordoned");
+    assert_eq!(fake.world().members, [1, 2]);
 }

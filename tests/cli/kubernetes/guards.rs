@@ -37,7 +37,10 @@ fn the_last_scheduler_that_is_ready_keeps_its_node() {
     sandbox.ok("node demote cp1 --dry-run");
     fake.world().nodes[1]["status"] = json!({});
     sandbox.run("node demote cp1").exits(4).says("it runs the only kube-scheduler that is ready");
+    // Its kubelet is silent, but it still leads.
     fake.world().nodes[0]["status"] = json!({});
+    sandbox.run("node demote cp1").exits(4).says("it runs the only kube-scheduler");
+    fake.world().leases.insert("kube-scheduler", ("cp1_a", "11:00:00"));
     sandbox.ok("node demote cp1 --dry-run");
 }
 
@@ -120,6 +123,8 @@ fn the_holder_of_kube_vip_s_address_keeps_its_api_server() {
     sandbox.ok("node demote cp2 --dry-run").never_says("kube-vip");
     fake.inject(|request, _| request.line.contains("/leases/").then(|| Some((403, json!({})))));
     sandbox.ok("node demote cp2 --dry-run").says("cannot tell whether cp2 holds kube-vip's address");
+    fake.inject(|request, _| request.line.contains("/leases/").then(|| Some((500, json!({})))));
+    sandbox.run("node demote cp2").exits(4).says("cannot tell whether it holds kube-vip's address");
 }
 
 #[test]
@@ -183,6 +188,9 @@ fn a_join_is_not_done_until_its_node_is_ready() {
         }
         None
     });
+    let failing = "ha enable --yes --provision-with false";
+    sandbox.run(failing).exits(6).says("add --to host=NAME");
+    sandbox.run(&format!("{failing} --to host=cp3")).exits(6).never_says("add --to");
     let line = "ha enable --yes --timeout 1s --provision-with 'echo >>joined'";
     for _ in 0..2 {
         sandbox.run(line).exits(6).says("cp3 is not ready: cni plugin not initialized");

@@ -77,8 +77,20 @@ fn without_leases_the_pods_tell_and_with_neither_nothing_is_claimed() {
     };
     with_pods(|pods| pods.iter_mut().skip(2).step_by(3).for_each(|scheduler| scheduler["status"] = json!({})));
     assert_eq!(findings(&status(&sandbox, 11)), ["critical: no kube-scheduler is ready, so no new pod gets a node"]);
+    with_pods(|pods| pods.retain(|pod| pod["metadata"]["labels"]["component"] != "kube-scheduler"));
+    assert_eq!(findings(&status(&sandbox, 11)), ["critical: no kube-scheduler is ready, so no new pod gets a node"]);
     with_pods(Vec::clear);
     sandbox.ok("status").says("not checked: the API servers").says("not checked: kube-scheduler");
+}
+
+#[test]
+fn components_that_cannot_be_read_are_critical_unless_only_a_permission_is_missing() {
+    let fake = Fake::start();
+    let sandbox = connected(&fake);
+    fake.inject(|request, _| request.line.contains("kube-apiserver").then(|| Some((500, json!({"message": "busy"})))));
+    sandbox.run("status").exits(11).says("critical: components").says("busy");
+    fake.inject(|request, _| request.line.contains("kube-apiserver").then(|| Some((403, json!({"message": "no"})))));
+    sandbox.ok("status").says("not checked: the API server says: no");
 }
 
 #[test]
@@ -236,14 +248,19 @@ fn the_one_endpoint_that_was_given_may_die() {
 }
 
 #[test]
-fn a_holder_whose_clock_is_behind_is_alive_while_it_renews() {
+fn a_holder_whose_clock_is_off_is_alive_only_while_it_renews() {
     let fake = Fake::start();
     let sandbox = connected(&fake);
-    let mut times = ["11:59:30", "11:59:34"].into_iter();
-    fake.inject(move |request, world| {
-        let time = request.line.contains("/leases/kube-scheduler").then(|| times.next())??;
-        world.leases.insert("kube-scheduler", ("cp3_a", time));
-        None
-    });
-    assert_eq!(status(&sandbox, 0)["components"]["scheduler"], "cp3");
+    let scheduler = |times: [&'static str; 2], code| {
+        let mut times = times.into_iter();
+        fake.inject(move |request, world| {
+            let time = request.line.contains("/leases/kube-scheduler").then(|| times.next())??;
+            world.leases.insert("kube-scheduler", ("cp3_a", time));
+            None
+        });
+        status(&sandbox, code)["components"]["scheduler"].take()
+    };
+    assert_eq!(scheduler(["11:59:30", "11:59:34"], 0), "cp3");
+    assert_eq!(scheduler(["13:00:00", "13:00:04"], 0), "cp3");
+    assert_eq!(scheduler(["13:00:00", "13:00:00"], 11), Value::Null);
 }

@@ -81,6 +81,10 @@ pub(super) struct Details {
     pub(super) causes: Vec<Status>,
 }
 
+/// The cause of a refusal that says something of the user's role, and nothing of the cluster's health.
+#[derive(Debug)]
+struct Forbidden;
+
 #[derive(Deserialize)]
 struct Page<T> {
     metadata: PageMetadata,
@@ -333,7 +337,9 @@ impl Api {
                 Error::failed(format!("{} rejects the credentials of context {}", self.server, self.connection.context))
                     .with_hint("they may have expired: see `daytwo certs check-expiration`, or sign in again")
             }
-            StatusCode::FORBIDDEN => error.with_hint("grant that permission, or connect with a kubeconfig that has it"),
+            StatusCode::FORBIDDEN => {
+                error.with_hint("grant that permission, or connect with a kubeconfig that has it").caused_by(Forbidden)
+            }
             StatusCode::NOT_FOUND => error.with_kind(ErrorKind::NotFound),
             StatusCode::CONFLICT => error.with_kind(ErrorKind::Conflict).with_hint("run the command again"),
             StatusCode::TOO_MANY_REQUESTS => {
@@ -375,6 +381,18 @@ impl Query {
     fn with(self, parameter: &str) -> Self {
         Self { parameters: format!("{}{parameter}&", self.parameters), ..self }
     }
+}
+
+impl std::fmt::Display for Forbidden {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        StatusCode::FORBIDDEN.fmt(f)
+    }
+}
+
+impl std::error::Error for Forbidden {}
+
+pub(crate) fn is_forbidden(error: &Error) -> bool {
+    std::error::Error::source(error).is_some_and(|cause| cause.is::<Forbidden>())
 }
 
 pub(super) fn absent_if_not_found<T>(result: Result<T>) -> Result<Option<T>> {
