@@ -12,7 +12,7 @@ use crate::support::duration;
 pub type Target = (&'static str, fn(&[u8]));
 
 /// Every check.
-pub const TARGETS: [Target; 10] = [
+pub const TARGETS: [Target; 12] = [
     ("duration", |bytes| durations(&String::from_utf8_lossy(bytes))),
     ("constraints", |bytes| constraints(&String::from_utf8_lossy(bytes))),
     ("placement", |bytes| drop(crate::ha::Request::parse(3, &[String::from_utf8_lossy(bytes).into()], &[], false))),
@@ -23,6 +23,8 @@ pub const TARGETS: [Target; 10] = [
     ("state", |bytes| format::decode(bytes).iter().for_each(use_state)),
     ("ceph-version", |bytes| ceph_version(&String::from_utf8_lossy(bytes))),
     ("ceph-output", crate::backends::ceph::fuzz::read_answers),
+    ("swarm-output", crate::backends::swarm::fuzz::read_answers),
+    ("kubernetes-output", crate::backends::kubernetes::fuzz::read_answers),
 ];
 
 fn durations(text: &str) {

@@ -7,6 +7,8 @@ mod demand;
 mod discovery;
 mod drain;
 mod etcd_location;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod lease;
 mod membership;
 mod objects;

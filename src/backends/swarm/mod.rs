@@ -4,6 +4,8 @@ mod context;
 mod demand;
 mod engine;
 mod error;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod link;
 mod managers;
 mod model;
