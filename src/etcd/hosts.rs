@@ -51,12 +51,15 @@ impl Group {
         shares_a_host
     }
 
-    /// Whether each control-plane node has a member, and no worker has one. A stacked etcd that is half way through a
-    /// change does not pass, and loses no guard by that.
+    /// Whether each control-plane node has a member, and any other member that shares a host is found as kubeadm's
+    /// would be. Its node may only have lost its label.
     pub(crate) fn looks_stacked_on(&self, nodes: &[Node]) -> bool {
-        let mut nodes = nodes.to_vec();
-        self.assign_external_to(&mut nodes, &BTreeSet::new())
-            && nodes.iter().all(|node| node.member_only || node.manager.is_some() == (node.role == Role::Manager))
+        let (mut stacked, mut external) = (nodes.to_vec(), nodes.to_vec());
+        self.assign_to(&mut stacked);
+        let is_placed = |(node, host): (&Node, &Node)| {
+            node.member_only || node.manager.is_some() || (node.role == Role::Worker && host.manager.is_none())
+        };
+        self.assign_external_to(&mut external, &BTreeSet::new()) && stacked.iter().zip(&external).all(is_placed)
     }
 
     /// Whether an API server that is given `url` reaches `member`, which is on `node`.
@@ -223,6 +226,19 @@ mod tests {
                 .assign_external_to(&mut nodes, &BTreeSet::new())
         );
         assert_eq!(nodes, three_nodes());
+    }
+
+    #[test]
+    fn an_etcd_looks_stacked_while_each_control_plane_node_has_a_member_and_no_worker_a_strange_one() {
+        let looks_stacked = |members: &[(&str, &str)]| {
+            let members = (1..).zip(members).map(|(n, (name, host))| member(n, name, host)).collect();
+            Group::new(Id(7), members, &[]).looks_stacked_on(&three_nodes())
+        };
+        let (first, second) = (("a", "10.0.0.1"), ("b", "10.0.0.2"));
+        assert!(looks_stacked(&[first, second]) && looks_stacked(&[first, second, ("gone", "10.0.0.9")]));
+        assert!(looks_stacked(&[first, second, ("w1", "10.0.0.3")]));
+        assert!(!looks_stacked(&[first, second, ("c", "10.0.0.3")]));
+        assert!(!looks_stacked(&[first]) && !looks_stacked(&[("far", "10.0.0.9")]));
     }
 
     #[test]

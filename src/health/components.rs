@@ -112,6 +112,9 @@ impl Verdict {
                 self.add(Severity::Critical, format!("no {component} is ready, so {effect}"), hint());
                 return None;
             }
+            Lease::Unreadable(cause) if !expects_pods => {
+                self.add(Severity::Critical, format!("cannot tell whether a {component} is running: {cause}"), None);
+            }
             Lease::Forbidden(cause) | Lease::Unreadable(cause) => {
                 self.not_checked.push(format!("the lease of {component}: {cause}"))
             }

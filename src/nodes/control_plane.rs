@@ -95,6 +95,10 @@ impl Elected {
         let name = &node.hostname;
         self.is_ready_on(node) || (self.pods.contains_key(name) && self.lease == Lease::HeldOn(name.clone()))
     }
+
+    pub(crate) fn may_work_on(&self, node: &Node) -> bool {
+        self.works_on(node) || (self.pods.contains_key(&node.hostname) && matches!(self.lease, Lease::Unreadable(_)))
+    }
 }
 
 impl Node {

@@ -147,9 +147,9 @@ impl Fleet {
         self.system == System::Kubernetes && self.raft == Raft::Known
     }
 
-    /// On a stacked etcd an API server lives as long as its member, with or without the node's label.
+    /// A node with a member may only have lost its label. On a stacked etcd an API server dies with its member.
     pub(crate) fn may_serve_the_api(&self, node: &Node) -> bool {
-        !node.member_only && if self.has_stacked_etcd() { node.manager.is_some() } else { node.role == Role::Manager }
+        !node.member_only && (node.manager.is_some() || (node.role == Role::Manager && !self.has_stacked_etcd()))
     }
 
     pub(crate) fn sort(&mut self) {

@@ -119,7 +119,9 @@ impl NodeRecord {
         let loses_its_api_server = self.system == System::Kubernetes && raft == Raft::Known && seen.is_controller();
         self.change(seen, |node| {
             if spec.role == Role::Worker {
-                (node.role, node.manager) = (Role::Worker, None);
+                // A worker may hold a member of an external etcd, which stays through a drain or a new label.
+                node.manager.take_if(|_| raft == Raft::Known || node.role == Role::Manager);
+                node.role = Role::Worker;
             } else if node.desired_role != Role::Manager {
                 join(node, &raft);
             }
@@ -131,6 +133,13 @@ impl NodeRecord {
         // An etcd member with no node is gone once it has been removed from etcd.
         self.nodes.retain(|node| !node.member_only || node.manager.is_some());
         Ok(())
+    }
+
+    /// Takes away the member that `set_spec` leaves to a worker.
+    pub(crate) fn remove_member(&mut self, id: &str) {
+        self.nodes.retain(|node| !(node.member_only && node.id == id));
+        self.nodes.iter_mut().filter(|node| node.id == id).for_each(|node| node.manager = None);
+        self.elect();
     }
 
     pub(crate) fn set_status(&mut self, seen: &Node, status: NodeStatus) -> Result<()> {

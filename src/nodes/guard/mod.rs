@@ -115,7 +115,7 @@ pub(crate) fn api_service(fleet: &Fleet, control_plane: &ControlPlane, node: &No
     }
     // They work through their own node's API server.
     for (component, elected) in control_plane.elected() {
-        if elected.works_on(node) && !others().any(|other| elected.works_on(other)) {
+        if elected.may_work_on(node) && !others().any(|other| elected.works_on(other)) {
             return refuse(fleet, Reason::LastCopy(component));
         }
     }
@@ -180,7 +180,7 @@ impl Refusal {
             ),
             Reason::MembersUnknown(cause) => (
                 format!("the members of {group} cannot be read: {cause}"),
-                "until then, only workers can be changed".into(),
+                "until then, only workers that had no member at the last `daytwo status` can be changed".into(),
             ),
             Reason::NoMajority(now) => (now.describe_loss(system), system.how_to_regain_majority()),
             Reason::WouldLoseMajority { after, unreachable } => (

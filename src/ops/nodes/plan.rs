@@ -89,6 +89,9 @@ impl Plan {
         if change.role.is_some() || change.spec != node.spec() {
             self.after.set_spec(node, &change.spec)?;
         }
+        if change.role.is_some() && fleet.is_worker_with_member(node) {
+            self.after.remove_member(id);
+        }
         self.report.did_update(node, &change, drain.as_ref());
         if let Some(role) = change.role {
             self.report.did_set_role(node, role, fleet.quorum(), self.fleet().quorum());

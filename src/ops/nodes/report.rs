@@ -49,6 +49,9 @@ pub struct NodeChange {
     pub action: NodeAction,
     /// The details, for people. It may be empty.
     pub detail: String,
+    /// What a demotion on Kubernetes takes the node out of.
+    #[serde(skip)]
+    part_of: &'static str,
 }
 
 /// A kind of step.
@@ -95,7 +98,12 @@ impl NodeChangeReport {
 
     pub(super) fn did(&mut self, action: NodeAction, node: &Node, detail: impl Into<String>) {
         let (id, hostname) = (node.id.clone(), node.hostname.clone());
-        self.changes.push(NodeChange { id, hostname, action, detail: detail.into() });
+        let part_of = match (&node.manager, node.role) {
+            (Some(_), Role::Manager) => "etcd and the control plane",
+            (Some(_), Role::Worker) => "etcd",
+            (None, _) => "the control plane",
+        };
+        self.changes.push(NodeChange { id, hostname, action, detail: detail.into(), part_of });
     }
 
     /// Labels and availability. A role is reported only once it is seen.
@@ -134,13 +142,13 @@ impl NodeChangeReport {
     }
 
     pub(super) fn steps_done(&self) -> impl Iterator<Item = String> {
-        self.changes.iter().map(|change| change.describe(Tense::Done, self))
+        self.changes.iter().map(|change| change.describe(Tense::Done, self.system))
     }
 
     /// The steps, then the quorum.
     pub(crate) fn lines(&self, tense: Tense) -> Vec<String> {
         let quorum = self.quorum.iter().flat_map(|change| change.lines(self.system));
-        self.changes.iter().map(|change| change.describe(tense, self)).chain(quorum).collect()
+        self.changes.iter().map(|change| change.describe(tense, self.system)).chain(quorum).collect()
     }
 }
 
@@ -157,8 +165,7 @@ impl NodeChange {
         format!("{} {}", self.action.verbs().0.to_lowercase(), self.name())
     }
 
-    fn describe(&self, tense: Tense, report: &NodeChangeReport) -> String {
-        let (system, leaves_etcd) = (report.system, report.quorum.is_some_and(|it| it.after != it.before));
+    fn describe(&self, tense: Tense, system: System) -> String {
         let ((plan, done), name) = (self.action.verbs(), self.name());
         let step = match tense {
             Tense::Plan => format!("{plan} {name}"),
@@ -170,10 +177,7 @@ impl NodeChange {
             Tense::Done => format!("{done} {name}"),
         };
         let step = match (system, self.action) {
-            (System::Kubernetes, NodeAction::Demote) if leaves_etcd => {
-                format!("{step} (out of etcd and the control plane)")
-            }
-            (System::Kubernetes, NodeAction::Demote) => format!("{step} (out of the control plane)"),
+            (System::Kubernetes, NodeAction::Demote) => format!("{step} (out of {})", self.part_of),
             (System::Kubernetes, NodeAction::Remove) => format!("{step} (its Node object)"),
             _ => step,
         };

@@ -70,13 +70,15 @@ fn each_host_of_a_member_is_guarded_whatever_its_role() {
     }
     sandbox.run("node rm w1 --force").exits(4).says("it runs an etcd member");
     sandbox.ok("node update w1 --role worker");
+    sandbox.ok("node update w1 --availability drain --dry-run").says("do not reboot w1");
     assert!(fake.writes().is_empty());
 
-    sandbox.ok("node demote cp3").never_says("cordoned");
+    sandbox.ok("node demote cp3").says("(out of the control plane)").never_says("cordoned");
     assert_eq!(fake.world().members, [1, 2, 3]);
     assert!(fake.world().nodes[2]["spec"]["unschedulable"].is_null());
     stop(&fake, &sandbox, &[]);
-    sandbox.ok("node retire w1 --yes");
+    sandbox.ok("node retire w1 --dry-run").says("Would demote w1 (out of etcd)").says("Quorum after:  2 of 2");
+    sandbox.ok("node retire w1 --yes").says("Demoted w1 (out of etcd)");
     assert_eq!(fake.world().members, [1, 2]);
 }
 
@@ -192,6 +194,13 @@ fn endpoints_alone_do_not_make_an_etcd_stacked() {
     let fake = Fake::start();
     let sandbox = connected_by_endpoint(&fake, &[0, 1, 3], |it| it.line != "GET /readyz" && it.member == 2);
     sandbox.run("node retire w1 --yes").exits(4).says("would lose its majority");
+
+    let fake = Fake::start();
+    let sandbox = connected_by_endpoint(&fake, &[0, 1, 2], |it| it.line == "GET /readyz" && it.member != 1);
+    fake.world().nodes[0]["metadata"]["labels"] = json!({});
+    for flag in ["--yes", "--dry-run"] {
+        sandbox.run(&format!("node retire cp1 {flag}")).exits(4).says("no other API server is ready");
+    }
 }
 
 #[test]

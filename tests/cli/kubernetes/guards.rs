@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::fake::Fake;
+use super::fake::{Answer, Fake, Request, World};
 use crate::common::contract::node;
 
 #[test]
@@ -25,15 +25,16 @@ fn the_last_api_server_that_is_ready_keeps_its_node() {
     assert!(fake.writes().is_empty());
 }
 
+fn without_the_last_scheduler(request: &Request, world: &World) -> Option<Answer> {
+    let pods = json!({"metadata": {}, "items": world.components()[..8]});
+    request.line.contains("kube-apiserver").then_some(Some((200, pods)))
+}
+
 #[test]
 fn the_last_scheduler_that_is_ready_keeps_its_node() {
     let fake = Fake::start();
     let sandbox = fake.connected();
-    // Without cp3's.
-    fake.inject(|request, world| {
-        let pods = json!({"metadata": {}, "items": world.components()[..8]});
-        request.line.contains("kube-apiserver").then_some(Some((200, pods)))
-    });
+    fake.inject(|request, world| without_the_last_scheduler(request, world));
     sandbox.ok("node demote cp1 --dry-run");
     fake.world().nodes[1]["status"] = json!({});
     sandbox.run("node demote cp1").exits(4).says("it runs the only kube-scheduler that is ready");
@@ -42,6 +43,11 @@ fn the_last_scheduler_that_is_ready_keeps_its_node() {
     sandbox.run("node demote cp1").exits(4).says("it runs the only kube-scheduler");
     fake.world().leases.insert("kube-scheduler", ("cp1_a", "11:00:00"));
     sandbox.ok("node demote cp1 --dry-run");
+    fake.inject(|request, world| match request.line.contains("/leases/kube-scheduler") {
+        true => Some(Some((500, json!({})))),
+        false => without_the_last_scheduler(request, world),
+    });
+    sandbox.run("node demote cp1").exits(4).says("it runs the only kube-scheduler");
 }
 
 #[test]

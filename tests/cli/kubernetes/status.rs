@@ -91,6 +91,11 @@ fn components_that_cannot_be_read_are_critical_unless_only_a_permission_is_missi
     sandbox.run("status").exits(11).says("critical: components").says("busy");
     fake.inject(|request, _| request.line.contains("kube-apiserver").then(|| Some((403, json!({"message": "no"})))));
     sandbox.ok("status").says("not checked: the API server says: no");
+    fake.inject(|request, _| match &request.line {
+        line if line.contains("kube-apiserver") => Some(Some((200, json!({"metadata": {}})))),
+        line => line.contains("/leases/").then(|| Some((500, json!({})))),
+    });
+    sandbox.run("status").exits(11).says("cannot tell whether a kube-scheduler is running");
 }
 
 #[test]
