@@ -10,13 +10,18 @@ pub(crate) fn even_group(system: System, before: Quorum, after: Quorum) -> Optio
     })
 }
 
-/// A drain is mostly followed by a reboot. Of a group of one, nobody expects otherwise.
+/// Whether one more loss would end its majority. Of a group of one, nobody expects otherwise.
+fn has_none_to_spare(quorum: &Quorum) -> bool {
+    quorum.members() > 1 && quorum.holds() && quorum.failures_tolerated() == 0
+}
+
+/// A drain is mostly followed by a reboot.
 pub(crate) fn drain(fleet: &Fleet, node: &Node) -> Option<String> {
     if matches!(fleet.raft, Raft::Unreadable(_)) && node.is_controller() {
         return Some(format!("cannot tell whether {} can spare {} for a reboot", fleet.system.group(), node.name()));
     }
-    let quorum = fleet.quorum().filter(|quorum| quorum.members() > 1 && quorum.holds())?;
-    (node.is_reachable_voter() && quorum.failures_tolerated() == 0).then(|| {
+    let quorum = fleet.quorum().filter(has_none_to_spare)?;
+    node.is_reachable_voter().then(|| {
         let (name, group) = (node.name(), fleet.system.group());
         format!("do not reboot {name}: {group} would lose its majority ({})", quorum.describe(fleet.system))
     })
@@ -24,7 +29,7 @@ pub(crate) fn drain(fleet: &Fleet, node: &Node) -> Option<String> {
 
 /// Of a node that is drained or removed. It may run a member at an address that its Node does not list.
 pub(crate) fn unplaced_member(fleet: &Fleet, node: &Node) -> Option<String> {
-    let quorum = fleet.unplaced.filter(|it| it.members() > 1 && it.holds() && it.failures_tolerated() == 0)?;
+    let quorum = fleet.unplaced.filter(has_none_to_spare)?;
     node.manager.is_none().then(|| {
         format!(
             "before {} is switched off, make sure that it runs no etcd member: daytwo cannot tell where each is ({})",
