@@ -186,6 +186,11 @@ pub(crate) fn log_request(request: impl Display, outcome: Result<impl Display, i
 }
 
 impl Reply {
+    /// One that another machine received.
+    pub(crate) fn relayed(status: StatusCode, peer: Option<IpAddr>, body: String) -> Self {
+        Self { status, peer, headers: HeaderMap::new(), body: body.into() }
+    }
+
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.body)
             .map_err(|cause| Error::failed(format!("its reply cannot be read: {cause}")).caused_by(cause))

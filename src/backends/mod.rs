@@ -4,11 +4,13 @@ pub(crate) mod ceph;
 pub(crate) mod demo;
 pub(crate) mod etcd;
 mod http;
+pub(crate) mod kubelet;
 pub(crate) mod kubernetes;
 pub(crate) mod local;
 pub(crate) mod pki;
 mod proxy;
 pub(crate) mod runtime;
+pub(crate) mod ssh;
 pub(crate) mod swarm;
 mod tls;
 

@@ -74,7 +74,7 @@ impl Authority {
         Ok(())
     }
 
-    pub(super) fn issuer(&self, ca: Ca, now: Timestamp) -> Result<Issuer<'_>> {
+    pub(crate) fn issuer(&self, ca: Ca, now: Timestamp) -> Result<Issuer<'_>> {
         self.check_dates(ca, now)?;
         let certificate = &self.bundle.first;
         let refused = |cause: &str| {

@@ -1,6 +1,7 @@
 //! One X.509 certificate, read from PEM or DER.
 
 use aws_lc_rs::digest;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use x509_parser::certificate::{X509Certificate, X509CertificateParser};
 use x509_parser::nom::Parser;
 use x509_parser::x509::X509Version;
@@ -138,8 +139,20 @@ impl Certificate {
     }
 }
 
+impl Serialize for Certificate {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.pem())
+    }
+}
+
+impl<'de> Deserialize<'de> for Certificate {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::read(String::deserialize(deserializer)?.as_bytes()).map_err(serde::de::Error::custom)
+    }
+}
+
 /// A certificate and those that follow it in its file: a leaf with its intermediates, or a CA bundle.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Chain {
     pub(crate) first: Certificate,
     pub(crate) rest: Vec<Certificate>,

@@ -30,7 +30,7 @@ impl Folders {
     }
 
     /// A copy may lack what a node keeps outside its tree.
-    pub(super) fn is_a_copy(&self) -> bool {
+    pub(crate) fn is_a_copy(&self) -> bool {
         self.kubeconfigs != Path::new(NODE_FOLDER)
     }
 
@@ -310,6 +310,16 @@ impl Selection {
         self.names(leaf) || (*self == Self::All && leaf != Leaf::Kubelet)
     }
 }
+
+impl FromStr for Selection {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::parse(&text.split(' ').map(Into::into).collect::<Vec<_>>())
+    }
+}
+
+serialized_as_text!(Selection);
 
 impl fmt::Display for Selection {
     /// As it is typed.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::layout::Folders;
@@ -16,7 +17,7 @@ use crate::{Error, Result};
 const LOOPBACK: &str = "127.0.0.1";
 pub(crate) const ETCD_CLIENT_URLS: &str = "--listen-client-urls";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Address {
     pub(crate) host: String,
     pub(crate) port: u16,
@@ -120,7 +121,7 @@ impl Manifest {
     }
 
     /// Where the node has a file that the program knows as `named`.
-    pub(super) fn on_host(&self, named: impl AsRef<Path>) -> PathBuf {
+    pub(crate) fn on_host(&self, named: impl AsRef<Path>) -> PathBuf {
         let mounts = self.main_container().map_or(&[][..], |own| items(own, "/volumeMounts"));
         let inside = mounts
             .iter()

@@ -39,12 +39,16 @@ impl Name {
         user(self) == user(other)
     }
 
+    pub(crate) fn common_name(&self) -> Option<String> {
+        String::from_utf8(self.attributes().into_iter().find(|(kind, _)| kind == COMMON_NAME)?.1).ok()
+    }
+
     pub(super) fn has_common_name(&self, text: &str) -> bool {
         self.attributes().iter().any(|(kind, value)| kind == COMMON_NAME && value == text.as_bytes())
     }
 
     /// Order and string types aside, which a CA is free to change.
-    pub(super) fn says_the_same(&self, other: &Self) -> bool {
+    pub(crate) fn says_the_same(&self, other: &Self) -> bool {
         self.attributes() == other.attributes()
     }
 

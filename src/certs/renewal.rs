@@ -30,6 +30,8 @@ pub(crate) struct Request {
     pub(crate) add_sans: Vec<San>,
     pub(crate) remove_sans: Vec<San>,
     pub(crate) allow_new_ca: bool,
+    /// `all` covers a kubelet's certificate that has expired, where this node can sign it.
+    pub(crate) with_expired_kubelet: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,13 +190,17 @@ impl Request {
             add_sans: Vec::new(),
             remove_sans: Vec::new(),
             allow_new_ca: false,
+            with_expired_kubelet: false,
         }
     }
 
     pub(crate) fn plan<'a>(&self, tree: &'a Tree, disk: &dyn Disk, now: Timestamp) -> Result<Plan<'a>> {
         let mut plan = Plan::default();
         let real_paths = RealPaths::of(tree, disk);
-        for leaf in tree.selected(&self.selection) {
+        let kubelet = tree.credential(Leaf::Kubelet).ok().filter(|_| self.selection == Selection::All);
+        let has_expired_kubelet = kubelet.is_some_and(|kubelet| kubelet.certificate().not_after < now);
+        let renews_kubelet = has_expired_kubelet && self.with_expired_kubelet && !tree.is_external(Ca::Kubernetes);
+        for leaf in tree.selected(&self.selection).into_iter().chain(renews_kubelet.then_some(Leaf::Kubelet)) {
             if plan.jobs.iter().any(|job| real_paths.share_files(job.leaf, leaf)) {
                 plan.renewed_with_another.push(leaf);
                 continue;
@@ -220,8 +226,7 @@ impl Request {
             |leaf: &Leaf| matches!(tree.credential(*leaf), Err(Fault::Absent(_))) && !tree.may_lack(*leaf, disk);
         let lost: Vec<_> = tree.selected(&self.selection).into_iter().filter(is_lost).collect();
         plan.warnings.extend((!lost.is_empty()).then(|| format!("missing, so not renewed: {}", list(lost))));
-        let kubelet = tree.credential(Leaf::Kubelet).ok().filter(|_| self.selection == Selection::All);
-        if kubelet.is_some_and(|kubelet| kubelet.certificate().not_after < now) {
+        if has_expired_kubelet && !renews_kubelet {
             let error = Error::incomplete("it has expired, so the kubelet can no longer renew it by itself")
                 .with_hint("run `daytwo certs renew kubelet.conf`, then restart the kubelet");
             plan.skipped.push(SkippedCertificate::new(Leaf::Kubelet, SkipCode::Refused, error.message()));
@@ -279,7 +284,8 @@ impl Request {
         authority.check_may_sign(ca, &gained)?;
         let algorithm = self.key.for_credential(credential)?;
         real_paths.check_not_shared(leaf, algorithm.is_some())?;
-        if !self.selection.names(leaf) {
+        // A node's own kubelet keeps its certificate outside the tree.
+        if !self.selection.names(leaf) && (leaf != Leaf::Kubelet || tree.folders.is_a_copy()) {
             real_paths.check_inside(leaf, credential, disk)?;
         }
         let trust =

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::str::FromStr;
 
 use super::der;
+use crate::support::document::serialized_as_text;
 use crate::support::text::shell_word;
 use crate::support::url::host_of;
 use crate::{Error, Result};
@@ -17,6 +18,8 @@ const IP: u8 = 7;
 /// A GeneralName, kept as its DER so that kinds we cannot spell survive too.
 #[derive(Clone, Debug)]
 pub(crate) struct San(Vec<u8>);
+
+serialized_as_text!(San);
 
 impl San {
     pub(super) fn from_der(der: Vec<u8>) -> Self {

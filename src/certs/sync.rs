@@ -65,11 +65,7 @@ impl Originals {
     }
 
     fn copies_in<'a>(&'a self, other: &'a Kubeconfig) -> impl Iterator<Item = CopiedUser<'a>> {
-        other.users().filter_map(|(name, user)| {
-            let (Source::Embedded(certificate), Source::Embedded(key)) = (user.certificate()?, user.key()?) else {
-                return None;
-            };
-            let chain = Chain::read(&certificate.decode().ok()?).ok()?;
+        embedded_users(other).filter_map(|EmbeddedUser { name, certificate, key, chain }| {
             let (leaf, original) = self.original_of(&chain)?;
             Some(CopiedUser { name, certificate, key, chain, leaf, original })
         })
@@ -123,6 +119,23 @@ impl Originals {
     }
 }
 
+/// A user whose certificate and key stand in the kubeconfig itself.
+pub(crate) struct EmbeddedUser<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) certificate: &'a Data,
+    pub(crate) key: &'a Data,
+    pub(crate) chain: Chain,
+}
+
+pub(crate) fn embedded_users(kubeconfig: &Kubeconfig) -> impl Iterator<Item = EmbeddedUser<'_>> {
+    kubeconfig.users().filter_map(|(name, user)| {
+        let (Source::Embedded(certificate), Source::Embedded(key)) = (user.certificate()?, user.key()?) else {
+            return None;
+        };
+        Some(EmbeddedUser { name, certificate, key, chain: Chain::read(&certificate.decode().ok()?).ok()? })
+    })
+}
+
 /// The leaf's certificate in one of its files, which is a kubeconfig, a certificate or a key.
 pub(crate) fn certificate_in(file: &[u8]) -> Option<Certificate> {
     Certificate::read(file).ok().or_else(|| match Kubeconfig::parse(file).ok()?.current_user().ok()?.certificate()? {
@@ -131,6 +144,6 @@ pub(crate) fn certificate_in(file: &[u8]) -> Option<Certificate> {
     })
 }
 
-fn is_signed(chain: &Chain, roots: &Chain) -> bool {
+pub(crate) fn is_signed(chain: &Chain, roots: &Chain) -> bool {
     chain.path_to(roots).is_some_and(|path| path.weakest == Signature::Good)
 }

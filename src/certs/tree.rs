@@ -100,6 +100,16 @@ impl Tree {
         }
     }
 
+    /// It has a kubelet's certificate and no other leaf.
+    pub(crate) fn is_a_worker_s(&self) -> bool {
+        self.leaves.keys().all(|leaf| *leaf == Leaf::Kubelet)
+    }
+
+    /// A worker, whose certificate only another node can sign.
+    pub(crate) fn needs_a_signer(&self) -> bool {
+        self.is_a_worker_s() && self.is_external(Ca::Kubernetes)
+    }
+
     /// An external etcd's CA is looked at only to verify the API server's client certificate.
     pub(crate) fn manages(&self, ca: Ca) -> bool {
         ca != Ca::Etcd || self.etcd == Etcd::Local

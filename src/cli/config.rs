@@ -19,6 +19,9 @@ Settings:
   space.NAME       a named set of networks, such as 10.0.0.0/24,fd00::/64
   ha-space         the space in which control-plane nodes reach each other
   mgmt-space       the space in which workers reach the control plane
+  ssh-command      what --nodes logs in with, such as 'ssh -J bastion'
+  ssh-user         who it logs in as; anyone but root goes through sudo
+  ssh-by           whether ssh gets a node's name, the default, or its address
   status-interval  the time between checks under status --watch
 
 Examples:
@@ -39,7 +42,7 @@ enum Command {
     /// Change one setting
     #[command(after_help = "Examples:\n  daytwo config set space.internal 10.0.0.0/24")]
     Set {
-        /// cert-dir, ha-space, mgmt-space, space.NAME or status-interval
+        /// One of the settings that `daytwo config --help` lists
         key: Key,
         /// Its new value
         value: String,

@@ -1,5 +1,6 @@
 //! The command line: parse, call an operation, print its report.
 
+mod agent;
 mod args;
 mod block;
 mod certs;
@@ -101,6 +102,7 @@ enum Command {
     History(history::HistoryArgs),
     Clusters(clusters::ClustersArgs),
     Completions(completions::CompletionsArgs),
+    Agent(agent::AgentArgs),
 }
 
 impl Command {
@@ -123,6 +125,7 @@ impl Command {
             Self::History(args) => args.run(session),
             Self::Clusters(args) => args.run(session),
             Self::Completions(args) => args.run(session),
+            Self::Agent(args) => args.run(session),
         }
     }
 }

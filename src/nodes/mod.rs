@@ -13,6 +13,7 @@ pub(crate) mod membership;
 mod node;
 mod quorum;
 pub(crate) mod record;
+pub(crate) mod selection;
 mod source;
 pub(crate) mod stability;
 mod system;

@@ -1,5 +1,6 @@
 //! A function for each command, joining the state file, the backends and the domains.
 
+mod agent;
 pub(crate) mod certs;
 mod cluster;
 pub(crate) mod clusters;
@@ -7,6 +8,7 @@ pub(crate) mod connect;
 pub(crate) mod demo;
 pub(crate) mod ha;
 mod heal;
+pub(crate) mod hosts;
 pub(crate) mod import;
 pub(crate) mod nodes;
 mod operation;

@@ -46,7 +46,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<State> {
         return Err(Error::failed("it is empty"));
     }
     // Only a file that fails is read twice, to tell a newer or a foreign one from a damaged one.
-    serde_json::from_str(&text).map_err(|cause| match serde_json::from_str(&text) {
+    serde_json::from_str(&text).map(State::with_settings_shared).map_err(|cause| match serde_json::from_str(&text) {
         Ok(Header { format_version: Some(version) }) if version > CURRENT => {
             Error::failed(format!("it has format version {version}, and this daytwo reads up to {CURRENT}"))
                 .with_hint("install a newer daytwo")

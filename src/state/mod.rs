@@ -4,6 +4,7 @@ pub(crate) mod block;
 pub(crate) mod file;
 pub(crate) mod format;
 pub(crate) mod history;
+pub(crate) mod seen;
 pub(crate) mod settings;
 
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,16 @@ pub(crate) struct State {
     pub(crate) health: HealthRecord,
     #[serde(default)]
     pub(crate) history: History,
+}
+
+impl State {
+    /// A connection is opened without the settings at hand.
+    fn with_settings_shared(mut self) -> Self {
+        if let Some(NodeConnection::Kubernetes(connection)) = &mut self.connections.nodes {
+            connection.etcd.via_ssh.iter_mut().for_each(|via| via.settings = self.settings.ssh.clone());
+        }
+        self
+    }
 }
 
 /// Paths and endpoints, never secrets.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+use crate::nodes::connection::ssh::SshSettings;
 use crate::support::{duration, text};
 use crate::{Error, Result};
 
@@ -19,6 +20,8 @@ pub(crate) struct Settings {
     pub(crate) ha_space: Option<String>,
     pub(crate) mgmt_space: Option<String>,
     pub(crate) spaces: BTreeMap<String, Vec<IpNet>>,
+    #[serde(skip_serializing_if = "SshSettings::is_unset")]
+    pub(crate) ssh: SshSettings,
     /// Text, so that a bad value written by hand costs a warning and not the whole file.
     pub(crate) status_interval: Option<String>,
 }
@@ -30,13 +33,16 @@ impl Settings {
             Key::HaSpace => self.ha_space.clone(),
             Key::MgmtSpace => self.mgmt_space.clone(),
             Key::Space(name) => self.spaces.get(name).map(|networks| text::list(networks).replace(' ', "")),
+            Key::SshBy => self.ssh.by.map(|by| by.to_string()),
+            Key::SshCommand => self.ssh.command.as_ref().map(ToString::to_string),
+            Key::SshUser => self.ssh.user.as_ref().map(ToString::to_string),
             Key::StatusInterval => self.status_interval.clone(),
         }
     }
 
     /// Every key that has a value.
     pub(crate) fn entries(&self) -> BTreeMap<String, String> {
-        [Key::CertDir, Key::HaSpace, Key::MgmtSpace, Key::StatusInterval]
+        [Key::CertDir, Key::HaSpace, Key::MgmtSpace, Key::SshBy, Key::SshCommand, Key::SshUser, Key::StatusInterval]
             .into_iter()
             .chain(self.spaces.keys().cloned().map(Key::Space))
             .filter_map(|key| Some((key.to_string(), self.get(&key)?)))
@@ -53,6 +59,9 @@ impl Settings {
             Key::HaSpace => self.ha_space = Some(space_name(value)?),
             Key::MgmtSpace => self.mgmt_space = Some(space_name(value)?),
             Key::Space(name) => drop(self.spaces.insert(name.clone(), networks(value)?)),
+            Key::SshBy => self.ssh.by = Some(value.parse()?),
+            Key::SshCommand => self.ssh.command = Some(value.parse()?),
+            Key::SshUser => self.ssh.user = Some(value.parse()?),
             Key::StatusInterval => self.status_interval = Some(duration::exact(parse_interval(value)?)),
         }
         Ok(())
@@ -64,6 +73,9 @@ impl Settings {
             Key::HaSpace => self.ha_space = None,
             Key::MgmtSpace => self.mgmt_space = None,
             Key::Space(name) => drop(self.spaces.remove(name)),
+            Key::SshBy => self.ssh.by = None,
+            Key::SshCommand => self.ssh.command = None,
+            Key::SshUser => self.ssh.user = None,
             Key::StatusInterval => self.status_interval = None,
         }
     }
@@ -75,6 +87,9 @@ pub(crate) enum Key {
     HaSpace,
     MgmtSpace,
     Space(String),
+    SshBy,
+    SshCommand,
+    SshUser,
     StatusInterval,
 }
 
@@ -86,11 +101,15 @@ impl FromStr for Key {
             ("cert-dir", _) => Self::CertDir,
             ("ha-space", _) => Self::HaSpace,
             ("mgmt-space", _) => Self::MgmtSpace,
+            ("ssh-by", _) => Self::SshBy,
+            ("ssh-command", _) => Self::SshCommand,
+            ("ssh-user", _) => Self::SshUser,
             ("status-interval", _) => Self::StatusInterval,
             (_, Some(name)) => Self::Space(space_name(name)?),
             _ => {
                 return Err(Error::usage(
-                    "the settings are cert-dir, ha-space, mgmt-space, space.NAME and status-interval",
+                    "the settings are cert-dir, ha-space, mgmt-space, space.NAME, ssh-by, ssh-command, ssh-user and \
+                     status-interval",
                 ));
             }
         })
@@ -104,6 +123,9 @@ impl fmt::Display for Key {
             Self::HaSpace => f.write_str("ha-space"),
             Self::MgmtSpace => f.write_str("mgmt-space"),
             Self::Space(name) => write!(f, "space.{name}"),
+            Self::SshBy => f.write_str("ssh-by"),
+            Self::SshCommand => f.write_str("ssh-command"),
+            Self::SshUser => f.write_str("ssh-user"),
             Self::StatusInterval => f.write_str("status-interval"),
         }
     }

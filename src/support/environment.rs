@@ -20,6 +20,11 @@ impl Environment {
         self.path(name).map(|value| value.to_string_lossy().into_owned())
     }
 
+    pub(crate) fn without(mut self, name: &str) -> Self {
+        self.0.remove(OsStr::new(name));
+        self
+    }
+
     /// The person behind `sudo`, where there is one.
     pub(crate) fn user(&self) -> String {
         ["SUDO_USER", "USER", "LOGNAME"].into_iter().find_map(|name| self.text(name)).unwrap_or_else(|| {

@@ -36,7 +36,6 @@ impl Interrupt {
         self.raised.clone()
     }
 
-    #[cfg(test)]
     pub(crate) fn raise(&self) {
         self.raised.store(true, Ordering::SeqCst);
     }

@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rustix::fs::OFlags;
 
@@ -16,26 +16,46 @@ const POLL: Duration = Duration::from_millis(10);
 
 /// Held until dropped. It is a file of its own, because a rename over a locked file defeats the lock.
 pub(crate) struct Lock {
-    _file: File,
+    file: File,
 }
 
 impl Lock {
     /// Waits up to `timeout` for another holder, then gives a conflict.
     pub(crate) fn acquire(path: &Path, timeout: Duration) -> Result<Self> {
+        Self::acquire_while(path, timeout, |_| true)
+    }
+
+    /// Waits only for a holder that is on its way out. One that still calls [`Self::touch`] is a conflict at once.
+    pub(crate) fn acquire_if_abandoned(path: &Path, timeout: Duration) -> Result<Self> {
+        let mut first = None;
+        Self::acquire_while(path, timeout, |file| {
+            let touched = file.metadata().and_then(|metadata| metadata.modified()).ok();
+            *first.get_or_insert(touched) == touched
+        })
+    }
+
+    /// A failure only makes another run wait longer.
+    pub(crate) fn touch(&self) {
+        let _ = self.file.set_modified(SystemTime::now());
+    }
+
+    fn acquire_while(path: &Path, timeout: Duration, mut may_let_go: impl FnMut(&File) -> bool) -> Result<Self> {
+        let conflict = || {
+            Error::conflict(format!("another daytwo run holds {}", path.display()))
+                .with_hint("wait for it to finish, then run the command again")
+        };
         let failed = |cause: io::Error| Error::io("lock", path, cause);
         let file = open(path).map_err(failed)?;
         let wait = Waiter::detached().wait(format!("the lock {}", path.display()), timeout).every(POLL);
         let locked = wait.until(|| match file.try_lock() {
             Ok(()) => Ok(Poll::Ready(())),
-            Err(TryLockError::WouldBlock) => Ok(Poll::Pending("another daytwo run holds it".into())),
+            Err(TryLockError::WouldBlock) if may_let_go(&file) => {
+                Ok(Poll::Pending("another daytwo run holds it".into()))
+            }
+            Err(TryLockError::WouldBlock) => Err(conflict()),
             Err(TryLockError::Error(cause)) => Err(failed(cause)),
         });
-        locked.map(|()| Self { _file: file }).map_err(|stop| {
-            stop.on_timeout(|_| {
-                Error::conflict(format!("another daytwo run holds {}", path.display()))
-                    .with_hint("wait for it to finish, then run the command again")
-            })
-        })
+        locked.map(|()| Self { file }).map_err(|stop| stop.on_timeout(|_| conflict()))
     }
 }
 

@@ -19,6 +19,7 @@ pub(crate) mod severity;
 pub(crate) mod text;
 pub(crate) mod timestamp;
 pub(crate) mod url;
+pub(crate) mod verbatim;
 pub(crate) mod wait;
 
 /// Settings for a property test that tries the same cases on every run.

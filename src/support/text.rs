@@ -55,6 +55,17 @@ pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// `a, b, c and 497 more`, where there may be hundreds.
+pub(crate) fn list_some<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 8;
+    let mut items = items.into_iter();
+    let shown = list(items.by_ref().take(SHOWN));
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 /// Orders runs of digits by value, so that `node2` comes before `node10`.
 pub(crate) fn natural_order(left: &str, right: &str) -> Ordering {
     fn runs(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {

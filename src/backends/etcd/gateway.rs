@@ -1,5 +1,8 @@
 //! etcd's JSON gateway, over mutual TLS.
 
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Duration;
 
 use base64::Engine;
@@ -8,10 +11,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::backends::http::{Call, Http, Reply, outcome_unknown};
+use super::relay::{Relay, RelayedCall};
+use crate::backends::http::{Call, Http, Reply, TransportError, outcome_unknown};
 use crate::backends::tls::{self, Identity, Trust};
 use crate::etcd::{Id, Member, MemberStatus};
 use crate::nodes::connection::kubernetes::EtcdFiles;
+use crate::support::url::redacted;
 use crate::{Error, Result};
 
 /// A member that takes longer to report its status counts as unreachable.
@@ -19,7 +24,11 @@ const READ_DEADLINE: Duration = Duration::from_secs(3);
 /// etcd itself gives up on a proposal after 7 s.
 const WRITE_DEADLINE: Duration = Duration::from_secs(10);
 
-pub(super) struct Gateway(Http);
+pub(super) enum Gateway {
+    Direct(Http),
+    /// With the PKI directory on the node, and the files of an external etcd there.
+    Relayed(Relay, Option<PathBuf>, Rc<RefCell<Option<EtcdFiles>>>),
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Proposal {
@@ -39,7 +48,7 @@ struct Refusal {
 impl Gateway {
     pub(super) fn new(files: &EtcdFiles) -> Result<Self> {
         let (trust, identity) = (Trust::ca_file(&files.ca)?, Identity::from_files(&files.certificate, &files.key)?);
-        Ok(Self(Http::new(tls::client_config(trust, Some(identity))?, None)))
+        Ok(Self::Direct(Http::new(tls::client_config(trust, Some(identity))?, None)))
     }
 
     pub(super) async fn status(&self, endpoint: &str) -> Result<MemberStatus> {
@@ -82,9 +91,9 @@ impl Gateway {
             Proposal::Remove(id) => ("cluster/member/remove", "ID", id),
             Proposal::HandLeadershipTo(id) => ("maintenance/transfer-leadership", "targetID", id),
         };
-        let call = call(endpoint, path, &json!({key: id.0.to_string()}), WRITE_DEADLINE);
-        tracing::info!("etcd: {call} for member {id}");
-        match self.0.send(&call).await {
+        let url = url_of(endpoint, path);
+        tracing::info!("etcd: POST {} for member {id}", redacted(&url));
+        match self.post(url, json!({key: id.0.to_string()}).to_string(), true).await {
             Ok(reply) if reply.status.is_success() => Ok(()),
             Ok(reply) => Err(Refusal::in_reply(&reply).into_error()),
             Err(cause) if cause.may_have_arrived() => {
@@ -94,12 +103,25 @@ impl Gateway {
         }
     }
 
+    /// Only a read is ever repeated.
+    pub(super) async fn post(&self, url: String, body: String, is_write: bool) -> Result<Reply, TransportError> {
+        let call = |deadline| Call { body: body.clone(), ..Call::new(http::Method::POST, url.clone(), deadline) };
+        match self {
+            Self::Direct(http) if is_write => http.send(&call(WRITE_DEADLINE)).await,
+            Self::Direct(http) => http.fetch(&call(READ_DEADLINE)).await,
+            Self::Relayed(relay, cert_dir, external_files) => {
+                let (cert_dir, external_files) = (cert_dir.clone(), external_files.borrow().clone());
+                relay.send(RelayedCall { cert_dir, external_files, url, body, is_write }).await
+            }
+        }
+    }
+
     async fn read<T: DeserializeOwned>(&self, endpoint: &str, path: &str, request: Value) -> Result<T> {
         self.fetch(endpoint, path, request).await?.parse().map_err(|error| error.about(endpoint))
     }
 
     async fn fetch(&self, endpoint: &str, path: &str, request: Value) -> Result<Reply> {
-        match self.0.fetch(&call(endpoint, path, &request, READ_DEADLINE)).await {
+        match self.post(url_of(endpoint, path), request.to_string(), false).await {
             Ok(reply) if reply.status.is_success() => Ok(reply),
             Ok(reply) => Err(Error::failed(Refusal::in_reply(&reply).message)),
             Err(cause) => Err(Error::failed(cause.to_string()).caused_by(cause)),
@@ -108,9 +130,8 @@ impl Gateway {
     }
 }
 
-fn call(endpoint: &str, path: &str, request: &Value, deadline: Duration) -> Call {
-    let url = format!("{}/v3/{path}", endpoint.trim_end_matches('/'));
-    Call { body: request.to_string(), ..Call::new(http::Method::POST, url, deadline) }
+fn url_of(endpoint: &str, path: &str) -> String {
+    format!("{}/v3/{path}", endpoint.trim_end_matches('/'))
 }
 
 impl Refusal {

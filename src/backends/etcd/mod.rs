@@ -1,17 +1,23 @@
 //! An etcd cluster, reached directly. Nothing here needs the Kubernetes API.
 
 mod gateway;
+mod relay;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::fs::File;
+use std::rc::Rc;
 
 use futures_util::future::join_all;
 
 use self::gateway::Gateway;
 pub(crate) use self::gateway::Proposal;
+use self::relay::Relay;
+pub(crate) use self::relay::{RelayedCall, RelayedReply};
 use crate::etcd::{Group, Member, MemberStatus};
-use crate::nodes::connection::kubernetes::{EtcdConnection, EtcdFiles};
+use crate::nodes::connection::kubernetes::{EtcdConnection, EtcdFiles, ViaSsh};
+use crate::nodes::selection::Host;
+use crate::support::text::natural_order;
 use crate::{Error, Result};
 
 /// In order of preference. A node whose etcd is external has only the second.
@@ -19,7 +25,8 @@ const CLIENTS: [&str; 2] = ["etcd/healthcheck-client", "apiserver-etcd-client"];
 
 pub(crate) struct Etcd {
     connection: EtcdConnection,
-    external_files: RefCell<Option<EtcdFiles>>,
+    external_files: Rc<RefCell<Option<EtcdFiles>>>,
+    via_ssh: RefCell<Option<ViaSsh>>,
     gateway: OnceCell<Gateway>,
     /// The members' client URLs at the last survey. They still work when the first endpoint has been removed.
     last_seen: RefCell<BTreeSet<String>>,
@@ -27,8 +34,26 @@ pub(crate) struct Etcd {
 
 impl Etcd {
     pub(crate) fn new(connection: EtcdConnection) -> Self {
-        let external_files = connection.external_files.clone().into();
-        Self { connection, external_files, gateway: OnceCell::new(), last_seen: RefCell::default() }
+        let (external_files, via_ssh) =
+            (Rc::new(connection.external_files.clone().into()), connection.via_ssh.clone().into());
+        Self { connection, external_files, via_ssh, gateway: OnceCell::new(), last_seen: RefCell::default() }
+    }
+
+    pub(crate) fn is_via_ssh(&self) -> bool {
+        self.connection.via_ssh.is_some()
+    }
+
+    /// The nodes to ask from under `--via-ssh`, best first.
+    pub(crate) fn relay_through(&self, hosts: Vec<Host>) {
+        if let Some(Gateway::Relayed(relay, ..)) = self.gateway.get() {
+            relay.use_hosts(hosts.clone());
+        }
+        self.via_ssh.borrow_mut().iter_mut().for_each(|via| via.hosts.clone_from(&hosts));
+    }
+
+    /// The node's end of `--via-ssh`.
+    pub(crate) async fn relay(&self, call: RelayedCall) -> Result<RelayedReply> {
+        Ok(self.gateway()?.post(call.url, call.body, call.is_write).await.into())
     }
 
     /// They are used where the PKI directory has none.
@@ -42,7 +67,7 @@ impl Etcd {
 
     /// Whether this connection was made without the files to ask etcd with, as on a workstation, and still is.
     pub(crate) fn never_had_files(&self) -> bool {
-        self.connection.cluster_id.is_none() && !are_readable(&self.files())
+        self.connection.cluster_id.is_none() && !self.is_via_ssh() && !are_readable(&self.files())
     }
 
     /// Where to look when the API server cannot say.
@@ -94,7 +119,10 @@ impl Etcd {
 
     /// The connection, with what a survey has shown.
     pub(crate) fn connection_to(&self, group: &Group) -> EtcdConnection {
+        let mut via_ssh = self.via_ssh.borrow().clone();
+        via_ssh.iter_mut().for_each(|via| via.hosts.sort_by(|a, b| natural_order(&a.name, &b.name)));
         EtcdConnection {
+            via_ssh,
             cluster_id: Some(group.cluster_id.to_string()),
             member_urls: group.client_urls(),
             external_files: self.external_files(),
@@ -128,10 +156,12 @@ impl Etcd {
     }
 
     fn gateway(&self) -> Result<&Gateway> {
-        match self.gateway.get() {
-            Some(gateway) => Ok(gateway),
-            None => Gateway::new(&self.files()).map(|gateway| self.gateway.get_or_init(|| gateway)),
-        }
+        let gateway = match (self.gateway.get(), &*self.via_ssh.borrow()) {
+            (Some(gateway), _) => return Ok(gateway),
+            (None, Some(via)) => Gateway::Relayed(Relay::new(via), via.cert_dir.clone(), self.external_files.clone()),
+            (None, None) => Gateway::new(&self.files())?,
+        };
+        Ok(self.gateway.get_or_init(|| gateway))
     }
 
     /// The first set that can be read, or else the one for an error to name.

@@ -3,34 +3,45 @@
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::client::{Api, is_forbidden};
+use super::objects::Metadata;
 use crate::Error;
 use crate::nodes::control_plane::Lease;
 use crate::support::timestamp::Timestamp;
 
+pub(super) const LEASES: &str = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases";
 /// Beyond this, new certificates and tokens are refused as not yet valid, so it does not go unnoticed.
 const MOST_SKEW: Duration = Duration::from_secs(300);
 const LONGEST_WATCH: Duration = Duration::from_secs(10);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct LeaseObject {
-    spec: Spec,
+pub(super) struct LeaseObject {
+    pub(super) metadata: Metadata,
+    pub(super) spec: Spec,
+}
+
+impl LeaseObject {
+    /// Makes a write fail if the Lease has changed since it was read.
+    pub(super) fn version(&self) -> Value {
+        json!({"resourceVersion": self.metadata.resource_version})
+    }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Spec {
+pub(super) struct Spec {
     holder_identity: Option<String>,
-    renew_time: Option<Timestamp>,
+    pub(super) renew_time: Option<Timestamp>,
     lease_duration_seconds: Option<u64>,
 }
 
 pub(super) async fn read(api: &Api, name: &str) -> Lease {
-    let path = format!("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/{name}");
+    let path = format!("{LEASES}/{name}");
     let judged = async {
-        let Some(LeaseObject { spec }) = api.get_cached(&path).await? else { return Ok(Lease::Absent) };
+        let Some(LeaseObject { spec, .. }) = api.get_cached(&path).await? else { return Ok(Lease::Absent) };
         // By the server's clock: a workstation's may be off by more than a lease lasts.
         let now = api.date().ok_or_else(|| Error::failed("the API server does not tell the time"))?;
         let lease = spec.at(now);
@@ -49,6 +60,16 @@ pub(super) async fn read(api: &Api, name: &str) -> Lease {
 }
 
 impl Spec {
+    pub(super) fn held_by(holder: &str, now: Timestamp, duration: Duration) -> Value {
+        // The API server takes a Lease's time only with its microseconds.
+        let time = now.to_string().replace('Z', ".000000Z");
+        json!({"holderIdentity": holder, "renewTime": time, "leaseDurationSeconds": duration.as_secs()})
+    }
+
+    pub(super) fn holder_at(&self, now: Timestamp) -> Option<String> {
+        self.holder_identity.clone().filter(|_| !self.has_ended_by(now))
+    }
+
     fn duration(&self) -> Duration {
         Duration::from_secs(self.lease_duration_seconds.unwrap_or_default())
     }
@@ -71,8 +92,6 @@ impl Spec {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

@@ -7,6 +7,7 @@ mod demand;
 mod discovery;
 mod drain;
 mod etcd_location;
+mod from_node;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzz;
 mod lease;
@@ -14,6 +15,7 @@ mod membership;
 mod objects;
 mod observe;
 pub(crate) mod rook;
+mod roster;
 mod source;
 
 use std::path::PathBuf;
@@ -21,7 +23,9 @@ use std::path::PathBuf;
 pub(crate) use self::checkup::{Checkup, EtcdCheck};
 use self::client::Api;
 pub(crate) use self::client::{find_kubeconfigs, is_forbidden};
+pub(crate) use self::from_node::{Heartbeat, NodeApi, TURN_DURATION};
 pub(crate) use self::objects::node::parse_nodes;
+pub(crate) use self::roster::Roster;
 use self::source::Kubernetes;
 use crate::Result;
 use crate::nodes::NodeSource;

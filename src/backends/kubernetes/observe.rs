@@ -8,6 +8,7 @@ use futures_util::future::{Either, select};
 use super::client::Query;
 use super::etcd_location::{self, EtcdLocation};
 use super::objects::node::{NODES, NodeObject, Taint};
+use super::roster;
 use super::source::Kubernetes;
 use crate::etcd::{Group, mark_hosts_of, mark_workers_at};
 use crate::nodes::{Address, Fleet, Node, Raft, Role, System};
@@ -145,7 +146,15 @@ impl Kubernetes {
     }
 
     async fn locate_etcd(&self) -> Result<EtcdLocation> {
-        etcd_location::locate(&self.api, self.etcd.configured_endpoints()).await
+        let location = etcd_location::locate(&self.api, self.etcd.configured_endpoints()).await?;
+        // If they cannot be listed, the stored ones serve.
+        if self.etcd.is_via_ssh()
+            && let Ok(hosts) = roster::control_plane_hosts(&self.api).await
+            && !hosts.is_empty()
+        {
+            self.etcd.relay_through(hosts);
+        }
+        Ok(location)
     }
 
     async fn survey(&self, location: Result<EtcdLocation>) -> Survey {

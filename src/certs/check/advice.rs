@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::entry::CertificateEntry;
 use super::findings::Findings;
 use super::problem::ProblemCode;
@@ -14,7 +16,8 @@ use crate::support::severity::Severity;
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Advice {
     Renew(Selection),
     /// From an external CA.

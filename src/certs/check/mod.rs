@@ -11,7 +11,7 @@ mod kubelet;
 mod peers;
 mod policy;
 mod problem;
-mod service_account;
+pub(super) mod service_account;
 mod signer;
 mod substitutes;
 

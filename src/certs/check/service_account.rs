@@ -6,7 +6,7 @@ use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::problem::ProblemCode;
 use crate::certs::certificate::Certificate;
-use crate::certs::disk::{Depth, Fault};
+use crate::certs::disk::{Depth, Disk, Fault};
 use crate::certs::key::{PrivateKey, PublicKey};
 use crate::certs::layout::Leaf;
 use crate::certs::pem;
@@ -50,13 +50,13 @@ fn is_listed(inspection: &Inspection<'_>, private: &Path, public: &[PathBuf]) ->
     let bytes = inspection.disk.read(private)?.bytes;
     let key = PrivateKey::read(&bytes).map_err(|fault| Fault::damaged(private, fault))?;
     check_loadable(private, &bytes)?;
-    let listed: Vec<_> = public.iter().map(|path| public_keys(inspection, path)).collect::<Result<_, _>>()?;
+    let listed: Vec<_> = public.iter().map(|path| public_keys(inspection.disk, path)).collect::<Result<_, _>>()?;
     Ok(listed.concat().contains(&key.public))
 }
 
 /// A file may hold several, and each as a certificate or a private key.
-fn public_keys(inspection: &Inspection<'_>, path: &Path) -> Result<Vec<PublicKey>, Fault> {
-    let bytes = inspection.disk.read(path)?.bytes;
+pub(in crate::certs) fn public_keys(disk: &dyn Disk, path: &Path) -> Result<Vec<PublicKey>, Fault> {
+    let bytes = disk.read(path)?.bytes;
     let text = pem::text(&bytes);
     let public_half = |block: pem::Block<'_>| match block.decode().ok()? {
         _ if block.is_private_key() => Some(PrivateKey::read(text.get(block.place)?.as_bytes()).ok()?.public),

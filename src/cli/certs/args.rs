@@ -10,6 +10,7 @@ use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use crate::certs::key::KeyAlgorithm;
 use crate::certs::layout::{Leaf, Selection};
 use crate::cli::args::TimeoutArg;
+use crate::nodes::selection::NodeSelection;
 use crate::ops::certs::{PkiLocation, RenewFollowUp};
 use crate::support::duration;
 
@@ -42,7 +43,7 @@ impl From<LocationArgs> for PkiLocation {
 #[derive(clap::Args)]
 #[command(next_help_heading = "After the files are replaced")]
 pub(super) struct FollowUpArgs {
-    /// Restart kube-controller-manager and kube-scheduler if they still use old certificates
+    /// Restart kube-controller-manager and kube-scheduler if they still use old certificates, and with --nodes the kubelet
     #[arg(long)]
     restart: bool,
     /// Run this shell command last, with DAYTWO_RENEWED and DAYTWO_RESTART set
@@ -57,7 +58,7 @@ pub(super) struct FollowUpArgs {
 
 impl From<FollowUpArgs> for RenewFollowUp {
     fn from(FollowUpArgs { restart, post_hook, sync_kubeconfig, timeout }: FollowUpArgs) -> Self {
-        Self { restart, post_hook, sync_kubeconfigs: sync_kubeconfig, timeout: timeout.timeout }
+        Self { restart, post_hook, sync_kubeconfigs: sync_kubeconfig, timeout: timeout.timeout, ..Self::default() }
     }
 }
 
@@ -83,6 +84,10 @@ pub(super) struct KeyArgs {
 
 pub(super) fn key_algorithms() -> impl TypedValueParser<Value = KeyAlgorithm> {
     Suggest::from(KeyAlgorithm::ALL.map(KeyAlgorithm::name)).try_map(|name| name.parse::<KeyAlgorithm>())
+}
+
+pub(in crate::cli) fn nodes_parser() -> impl TypedValueParser<Value = NodeSelection> {
+    Suggest::from(NodeSelection::GROUPS).try_map(|text| text.parse::<NodeSelection>())
 }
 
 pub(super) fn leaves() -> Suggest {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::args::{LocationArgs, ThresholdArgs};
+use super::args::{LocationArgs, ThresholdArgs, nodes_parser};
 use super::{date, residual};
 use crate::Result;
 use crate::certs::check::CertificateEntry;
@@ -13,6 +13,7 @@ use crate::certs::san::San;
 use crate::cli::args::FailOnArg;
 use crate::cli::output::{Exit, Metrics, Report, Table, Text};
 use crate::cli::session::Session;
+use crate::nodes::selection::NodeSelection;
 use crate::ops::certs::{CertificateCheckOptions, CertificateReport};
 use crate::support::severity::Severity;
 use crate::support::text::list;
@@ -24,6 +25,7 @@ use crate::support::text::list;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs check-expiration
+  daytwo certs check-expiration --nodes all
   daytwo certs check-expiration --warn 60d --probe
   daytwo -o prometheus certs check-expiration --fail-on never")]
 pub(super) struct CheckArgs {
@@ -45,13 +47,16 @@ pub(super) struct CheckArgs {
     /// Check only the .crt files, which any user may read
     #[arg(long)]
     public_only: bool,
+    /// Check over ssh: all, control-plane, workers, or these names, separated by commas
+    #[arg(long, value_name = "NODES", value_parser = nodes_parser())]
+    nodes: Option<NodeSelection>,
     #[command(flatten)]
     location: LocationArgs,
 }
 
 impl CheckArgs {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        let report = session.cluster.check_certificates(&CertificateCheckOptions {
+        let options = CertificateCheckOptions {
             location: self.location.into(),
             warn: self.thresholds.warn,
             critical: self.thresholds.critical,
@@ -59,7 +64,12 @@ impl CheckArgs {
             public_only: self.public_only,
             api_server_address: self.apiserver_address,
             etcd_address: self.etcd_address,
-        })?;
+        };
+        if let Some(nodes) = &self.nodes {
+            let report = session.cluster.check_nodes(nodes, &options)?;
+            return session.output.print_check(&report, report.status, self.fail_on.fail_on);
+        }
+        let report = session.cluster.check_certificates(&options)?;
         session.output.print_check(&report, report.status, self.fail_on.fail_on)
     }
 }
@@ -78,25 +88,29 @@ impl Report for CertificateReport {
     }
 
     fn metrics(&self, out: &mut Metrics) {
-        out.gauge(
-            "daytwo_certificates_status",
-            "The worst certificate: 0 ok, 1 warning, 2 critical.",
-            &[],
-            self.status.level(),
-        );
-        for entry in self.entries() {
-            let labels = [("name", entry.name.as_str())];
-            out.gauge("daytwo_certificate_status", "0 ok, 1 warning, 2 critical.", &labels, entry.status.level());
-            out.gauge("daytwo_certificate_missing", "1 when it does not exist.", &labels, u8::from(entry.missing));
-            // An alert on this gauge would fire on every node that is a year old.
-            if let Some(expiry) = entry.expiration_date.filter(|_| !entry.unverified) {
-                out.gauge(
-                    "daytwo_certificate_expiration_timestamp_seconds",
-                    "When it expires.",
-                    &labels,
-                    expiry.unix(),
-                );
-            }
+        add_metrics(self.status, self.entries(), &[], out);
+    }
+}
+
+pub(super) fn add_metrics<'a>(
+    status: Severity,
+    entries: impl Iterator<Item = &'a CertificateEntry>,
+    of_node: &[(&str, &str)],
+    out: &mut Metrics,
+) {
+    out.gauge(
+        "daytwo_certificates_status",
+        "The worst certificate: 0 ok, 1 warning, 2 critical.",
+        of_node,
+        status.level(),
+    );
+    for entry in entries {
+        let labels = [of_node, &[("name", entry.name.as_str())]].concat();
+        out.gauge("daytwo_certificate_status", "0 ok, 1 warning, 2 critical.", &labels, entry.status.level());
+        out.gauge("daytwo_certificate_missing", "1 when it does not exist.", &labels, u8::from(entry.missing));
+        // An alert on this gauge would fire on every node that is a year old.
+        if let Some(expiry) = entry.expiration_date.filter(|_| !entry.unverified) {
+            out.gauge("daytwo_certificate_expiration_timestamp_seconds", "When it expires.", &labels, expiry.unix());
         }
     }
 }
@@ -140,7 +154,7 @@ fn problems(report: &CertificateReport, out: &mut Text) {
     report.advice.iter().for_each(|advice| out.line(word(advice, &report.flags)));
 }
 
-fn word(advice: &Advice, flags: &impl Display) -> String {
+pub(super) fn word(advice: &Advice, flags: &impl Display) -> String {
     match advice {
         Advice::Renew(names) if names.names(Leaf::Kubelet) => {
             format!("To renew {names}, run `daytwo certs renew {names}{flags}`, then restart the kubelet")

@@ -3,6 +3,8 @@
 mod args;
 mod change;
 mod check;
+mod cluster_change;
+mod cluster_check;
 mod csr;
 mod import;
 mod init;
@@ -15,16 +17,18 @@ use std::time::Duration;
 
 use clap::Subcommand;
 
+pub(super) use self::args::nodes_parser;
 use crate::Result;
 use crate::cli::output::Exit;
 use crate::cli::session::Session;
 use crate::support::duration;
 use crate::support::timestamp::Timestamp;
 
-/// Check, renew and roll back a kubeadm node's certificates
+/// Check, renew and roll back the certificates of a kubeadm node or cluster
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  daytwo certs check-expiration
+  daytwo certs check-expiration --nodes all
+  daytwo certs renew all --nodes all --restart
   daytwo --quiet certs renew all --if-expires-within 30d --restart")]
 pub(in crate::cli) struct CertsArgs {
     #[command(subcommand)]

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::args::{FollowUpArgs, KeyArgs, LocationArgs, leaves_or_all};
+use super::cluster_change::NodesArgs;
 use crate::Result;
 use crate::certs::config::parse_validity;
 use crate::cli::args::DryRunArg;
 use crate::cli::output::Exit;
 use crate::cli::session::Session;
-use crate::ops::certs::RenewOptions;
+use crate::ops::certs::{Job, RenewOptions};
 use crate::support::duration;
 
 /// Renew certificates with new keys and dates, keeping their subjects and SANs
@@ -16,9 +17,14 @@ use crate::support::duration;
 /// Each certificate is checked before anything is written, the old files are backed up, and a run that
 /// is killed leaves every certificate matching its key. `all` leaves out kubelet.conf, which the kubelet
 /// renews itself. CAs are never renewed.
+///
+/// With --nodes, control-plane nodes go one at a time, and `all` also covers a kubelet.conf that has
+/// expired. With --restart as well, it brings back a cluster on which every certificate has.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs renew all --dry-run
+  daytwo certs renew all --nodes all --restart
+  daytwo certs renew kubelet.conf --nodes workers --restart
   daytwo --quiet certs renew all --if-expires-within 30d --restart
   daytwo certs renew apiserver --add-san api.example.com
   daytwo certs renew admin.conf --sync-kubeconfig ~/.kube/config")]
@@ -49,11 +55,13 @@ pub(super) struct RenewArgs {
     follow_up: FollowUpArgs,
     #[command(flatten)]
     location: LocationArgs,
+    #[command(flatten)]
+    nodes: NodesArgs,
 }
 
 impl RenewArgs {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        session.output.print(&session.cluster.renew_certificates(&RenewOptions {
+        let options = RenewOptions {
             location: self.location.into(),
             names: self.names,
             if_expires_within: self.if_expires_within,
@@ -65,6 +73,7 @@ impl RenewArgs {
             allow_new_ca: self.allow_new_ca,
             follow_up: self.follow_up.into(),
             dry_run: self.dry_run.dry_run,
-        })?)
+        };
+        self.nodes.run(session, Job::Renew(options))
     }
 }

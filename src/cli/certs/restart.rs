@@ -2,11 +2,12 @@
 
 use super::DRY_RUN;
 use super::args::{LocationArgs, Suggest};
+use super::cluster_change::NodesArgs;
 use crate::certs::pod::Component;
 use crate::cli::args::{DryRunArg, TimeoutArg};
 use crate::cli::output::{Exit, Report, Text};
 use crate::cli::session::Session;
-use crate::ops::certs::{RestartOptions, RestartReport};
+use crate::ops::certs::{Job, RestartOptions, RestartReport};
 use crate::{Error, Result};
 
 /// Restart static pods, one at a time, and wait until each is healthy
@@ -18,12 +19,13 @@ use crate::{Error, Result};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo certs restart
-  daytwo certs restart kube-controller-manager kube-scheduler")]
+  daytwo certs restart kube-controller-manager kube-scheduler
+  daytwo certs restart kube-apiserver --nodes control-plane")]
 pub(super) struct RestartArgs {
     /// The components to restart, or other static pods by their manifests' names
     #[arg(value_name = "COMPONENT", value_parser = Suggest::from(Component::ALL.map(Component::name)))]
     components: Vec<String>,
-    /// Restart etcd even if its other members cannot be asked
+    /// Restart etcd even if its other members cannot be asked, and with --nodes even if the API cannot be
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -32,17 +34,21 @@ pub(super) struct RestartArgs {
     dry_run: DryRunArg,
     #[command(flatten)]
     location: LocationArgs,
+    #[command(flatten)]
+    nodes: NodesArgs,
 }
 
 impl RestartArgs {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        session.output.print(&session.cluster.restart_pods(&RestartOptions {
+        let options = RestartOptions {
             location: self.location.into(),
             names: self.components,
             force: self.force,
             timeout: self.timeout.timeout,
             dry_run: self.dry_run.dry_run,
-        })?)
+            is_one_of_many: false,
+        };
+        self.nodes.run(session, Job::Restart(options))
     }
 }
 

@@ -17,7 +17,7 @@ use crate::ops::connect::KubernetesTarget;
 #[command(after_help = "\
 Examples:
   daytwo connect kubernetes
-  daytwo --cluster prod connect kubernetes --kubeconfig prod.conf --cert-dir pki")]
+  daytwo --cluster prod connect kubernetes --kubeconfig prod.conf --via-ssh")]
 pub(in crate::cli) struct KubernetesArgs {
     /// The kubeconfig [default: KUBECONFIG, ~/.kube/config, or admin.conf beside the PKI directory]
     #[arg(long, value_name = "FILE")]
@@ -31,6 +31,9 @@ pub(in crate::cli) struct KubernetesArgs {
     /// The PKI directory with etcd's certificates; if it has ca.crt, it is also saved as the cert-dir setting [default: as for `daytwo certs`]
     #[arg(long, value_name = "DIR")]
     cert_dir: Option<PathBuf>,
+    /// Ask etcd through daytwo on a control-plane node, so that its keys stay there; --cert-dir is then the nodes'
+    #[arg(long)]
+    via_ssh: bool,
     #[command(flatten)]
     replace: ReplaceArg,
     #[command(flatten)]
@@ -41,8 +44,8 @@ impl KubernetesArgs {
     pub(in crate::cli) fn run(self, session: &Session) -> Result<Exit> {
         // Checked here and not by clap, whose errors would repeat a URL with a password in it.
         let etcd_endpoints = self.etcd_endpoints.iter().map(|url| parse_endpoint(url)).collect::<Result<_>>()?;
-        let Self { kubeconfig, context, cert_dir, replace, dry_run, .. } = self;
-        let target = KubernetesTarget { kubeconfig, context, etcd_endpoints, cert_dir };
+        let Self { kubeconfig, context, cert_dir, via_ssh, replace, dry_run, .. } = self;
+        let target = KubernetesTarget { kubeconfig, context, etcd_endpoints, cert_dir, via_ssh };
         session.output.print(&session.cluster.connect_kubernetes(target, replace.replace, dry_run.dry_run)?)
     }
 }

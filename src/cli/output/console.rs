@@ -24,6 +24,10 @@ impl Console {
     pub(in crate::cli) fn new(quiet: bool) -> Self {
         Self { quiet }
     }
+
+    pub(in crate::cli) fn can_ask() -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
 }
 
 impl Operator for Console {
@@ -55,7 +59,7 @@ impl Operator for Console {
     }
 
     fn confirm(&self, plan: &[String], question: &str) -> Option<bool> {
-        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        if !Self::can_ask() {
             return None;
         }
         plan.iter().for_each(|line| say(Severity::Ok, "", line));

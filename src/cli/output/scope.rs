@@ -2,8 +2,9 @@
 
 use std::sync::{PoisonError, RwLock};
 
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use crate::support::verbatim::OrderedJson;
 
 /// The commands that work on no one cluster.
 const UNSCOPED: [&str; 3] = ["clusters", "completions", "demo"];
@@ -56,35 +57,23 @@ pub(super) fn apply(message: &str) -> String {
 }
 
 /// `document` with the cluster in each of its suggestions. `None` if it needs no change.
-pub(super) fn apply_to_document(document: &impl Serialize) -> Option<impl Serialize> {
+pub(super) fn apply_to_document(document: &impl Serialize) -> Option<OrderedJson> {
     let scope = SCOPE.read().unwrap_or_else(PoisonError::into_inner);
     let scope = scope.as_ref()?;
     let json = serde_json::to_string(document).ok().filter(|json| json.contains("daytwo "))?;
-    let mut tree: Tree = serde_json::from_str(&json).ok()?;
-    tree.insert(scope);
-    Some(tree)
+    let mut document = serde_json::from_str(&json).ok()?;
+    insert_throughout(scope, &mut document);
+    Some(document)
 }
 
-/// A document whose keys keep their order, which `serde_json::Value` would sort.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum Tree {
-    Text(String),
-    List(Vec<Tree>),
-    Map(IndexMap<String, Tree>),
-    Other(serde_json::Value),
-}
-
-impl Tree {
-    fn insert(&mut self, scope: &Scope) {
-        match self {
-            Self::Text(text) => *text = scope.insert(text),
-            Self::List(items) => items.iter_mut().for_each(|item| item.insert(scope)),
-            Self::Map(fields) => {
-                let messages = fields.iter_mut().filter(|(key, _)| !DATA.contains(&key.as_str()));
-                messages.for_each(|(_, value)| value.insert(scope));
-            }
-            Self::Other(_) => {}
+fn insert_throughout(scope: &Scope, document: &mut OrderedJson) {
+    match document {
+        OrderedJson::Text(text) => *text = scope.insert(text),
+        OrderedJson::List(items) => items.iter_mut().for_each(|item| insert_throughout(scope, item)),
+        OrderedJson::Map(fields) => {
+            let messages = fields.iter_mut().filter(|(key, _)| !DATA.contains(&key.as_str()));
+            messages.for_each(|(_, value)| insert_throughout(scope, value));
         }
+        OrderedJson::Other(_) => {}
     }
 }

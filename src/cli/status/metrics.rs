@@ -15,7 +15,7 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
         (Area::Quorum, report.quorum.is_some()),
         (Area::Components, report.components.is_some()),
         (Area::Storage, report.ceph.is_some()),
-        (Area::Certificates, report.certificates.is_some()),
+        (Area::Certificates, report.certificates.is_some() || report.node_certificates.is_some()),
     ] {
         let level = report.status_of(area).level();
         if has_figures || level > 0 {
@@ -74,7 +74,6 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
             }
         }
     }
-    if let Some(certificates) = &report.certificates {
-        certificates.metrics(out);
-    }
+    report.certificates.iter().for_each(|certificates| certificates.metrics(out));
+    report.node_certificates.iter().for_each(|check| check.metrics(out));
 }

@@ -6,8 +6,10 @@ mod text;
 use std::time::Duration;
 
 use super::args::FailOnArg;
+use super::certs::nodes_parser;
 use super::output::{Exit, Metrics, Report, Text};
 use super::session::Session;
+use crate::nodes::selection::NodeSelection;
 use crate::ops::Cluster;
 use crate::ops::status::Heal;
 use crate::state::settings::parse_interval;
@@ -19,7 +21,9 @@ const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Show nodes, quorum, storage and certificates on one screen
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  daytwo status\n  daytwo -o json status --watch --interval 30s")]
+#[command(
+    after_help = "Examples:\n  daytwo status\n  daytwo status --nodes all\n  daytwo -o json status --watch --interval 30s"
+)]
 pub(super) struct StatusArgs {
     /// Keep checking until interrupted
     #[arg(short, long)]
@@ -33,6 +37,9 @@ pub(super) struct StatusArgs {
     /// List the pods that --heal would delete, and delete none
     #[arg(long, requires = "heal")]
     dry_run: bool,
+    /// Check the certificates of these nodes over ssh: all, control-plane, workers, or names separated by commas
+    #[arg(long, value_name = "NODES", value_parser = nodes_parser())]
+    nodes: Option<NodeSelection>,
     #[command(flatten)]
     fail_on: FailOnArg,
 }
@@ -45,7 +52,7 @@ impl StatusArgs {
             (true, false) => Heal::Yes,
         };
         if !self.watch {
-            let report = cluster.status_and_heal(heal)?;
+            let report = cluster.status_and_heal(heal, self.nodes.as_ref())?;
             return output.print_check(&report, report.status, self.fail_on.fail_on);
         }
         cluster.interrupt.listen();
@@ -53,7 +60,7 @@ impl StatusArgs {
         cluster.operator.step(&format!("Checking every {}. Press Ctrl-C to stop.", duration::exact(interval)));
         while !cluster.interrupt.is_raised() {
             let next = Deadline::after(&*cluster.clock, interval);
-            let report = cluster.status_and_heal(heal)?;
+            let report = cluster.status_and_heal(heal, self.nodes.as_ref())?;
             let watched = Watched { time: cluster.clock.now(), report: &report };
             let _ = output.streaming().print_check(&watched, report.status, self.fail_on.fail_on)?;
             cluster.waiter().sleep(next.remaining());

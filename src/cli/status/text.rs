@@ -4,7 +4,7 @@ use crate::cli::output::{Table, Text};
 use crate::health::components::Components;
 use crate::support::duration;
 use crate::support::text::{count, list};
-use crate::{Area, CephStatus, CertificateReport, Severity, StatusReport};
+use crate::{Area, CephStatus, CertificateEntry, Severity, StatusReport};
 
 /// The columns before a row's details: `Certificates`, `critical`, and the gap after each.
 const DETAILS_INDENT: usize = 26;
@@ -21,7 +21,7 @@ pub(super) fn write(report: &StatusReport, out: &mut Text) {
         (Area::Quorum, "Quorum", quorum.into_iter().chain(report.etcd.as_ref().map(|it| it.summary.clone())).collect()),
         (Area::Components, "Components", report.components.as_ref().map(component_lines).unwrap_or_default()),
         (Area::Storage, "Storage", report.ceph.as_ref().map(storage_lines).unwrap_or_default()),
-        (Area::Certificates, "Certificates", report.certificates.as_ref().map(certificate_lines).unwrap_or_default()),
+        (Area::Certificates, "Certificates", certificate_lines(report)),
     ] {
         let status = report.status_of(area);
         let skipped = report.not_checked.iter().filter(|part| part.area == area);
@@ -85,14 +85,22 @@ fn storage_lines(ceph: &CephStatus) -> Vec<String> {
     [Some(first), pgs, capacity, change, upgrade].into_iter().flatten().collect()
 }
 
-fn certificate_lines(report: &CertificateReport) -> Vec<String> {
-    let soonest = report.soonest().map(|entry| match u64::try_from(entry.residual_time) {
-        Ok(left @ 1..) => {
-            format!("{} expires first, in {}", entry.name, duration::rough(std::time::Duration::from_secs(left)))
+fn certificate_lines(report: &StatusReport) -> Vec<String> {
+    let first = |what: String, entry: &CertificateEntry| match u64::try_from(entry.residual_time) {
+        Ok(left @ 1..) => format!("{what} expires first, in {}", duration::rough(std::time::Duration::from_secs(left))),
+        _ => format!("{what} has expired"),
+    };
+    let (soonest, source) = match (&report.certificates, &report.node_certificates) {
+        (Some(own), _) => (own.soonest().map(|it| first(it.name.clone(), it)), own.cert_dir.display().to_string()),
+        (None, Some(check)) => {
+            let each = check.reports().filter_map(|(node, report)| Some((node, report.soonest()?)));
+            let soonest = each.min_by_key(|(_, entry)| entry.expiration_date);
+            let checked = format!("{} of {} checked", check.reports().count(), count(check.nodes.len(), "node"));
+            (soonest.map(|(node, entry)| first(format!("{} on {node}", entry.name), entry)), checked)
         }
-        _ => format!("{} has expired", entry.name),
-    });
-    soonest.into_iter().chain([report.cert_dir.display().to_string()]).collect()
+        (None, None) => return Vec::new(),
+    };
+    soonest.into_iter().chain([source]).collect()
 }
 
 fn bytes(number: u64) -> String {

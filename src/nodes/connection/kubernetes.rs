@@ -1,10 +1,12 @@
 //! How a Kubernetes cluster is reached.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::ssh::SshSettings;
+use crate::nodes::selection::Host;
 use crate::support::text::{path_flag, shell_word};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,7 +19,11 @@ pub(crate) struct KubernetesConnection {
 impl KubernetesConnection {
     /// The command that makes this connection anew. Without its flags it would take whatever kubectl now uses.
     pub(crate) fn reconnect_command(&self) -> String {
-        self.reconnect_command_for(&self.etcd.cert_dir)
+        self.reconnect_command_with(&match &self.etcd.via_ssh {
+            None => path_flag("--cert-dir", &self.etcd.cert_dir),
+            Some(ViaSsh { cert_dir: None, .. }) => " --via-ssh".into(),
+            Some(ViaSsh { cert_dir: Some(path), .. }) => format!("{} --via-ssh", path_flag("--cert-dir", path)),
+        })
     }
 
     /// For a machine that has none of etcd's files. An external etcd has its own.
@@ -30,10 +36,11 @@ impl KubernetesConnection {
                 format!("{ca}, {certificate} and {key} from a control-plane node into a directory DIR, as {WANTED}")
             }
         };
-        format!("copy {what}, and run `{}`", self.reconnect_command_for("DIR".as_ref()))
+        let [by_copy, by_ssh] = [" --cert-dir DIR", " --via-ssh"].map(|flags| self.reconnect_command_with(flags));
+        format!("copy {what}, and run `{by_copy}`; or, to leave the keys there, run `{by_ssh}`")
     }
 
-    fn reconnect_command_for(&self, cert_dir: &Path) -> String {
+    fn reconnect_command_with(&self, etcd_files: &str) -> String {
         let (variable, kubeconfig) = match &self.api.kubeconfigs[..] {
             [only] => (String::new(), path_flag("--kubeconfig", only)),
             several => {
@@ -41,12 +48,12 @@ impl KubernetesConnection {
                 (format!("KUBECONFIG={} ", shell_word(&paths.join(":"))), String::new())
             }
         };
-        let (context, cert_dir) = (shell_word(&self.api.context), path_flag("--cert-dir", cert_dir));
+        let context = shell_word(&self.api.context);
         let endpoints = match &self.etcd.endpoints[..] {
             [] => String::new(),
             urls => format!(" --etcd-endpoints {}", shell_word(&urls.join(","))),
         };
-        format!("{variable}daytwo connect kubernetes --replace{kubeconfig} --context {context}{cert_dir}{endpoints}")
+        format!("{variable}daytwo connect kubernetes --replace{kubeconfig} --context {context}{etcd_files}{endpoints}")
     }
 }
 
@@ -79,6 +86,20 @@ pub(crate) struct EtcdConnection {
     /// Those that kubeadm's configuration named for an external etcd, kept for the same reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) external_files: Option<EtcdFiles>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) via_ssh: Option<ViaSsh>,
+}
+
+/// etcd is asked by daytwo on a control-plane node, with that node's files.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct ViaSsh {
+    /// The PKI directory on the nodes, if it is not their usual one.
+    pub(crate) cert_dir: Option<PathBuf>,
+    /// The control-plane nodes at `connect` or the last `status`, for when the API server cannot list them.
+    pub(crate) hosts: Vec<Host>,
+    #[serde(skip)]
+    pub(crate) settings: SshSettings,
 }
 
 /// What a client of etcd needs.

@@ -1,6 +1,7 @@
 //! How the nodes' source is reached: paths and endpoints, never secrets.
 
 pub(crate) mod kubernetes;
+pub(crate) mod ssh;
 pub(crate) mod swarm;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ impl NodeConnection {
         let (etcd, newer_etcd) = (&this.etcd, &newer.etcd);
         ApiConnection { proxy: newer.api.proxy.clone(), ..this.api.clone() } == newer.api
             && (&etcd.cert_dir, &etcd.endpoints) == (&newer_etcd.cert_dir, &newer_etcd.endpoints)
+            && etcd.via_ssh.is_some() == newer_etcd.via_ssh.is_some()
             && (etcd.cluster_id.is_none() || etcd.cluster_id == newer_etcd.cluster_id)
     }
 }

@@ -22,7 +22,8 @@ use crate::ops::Cluster;
 use crate::support::severity::Severity;
 
 /// What [`Cluster::check_certificates`] looks at.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CertificateCheckOptions {
     /// The PKI to check.
@@ -109,7 +110,11 @@ impl Cluster {
         target.map(|target| self.check_target(&target, &options)).transpose()
     }
 
-    fn check_target(&self, target: &PkiTarget, options: &CertificateCheckOptions) -> Result<CertificateReport> {
+    pub(super) fn check_target(
+        &self,
+        target: &PkiTarget,
+        options: &CertificateCheckOptions,
+    ) -> Result<CertificateReport> {
         let tree = target.observe(if options.public_only { Depth::Public } else { Depth::Full })?;
         let policy = ExpiryPolicy { now: self.clock.now(), warn: options.warn, critical: options.critical };
         let mut findings = Findings::of(&tree, &LocalDisk, &target.config, policy);

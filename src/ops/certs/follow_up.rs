@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
 use super::pods::{LockedPki, Wanted, foresee_restarts};
 use super::report::RenewReport;
@@ -17,7 +19,8 @@ use crate::support::hook::Hook;
 use crate::{Error, Result};
 
 /// What to do once new certificates are in place. Restarts and a hook that an earlier run left pending are done too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RenewFollowUp {
     /// Restart the static pods that read a replaced file only when they start, and the API server if the
@@ -29,11 +32,20 @@ pub struct RenewFollowUp {
     pub sync_kubeconfigs: Vec<PathBuf>,
     /// How long each restart and the hook may take. 10 minutes by default.
     pub timeout: Duration,
+    /// This is one node of `--nodes`, whose caller asks for the restarts and the hook as steps of their own.
+    #[serde(skip)]
+    pub(crate) is_one_of_many: bool,
 }
 
 impl Default for RenewFollowUp {
     fn default() -> Self {
-        Self { restart: false, post_hook: None, sync_kubeconfigs: Vec::new(), timeout: DEFAULT_TIMEOUT }
+        Self {
+            restart: false,
+            post_hook: None,
+            sync_kubeconfigs: Vec::new(),
+            timeout: DEFAULT_TIMEOUT,
+            is_one_of_many: false,
+        }
     }
 }
 
@@ -55,8 +67,11 @@ impl FollowUp<'_> {
     /// the report's error names each.
     pub(super) fn run(&self, pki: &mut LockedPki, report: &mut RenewReport) {
         let mut errors = self.kubeconfigs.follow(report, &[]);
+        if self.options.is_one_of_many {
+            return errors.into_iter().for_each(|error| report.add_error(error));
+        }
         if self.options.restart {
-            let (restarted, result) = pki.restart(self.op, &Wanted::default());
+            let (restarted, result) = pki.restart(self.op, &Wanted::pending(false));
             report.restarted = restarted.iter().map(ToString::to_string).collect();
             errors.extend(result.err());
         }
@@ -64,7 +79,7 @@ impl FollowUp<'_> {
             if self.op.cluster.interrupt.is_raised() && !errors.is_empty() {
                 errors.push(Error::incomplete("the --post-hook command was not run"));
             } else {
-                errors.extend(self.run_post_hook(pki, script, &report.needs_restart).err());
+                errors.extend(run_post_hook(self.op, pki, script, &report.needs_restart).err());
             }
         }
         errors.into_iter().for_each(|error| report.add_error(error));
@@ -73,11 +88,16 @@ impl FollowUp<'_> {
 
     /// Adds to a dry run's report what `run` would do once the `planned` changes are made.
     pub(super) fn foresee(&self, pending: &PendingActions, planned: &[Change], report: &mut RenewReport) {
-        self.kubeconfigs.follow(report, planned).into_iter().for_each(|error| report.add_error(error));
+        let is_one_of_many = self.options.is_one_of_many;
+        // Its advice, to add --sync-kubeconfig, would name a file on the wrong machine.
+        if !is_one_of_many {
+            self.kubeconfigs.follow(report, planned).into_iter().for_each(|error| report.add_error(error));
+        }
         if self.options.restart {
             let pods = report.needs_restart.iter().filter(|component| !report.without_pod.contains(component));
             let pods = pods.filter_map(|name| name.parse().ok()).collect();
-            let (pods, error) = foresee_restarts(self.op, &self.kubeconfigs.target.folders, &Wanted::default(), pods);
+            let (pods, error) =
+                foresee_restarts(self.op, &self.kubeconfigs.target.folders, &Wanted::pending(is_one_of_many), pods);
             report.would_restart = pods.iter().map(Pod::to_string).collect();
             error.into_iter().for_each(|error| report.add_error(error));
         }
@@ -88,28 +108,33 @@ impl FollowUp<'_> {
     }
 
     fn warn_of_kubelet(&self, report: &RenewReport) {
-        if report.renewed.iter().any(|name| name == Leaf::Kubelet.name()) {
+        if !self.options.is_one_of_many && report.renewed.iter().any(|name| name == Leaf::Kubelet.name()) {
             self.op.warn("the kubelet uses its new certificate only after `systemctl restart kubelet`");
         }
     }
+}
 
-    fn run_post_hook(&self, pki: &mut LockedPki, script: &str, needs_restart: &[String]) -> Result<()> {
-        if self.op.cluster.is_known_snapshot() {
-            self.op.warn("the --post-hook command was not run: this cluster is a snapshot");
-            return Ok(());
-        }
-        let renewed: Vec<_> = pki.pending.hook.iter().map(String::as_str).collect();
-        let mut restart: BTreeSet<_> = needs_restart.iter().filter_map(|name| name.parse().ok()).collect();
-        restart.extend(pki.pending.hook_components().into_iter().map(Pod::from));
-        let restart: Vec<_> = restart.iter().map(Pod::name).collect();
-        let (renewed, restart) = (renewed.join(" "), restart.join(" "));
-        let hook = Hook { flag: "--post-hook", script, timeout: self.op.timeout };
-        self.op.step("starting the --post-hook command", || {
-            hook.run(&[("DAYTWO_RENEWED", &renewed), ("DAYTWO_RESTART", &restart)], self.op.waiter()).map_err(|error| {
-                error.with_hint("the new certificates are in place; the next run with --post-hook runs the hook again")
-            })
-        })?;
-        pki.pending.hook.clear();
-        pki.save_pending()
+pub(super) fn run_post_hook(
+    op: &Operation<'_>,
+    pki: &mut LockedPki,
+    script: &str,
+    needs_restart: &[String],
+) -> Result<()> {
+    if op.cluster.is_known_snapshot() {
+        op.warn("the --post-hook command was not run: this cluster is a snapshot");
+        return Ok(());
     }
+    let renewed: Vec<_> = pki.pending.hook.iter().map(String::as_str).collect();
+    let mut restart: BTreeSet<_> = needs_restart.iter().filter_map(|name| name.parse().ok()).collect();
+    restart.extend(pki.pending.hook_components().into_iter().map(Pod::from));
+    let restart: Vec<_> = restart.iter().map(Pod::name).collect();
+    let (renewed, restart) = (renewed.join(" "), restart.join(" "));
+    let hook = Hook { flag: "--post-hook", script, timeout: op.timeout };
+    op.step("starting the --post-hook command", || {
+        hook.run(&[("DAYTWO_RENEWED", &renewed), ("DAYTWO_RESTART", &restart)], op.waiter()).map_err(|error| {
+            error.with_hint("the new certificates are in place; the next run with --post-hook runs the hook again")
+        })
+    })?;
+    pki.pending.hook.clear();
+    pki.save_pending()
 }

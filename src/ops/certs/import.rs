@@ -37,6 +37,11 @@ pub(crate) enum Signed {
         path: PathBuf,
         named: Vec<Leaf>,
     },
+    /// One that another node has just signed.
+    Given {
+        certificate: Box<SignedCertificate>,
+        is_named: bool,
+    },
 }
 
 impl Cluster {
@@ -64,8 +69,12 @@ impl Cluster {
 
     fn plan_import(&self, signed: &Signed, tree: &Tree) -> Result<UpdatePlan> {
         let Answers { certificates, unsigned, passed_over } = signed.read(tree)?;
+        let certificates = match signed {
+            Signed::Given { certificate, .. } => std::slice::from_ref(&**certificate),
+            _ => &certificates,
+        };
         let import::Plan { changes, new_cas, mut skipped, mut warnings } =
-            import::plan(&certificates, signed.named(), tree, &LocalDisk, self.clock.now())?;
+            import::plan(certificates, signed.named(), tree, &LocalDisk, self.clock.now())?;
         let changed = certificates.iter().filter(|one| changes.iter().any(|change| change.leaf == one.leaf));
         let leaves = changed.map(|one| (one.leaf, Some(one.chain.first.not_after))).collect();
         let waiting = |leaf| SkippedCertificate::new(leaf, SkipCode::Missing, "no signed certificate matches its key");
@@ -89,6 +98,8 @@ impl Signed {
         match self {
             Self::One { leaf, .. } => std::slice::from_ref(leaf),
             Self::Folder { named, .. } => named,
+            Self::Given { certificate, is_named: true } => std::slice::from_ref(&certificate.leaf),
+            Self::Given { is_named: false, .. } => &[],
         }
     }
 
@@ -99,6 +110,7 @@ impl Signed {
                 return Ok(Answers { certificates, ..Answers::default() });
             }
             Self::Folder { path, .. } => path,
+            Self::Given { .. } => return Ok(Answers::default()),
         };
         let (contents, passed_over) = read_request_folder(folder)?;
         let (mut certificates, mut unsigned) = contents.pair(tree)?;

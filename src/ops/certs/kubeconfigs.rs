@@ -22,8 +22,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// A kubeconfig outside the tree, as it was read.
 pub(super) struct OtherKubeconfig {
-    path: PathBuf,
-    contents: Kubeconfig,
+    pub(super) path: PathBuf,
+    pub(super) contents: Kubeconfig,
     access: Access,
     revision: Option<Revision>,
 }
@@ -37,9 +37,34 @@ impl OtherKubeconfig {
     }
 
     /// Making keys takes a while, and kubectl may have written the file meanwhile.
-    fn read_again_if_changed(&self) -> Result<Option<Self>> {
+    pub(super) fn read_again_if_changed(&self) -> Result<Option<Self>> {
         let is_same = self.revision.is_some() && self.revision == Revision::of(&self.path);
         (!is_same).then(|| Self::read(&self.path)).transpose()
+    }
+
+    pub(super) fn not_updated(&self, dry_run: bool) -> String {
+        format!("{} {} updated", self.path.display(), if dry_run { "would not be" } else { "was not" })
+    }
+
+    pub(super) fn warn_of_no_copy(&self, op: &Operation<'_>, dry_run: bool) -> Result<()> {
+        self.contents.check_letter_case().map_err(|error| error.about(self.not_updated(dry_run)))?;
+        op.warn(&format!("{}: it embeds no copy of a certificate from this PKI", self.not_updated(dry_run)));
+        Ok(())
+    }
+
+    /// `bytes` have new credentials for `users`. A dry run only sees whether they could be written.
+    pub(super) fn update(&self, op: &Operation<'_>, bytes: &[u8], users: &[String], dry_run: bool) -> Result<()> {
+        let (name, real_path) = (self.path.display(), LocalDisk.resolve(&self.path));
+        if let Some(obstacle) = Obstacle::to_replacing(&real_path) {
+            return Err(Error::from(obstacle).about(self.not_updated(dry_run)));
+        }
+        if !dry_run {
+            op.step(&format!("updating {name}"), || {
+                files::replace(&real_path, bytes, self.access).map_err(|cause| Error::io("write", &self.path, cause))
+            })?;
+            op.say(&format!("Updated {} in {name}", list(users)));
+        }
+        Ok(())
     }
 }
 
@@ -90,27 +115,15 @@ impl OtherKubeconfigs<'_> {
     /// False when the file needs no change.
     fn sync(&self, other: &OtherKubeconfig, originals: &Originals, dry_run: bool) -> Result<bool> {
         let newer = other.read_again_if_changed()?;
-        let OtherKubeconfig { path, contents, access, .. } = newer.as_ref().unwrap_or(other);
-        let (name, real_path) = (path.display(), LocalDisk.resolve(path));
-        let synced = originals.sync(contents).map_err(|error| error.about(&name))?;
-        let not_updated = format!("{name} {} updated", if dry_run { "would not be" } else { "was not" });
+        let other = newer.as_ref().unwrap_or(other);
+        let synced = originals.sync(&other.contents).map_err(|error| error.about(other.path.display()))?;
         if !synced.has_copy {
-            contents.check_letter_case().map_err(|error| error.about(&not_updated))?;
-            self.op.warn(&format!("{not_updated}: it embeds no copy of a certificate from this PKI"));
+            other.warn_of_no_copy(self.op, dry_run)?;
         }
         if synced.updated.is_empty() {
             return Ok(false);
         }
-        if let Some(obstacle) = Obstacle::to_replacing(&real_path) {
-            return Err(Error::from(obstacle).about(not_updated));
-        }
-        if !dry_run {
-            self.op.step(&format!("updating {name}"), || {
-                files::replace(&real_path, &synced.bytes, *access).map_err(|cause| Error::io("write", path, cause))
-            })?;
-            self.op.say(&format!("Updated {} in {name}", list(&synced.updated)));
-        }
-        Ok(true)
+        other.update(self.op, &synced.bytes, &synced.updated, dry_run).map(|()| true)
     }
 
     /// Nobody asked for these to be read, so one that cannot be is passed over.
@@ -147,7 +160,7 @@ impl OtherKubeconfigs<'_> {
 }
 
 /// The files that kubectl reads for this user, and for the one who called `sudo`.
-fn own_kubeconfigs(environment: &Environment) -> Vec<PathBuf> {
+pub(super) fn own_kubeconfigs(environment: &Environment) -> Vec<PathBuf> {
     let in_home = |home: PathBuf| home.join(".kube/config");
     let own: Vec<_> = match environment.path("KUBECONFIG") {
         Some(paths) => std::env::split_paths(&paths).collect(),

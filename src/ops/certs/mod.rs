@@ -1,7 +1,9 @@
 //! The certs commands.
 
+mod agent;
 mod answers;
 mod check;
+mod cluster;
 mod csr;
 mod follow_up;
 mod import;
@@ -9,6 +11,7 @@ mod init;
 mod kubeconfigs;
 mod loopback;
 mod owed;
+mod peers;
 mod pods;
 mod probes;
 mod quorum;
@@ -22,7 +25,10 @@ mod target;
 mod tests;
 mod update;
 
+pub(super) use self::agent::CertsAgent;
+pub(crate) use self::agent::calls::{Job, NodeResult};
 pub(crate) use self::api::*;
+pub(crate) use self::cluster::{ClusterBackups, ClusterChange, ClusterCheck, Consent, on_nodes};
 pub(crate) use self::csr::{CsrOptions, CsrReport};
 pub(crate) use self::import::{ImportOptions, Signed};
 pub(crate) use self::init::{InitOptions, InitReport};

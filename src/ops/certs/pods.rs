@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::iter;
 
+use super::peers::Peers;
 use super::quorum::LocalMember;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::layout::Folders;
 use crate::certs::manifest_folder::is_named_after;
 use crate::certs::pending::{InterruptedRestarts, PendingActions, ProcessIdentity};
-use crate::certs::pod::Pod;
+use crate::certs::pod::{Component, Pod};
 use crate::certs::restart_queue::RestartQueue;
 use crate::ops::Cluster;
 use crate::ops::Operation;
@@ -27,16 +28,30 @@ pub(super) struct LockedPki {
     pub(super) pending: PendingActions,
 }
 
-/// The restarts that a run is to make. By default, the pending ones.
-#[derive(Default)]
+/// The restarts that a run is to make.
 pub(super) struct Wanted {
-    /// In order.
+    /// In order. With none, the pending ones.
     pub(super) named: Vec<Pod>,
     /// Restart etcd even if the state of its other members is not known.
     pub(super) force: bool,
+    /// Other nodes are changed too, so each restart waits for its turn and spares the last API server.
+    pub(super) is_one_of_many: bool,
 }
 
 impl Wanted {
+    pub(super) fn pending(is_one_of_many: bool) -> Self {
+        Self { named: Vec::new(), force: false, is_one_of_many }
+    }
+
+    /// For one that is down, and so has nothing to lose.
+    pub(super) fn reviving(component: Component) -> Self {
+        Self { named: vec![component.into()], force: true, is_one_of_many: false }
+    }
+
+    fn peers<'a>(&self, op: &Operation<'a>, folders: &Folders) -> Option<Peers<'a>> {
+        self.is_one_of_many.then(|| Peers::of(op.cluster, folders))
+    }
+
     fn queue(&self, pending: Vec<Pod>) -> RestartQueue {
         if self.named.is_empty() { RestartQueue::pending(pending) } else { RestartQueue::named(self.named.clone()) }
     }
@@ -93,22 +108,31 @@ impl LockedPki {
         let with_old_certificate = self.pending.restarts.get(name).filter(|_| !is_named);
         // Running a renewal again would issue new keys, and push the backup from before the trouble out.
         let retry = if is_named { "the same command again" } else { "`daytwo certs restart`" };
-        if let Some(before) = requested.get(name) {
-            op.say(&format!("The restart of {name} was already requested"));
-            wait_for_restart(op, &pod, before, retry)?;
-        } else if with_old_certificate.is_some_and(|before| op.cluster.has_restarted(&pod, before)) {
-            op.say(&format!("{name} has restarted since its certificate changed"));
-        } else {
-            check_manifest(op, &pod)?;
-            if let Some(member) = LocalMember::of(&pod, folders) {
-                member.prepare_restart(op, wanted.force)?;
+        let peers = wanted.peers(op, folders);
+        let mut restart = || {
+            if let Some(before) = requested.get(name) {
+                op.say(&format!("The restart of {name} was already requested"));
+                wait_for_restart(op, &pod, before, retry)
+            } else if with_old_certificate.is_some_and(|before| op.cluster.has_restarted(&pod, before)) {
+                op.say(&format!("{name} has restarted since its certificate changed"));
+                Ok(())
+            } else {
+                check_manifest(op, &pod)?;
+                peers.iter().try_for_each(|peers| peers.check_restart(op, &pod, wanted.force))?;
+                if let Some(member) = LocalMember::of(&pod, folders) {
+                    member.prepare_restart(op, wanted.force)?;
+                }
+                let before = pod.identify(op.cluster.clock.now());
+                op.step(&format!("restarting {name}"), || {
+                    op.say(&format!("Restarting {name}"));
+                    pod.request_restart(before.time)
+                })?;
+                wait_for_restart(op, &pod, requested.entry(name.clone()).or_insert(before), retry)
             }
-            let before = pod.identify(op.cluster.clock.now());
-            op.step(&format!("restarting {name}"), || {
-                op.say(&format!("Restarting {name}"));
-                pod.request_restart(before.time)
-            })?;
-            wait_for_restart(op, &pod, requested.entry(name.clone()).or_insert(before), retry)?;
+        };
+        match &peers {
+            Some(peers) => peers.in_turn(op, wanted.force, restart)?,
+            None => restart()?,
         }
         tracing::info!("{name} has restarted and is healthy");
         self.mark_restarted(name).map(|()| true)
@@ -177,6 +201,7 @@ pub(super) fn foresee_restarts(
         let foresee = || {
             let Some(pod) = StaticPod::find(folders, &name)? else { return Ok(()) };
             check_manifest(op, &pod)?;
+            wanted.peers(op, folders).iter().try_for_each(|peers| peers.check_restart(op, &pod, wanted.force))?;
             LocalMember::of(&pod, folders).map(|member| member.check_restart(op, wanted.force)).transpose()?;
             pod.restarted_manifest(op.cluster.clock.now()).map(drop)
         };

@@ -90,7 +90,7 @@ impl LocalMember {
         self.check_restart(op, force).map(drop)
     }
 
-    fn survey(&self) -> Result<(Group, Member)> {
+    pub(super) fn survey(&self) -> Result<(Group, Member)> {
         let endpoint = format!("https://{}", self.address);
         let group = call(self.etcd().survey([endpoint.clone()].into(), None))?;
         let member = group.members.iter().find(|member| member.endpoint.as_ref() == Some(&endpoint)).cloned();

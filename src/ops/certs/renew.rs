@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::follow_up::RenewFollowUp;
 use super::report::RenewReport;
 use super::target::{PkiLocation, PkiTarget};
@@ -22,7 +24,8 @@ use crate::support::text::list;
 use crate::{Error, ErrorKind, Result};
 
 /// What [`Cluster::renew_certificates`] renews, and how. The default renews all, each as it was.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RenewOptions {
     /// The PKI to renew.
@@ -110,6 +113,7 @@ impl Cluster {
             add_sans,
             remove_sans,
             allow_new_ca: options.allow_new_ca,
+            with_expired_kubelet: options.follow_up.is_one_of_many,
         };
         self.renew(&target, &request, options).map_err(|error| target.flags.add_to_hint(error))
     }
@@ -125,7 +129,9 @@ impl Cluster {
 
         let mut pki = update.lock(plan)?;
         let tree = target.observe(Depth::Full)?;
-        update.clean_up_killed_run(&tree, request.selection.named())?;
+        let has_kubelet = request.with_expired_kubelet && !target.folders.is_a_copy();
+        let named = request.selection.named().iter().copied().chain(has_kubelet.then_some(Leaf::Kubelet));
+        update.clean_up_killed_run(&tree, &named.collect::<Vec<_>>())?;
         let plan = self.plan_renewal(target, request, &tree)?;
         let changes = make_keys_and_certificates(&plan)?;
         let mut report = update.install(&mut pki, &update_plan(request, plan, changes))?;

@@ -21,7 +21,8 @@ use crate::ops::{BlockedBy, Cluster, Operation};
 use crate::support::text::list;
 use crate::{Error, ErrorKind, Result};
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct RestartOptions {
     pub(crate) location: PkiLocation,
     /// With none, those that are owed a restart.
@@ -29,6 +30,8 @@ pub(crate) struct RestartOptions {
     pub(crate) force: bool,
     pub(crate) timeout: Duration,
     pub(crate) dry_run: bool,
+    #[serde(skip)]
+    pub(crate) is_one_of_many: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +54,8 @@ impl Cluster {
 
     fn restart_in(&self, target: &PkiTarget, options: &RestartOptions) -> Result<RestartReport> {
         let (op, dry_run) = (self.begin("certs restart", BlockedBy::Nothing, options.timeout), options.dry_run);
-        let wanted = Wanted { named: in_restart_order(&options.names, &target.folders)?, force: options.force };
+        let named = in_restart_order(&options.names, &target.folders)?;
+        let wanted = Wanted { named, force: options.force, is_one_of_many: options.is_one_of_many };
         let folders = &target.observe(Depth::Public)?.folders;
         for name in &wanted.named {
             let pod = StaticPod::find(folders, name)?.ok_or_else(|| no_pod(folders, name))?;

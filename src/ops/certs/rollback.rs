@@ -18,6 +18,8 @@ use crate::ops::Cluster;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct RollbackOptions {
     pub(crate) location: PkiLocation,
     /// By default the newest that a renewal or an import made, so that each rollback goes further back.
@@ -29,7 +31,7 @@ pub(crate) struct RollbackOptions {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "RollbackDocument", into = "RollbackDocument")]
 pub(crate) struct RollbackReport {
-    pub(crate) from: u32,
+    pub(crate) from: Option<u32>,
     pub(crate) change: RenewReport,
 }
 
@@ -40,7 +42,8 @@ struct RollbackDocument {
     #[serde(serialize_with = "super::lossy")]
     cert_dir: PathBuf,
     dry_run: bool,
-    from: u32,
+    /// Null for a node that had nothing to restore.
+    from: Option<u32>,
     restored: Vec<String>,
     restart: Vec<String>,
     restarted: Vec<String>,
@@ -127,7 +130,7 @@ impl Cluster {
         let plan = Restoration::find(&tree.folders, options.backup, self.clock.now());
         if options.dry_run {
             let Restoration { from, changes, .. } = plan?;
-            return Ok(RollbackReport { from, change: update.dry_run_report(&update_plan(changes))? });
+            return Ok(RollbackReport { from: Some(from), change: update.dry_run_report(&update_plan(changes))? });
         }
 
         let mut pki = update.lock(plan)?;
@@ -144,7 +147,7 @@ impl Cluster {
             let noted = Journal::of_restored(from, self.clock.now()).save(&pki.workspace);
             update.warn_if_not_deleted(noted.and_then(|()| backup.delete(&pki.workspace)));
         }
-        Ok(RollbackReport { from, change: update.finish(&pki, report)? })
+        Ok(RollbackReport { from: Some(from), change: update.finish(&pki, report)? })
     }
 
     pub(crate) fn certificate_backups(&self, location: &PkiLocation) -> Result<BackupList> {

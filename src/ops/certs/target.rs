@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::backends::pki::disk::LocalDisk;
 use crate::certs::config::KubeadmConfig;
 use crate::certs::disk::{Depth, Disk};
@@ -17,7 +19,8 @@ use crate::{Error, Result};
 const DEFAULT_CERT_DIR: &str = "/etc/kubernetes/pki";
 
 /// Where a kubeadm PKI is. By default: the cluster's `cert-dir` setting, else `/etc/kubernetes/pki`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PkiLocation {
     /// The directory that holds `ca.crt`.

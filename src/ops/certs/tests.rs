@@ -85,7 +85,7 @@ fn every_report_reads_back_from_its_json() {
 
     let rollback = RollbackOptions { location: location(), backup: None, follow_up: renew.follow_up, dry_run: false };
     let rollback = read_back(&cluster.roll_back_certificates(&rollback).unwrap());
-    assert_eq!((rollback.from, rollback.change.renewed.len(), rollback.change.error), (1, 10, error()));
+    assert_eq!((rollback.from, rollback.change.renewed.len(), rollback.change.error), (Some(1), 10, error()));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::backends::kubernetes;
 use crate::nodes::connection::NodeConnection;
-use crate::nodes::connection::kubernetes::{ApiConnection, EtcdConnection, KubernetesConnection};
+use crate::nodes::connection::kubernetes::{ApiConnection, EtcdConnection, KubernetesConnection, ViaSsh};
 use crate::ops::Cluster;
 use crate::ops::nodes::Connected;
 use crate::state::State;
@@ -20,17 +20,21 @@ pub(crate) struct KubernetesTarget {
     pub(crate) context: Option<String>,
     pub(crate) etcd_endpoints: Vec<String>,
     pub(crate) cert_dir: Option<PathBuf>,
+    pub(crate) via_ssh: bool,
 }
 
 impl Cluster {
     pub(crate) fn connect_kubernetes(
         &self,
-        target: KubernetesTarget,
+        mut target: KubernetesTarget,
         replace: bool,
         dry_run: bool,
     ) -> Result<Connected> {
-        let named_dir = target.cert_dir.as_deref().map(absolute).transpose()?;
         let state = self.state.read_if_present()?.unwrap_or_default();
+        let settings = state.settings.ssh.clone();
+        // The directory is then the nodes', and means nothing here.
+        let via_ssh = target.via_ssh.then(|| ViaSsh { cert_dir: target.cert_dir.take(), hosts: Vec::new(), settings });
+        let named_dir = target.cert_dir.as_deref().map(absolute).transpose()?;
         let cert_dir = self.pki_dir(target.cert_dir, &state)?;
         let kubeconfigs = match target.kubeconfig {
             Some(path) => vec![absolute(&path)?],
@@ -38,7 +42,7 @@ impl Cluster {
         };
         let mut connection = KubernetesConnection {
             api: kubernetes::identify_api(kubeconfigs, target.context.as_deref(), &self.environment)?,
-            etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, ..EtcdConnection::default() },
+            etcd: EtcdConnection { cert_dir, endpoints: target.etcd_endpoints, via_ssh, ..EtcdConnection::default() },
         };
         connection.etcd = kubernetes::identify_etcd(&connection)?;
         let connected = self.connect_nodes(NodeConnection::Kubernetes(connection.into()), replace, dry_run)?;

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use self::report::Healed;
 pub use self::report::{CephStatus, NodeCounts, NotChecked, StatusReport};
+use super::certs::{CertificateCheckOptions, CertificateReport, ClusterCheck};
 use super::{Cluster, Source};
 use crate::backends::kubernetes::Checkup;
 use crate::health::finding::{self, Area, Finding};
@@ -16,6 +17,7 @@ use crate::health::record::CephHealth;
 use crate::nodes::Fleet;
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::connection::kubernetes::{EtcdConnection, KubernetesConnection};
+use crate::nodes::selection::NodeSelection;
 use crate::state::State;
 use crate::storage::CephConnection;
 use crate::storage::health::{StorageHealth, StorageObservation};
@@ -37,15 +39,20 @@ enum Nodes<'a> {
     Kubernetes(&'a KubernetesConnection, Box<Checkup>),
 }
 
+enum Certificates {
+    Local(Result<Option<CertificateReport>>),
+    OfNodes(Result<ClusterCheck>),
+}
+
 impl Cluster {
     /// Queries every source in parallel, and saves Ceph's health in the state file if that can be written.
     ///
     /// A source that fails is a critical finding, not an error.
     pub fn status(&self) -> Result<StatusReport> {
-        self.status_and_heal(Heal::No)
+        self.status_and_heal(Heal::No, None)
     }
 
-    pub(crate) fn status_and_heal(&self, heal: Heal) -> Result<StatusReport> {
+    pub(crate) fn status_and_heal(&self, heal: Heal, on_nodes: Option<&NodeSelection>) -> Result<StatusReport> {
         let read = self.state.read_if_present();
         let nothing = State::default();
         let state = read.as_ref().ok().and_then(Option::as_ref).unwrap_or(&nothing);
@@ -65,7 +72,12 @@ impl Cluster {
                 }),
             });
             let storage = scope.spawn(|| self.observe_storage(state));
-            let certificates = self.certificate_health();
+            let certificates = match on_nodes {
+                Some(selection) => {
+                    Certificates::OfNodes(self.check_nodes(selection, &CertificateCheckOptions::default()))
+                }
+                None => Certificates::Local(self.certificate_health()),
+            };
             (joined(nodes), joined(storage), certificates)
         });
         let mut report = StatusReport::of(self.origin(Self::node_source(state)));
@@ -75,9 +87,13 @@ impl Cluster {
             Err(error) => report.findings.push(Finding::failed_check(Area::Nodes, error)),
         }
         self.add_storage(&mut report, state, storage, heal);
-        report.add_certificates(certificates);
+        match certificates {
+            Certificates::Local(checked) => report.add_certificates(checked),
+            Certificates::OfNodes(checked) => report.add_certificates_of_nodes(checked),
+        }
         if let Ok(Nodes::Kubernetes(connection, checkup)) = &nodes {
             checkup.certificate.iter().for_each(|it| report.add_own_certificate(&connection.api, it, self.clock.now()));
+            checkup.fleet.iter().for_each(|fleet| self.remember_fleet(&connection.api, fleet));
             checkup.etcd_connection.iter().for_each(|etcd| self.remember_members(connection, etcd));
         }
         match &read {
@@ -87,7 +103,7 @@ impl Cluster {
                 unread.for_each(|part| part.reason = "the state file cannot be read".into());
             }
             // A mistyped cluster, or the wrong user's home, must not pass for a healthy cluster.
-            Ok(None) if self.state_was_named || report.certificates.is_none() => {
+            Ok(None) if self.state_was_named || (report.certificates.is_none() && on_nodes.is_none()) => {
                 let message = format!("there is no state file at {}", self.state.path().display());
                 let finding = Finding::new(Severity::Warning, Area::State, message);
                 report

@@ -9,6 +9,7 @@ use crate::health::components::Components;
 use crate::health::finding::{Area, Finding};
 use crate::health::record::CephHealth;
 use crate::nodes::{Quorum, System};
+use crate::ops::certs::ClusterCheck;
 use crate::ops::{Origin, Source};
 use crate::storage::health::{Flags, OsdCounts, PgSummary};
 use crate::storage::record::LastUpgrade;
@@ -34,6 +35,9 @@ pub struct StatusReport {
     pub ceph: Option<CephStatus>,
     /// The PKI directory, checked with the default thresholds.
     pub certificates: Option<CertificateReport>,
+    /// Under `--nodes`, in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) node_certificates: Option<ClusterCheck>,
     /// What an operator should know, worst first.
     pub findings: Vec<Finding>,
     /// The parts that have no source, or that could not be judged.
@@ -120,7 +124,7 @@ pub(crate) struct Healed {
 impl StatusReport {
     pub(super) fn of(origin: Origin) -> Self {
         let (status, nodes, quorum, etcd, components, ceph, certificates) = Default::default();
-        let (findings, not_checked, healed, system) = Default::default();
+        let (findings, not_checked, healed, system, node_certificates) = Default::default();
         Self {
             origin,
             status,
@@ -130,6 +134,7 @@ impl StatusReport {
             components,
             ceph,
             certificates,
+            node_certificates,
             findings,
             not_checked,
             healed,

@@ -125,7 +125,8 @@ fn watch(
     }
 }
 
-fn kill(child: &mut Child) {
+/// Ends a child that was detached, with its own children.
+pub(crate) fn kill(child: &mut Child) {
     // A child that became another user may be out of our reach, and waiting for it would never end.
     if kill_process_group(Pid::from_child(child), Signal::KILL).is_ok() {
         let _ = child.wait();

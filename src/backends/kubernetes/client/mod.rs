@@ -23,6 +23,7 @@ use crate::backends::http::{Call, Http, JSON, Reply, outcome_unknown};
 use crate::backends::proxy::Proxy;
 use crate::backends::runtime::Runtime;
 use crate::certs::certificate::Certificate;
+use crate::certs::manifest::Address;
 use crate::nodes::connection::kubernetes::ApiConnection;
 use crate::support::environment::Environment;
 use crate::support::timestamp::Timestamp;
@@ -103,6 +104,17 @@ impl Api {
         Self::start(connection.clone(), config)
     }
 
+    /// Whichever cluster its current context leads to, or else the API server at `server`, with that context's user.
+    pub(super) fn of_kubeconfig(kubeconfigs: Vec<PathBuf>, server: Option<&Address>) -> Result<Self> {
+        let (context, mut config) = kubeconfig::load(&kubeconfigs, None)?;
+        if let Some(server) = server {
+            let url = format!("https://{server}").parse();
+            config.cluster_url = url.map_err(|_| Error::failed(format!("{server} is not an address")))?;
+            (config.tls_server_name, config.proxy_url) = (Some(readyz::SERVER_NAME.into()), None);
+        }
+        Self::start(ApiConnection { kubeconfigs, context, cluster_id: String::new(), proxy: None }, config)
+    }
+
     pub(super) fn identify(
         kubeconfigs: Vec<PathBuf>,
         context: Option<&str>,
@@ -167,6 +179,14 @@ impl Api {
     /// The certificate that signs us in, unless a plugin makes it anew.
     pub(super) fn client_certificate(&self) -> Option<Certificate> {
         lasting_certificate(&self.config.auth_info)
+    }
+
+    pub(super) fn trusted_cas(&self) -> Vec<Certificate> {
+        self.config.root_cert.iter().flatten().filter_map(|der| Certificate::from_der(der.clone()).ok()).collect()
+    }
+
+    pub(super) fn connection(&self) -> &ApiConnection {
+        &self.connection
     }
 
     pub(super) fn readyz(&self) -> Result<Readyz> {

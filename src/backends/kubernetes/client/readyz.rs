@@ -15,7 +15,7 @@ use crate::support::text::list;
 /// The server gives its own check of etcd 2 s.
 const DEADLINE: Duration = Duration::from_secs(3);
 /// Every API server's certificate has this name, and no kubelet's does.
-const SERVER_NAME: &str = "kubernetes";
+pub(super) const SERVER_NAME: &str = "kubernetes";
 
 pub(in crate::backends::kubernetes) struct Readyz {
     http: Http,

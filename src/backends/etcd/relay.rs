@@ -1,0 +1,115 @@
+//! Has daytwo on a control-plane node make each call to etcd, so that etcd's keys stay there.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use http::StatusCode;
+use serde::{Deserialize, Serialize};
+
+use crate::backends::http::{Reply, TransportError};
+use crate::backends::ssh::{Link, Ssh, call};
+use crate::nodes::connection::kubernetes::{EtcdFiles, ViaSsh};
+use crate::nodes::selection::Host;
+use crate::support::text::list;
+use crate::support::wait::Waiter;
+
+/// One survey makes many calls, and each would wait for every node that is down.
+const REST_AFTER_FAILURE: Duration = Duration::from_secs(15);
+
+/// A POST to etcd's gateway.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct RelayedCall {
+    pub(crate) cert_dir: Option<PathBuf>,
+    pub(crate) external_files: Option<EtcdFiles>,
+    pub(super) url: String,
+    pub(super) body: String,
+    pub(super) is_write: bool,
+}
+
+call!(RelayedCall, "etcd.relay" => RelayedReply);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum RelayedReply {
+    Reply { status: u16, peer: Option<IpAddr>, body: String },
+    NotSent(String),
+    Broken(String),
+}
+
+#[derive(Clone)]
+pub(super) struct Relay(Arc<Mutex<State>>);
+
+struct State {
+    ssh: Ssh,
+    /// In the order in which they are tried.
+    hosts: Vec<Host>,
+    link: Option<(String, Link)>,
+    failure: Option<(Instant, String)>,
+}
+
+impl Relay {
+    pub(super) fn new(via: &ViaSsh) -> Self {
+        let state = State { ssh: Ssh::new(via.settings.clone()), hosts: via.hosts.clone(), link: None, failure: None };
+        Self(Arc::new(state.into()))
+    }
+
+    pub(super) fn use_hosts(&self, hosts: Vec<Host>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).hosts = hosts;
+    }
+
+    /// On a thread of its own, so that calls to the API server go on meanwhile.
+    pub(super) async fn send(&self, call: RelayedCall) -> Result<Reply, TransportError> {
+        let state = self.0.clone();
+        let sent =
+            tokio::task::spawn_blocking(move || state.lock().unwrap_or_else(PoisonError::into_inner).send(&call));
+        match sent.await.map_err(|cause| TransportError::Broken(cause.into()))? {
+            RelayedReply::Reply { status, peer, body } => {
+                let status = StatusCode::from_u16(status).map_err(|cause| TransportError::Broken(cause.into()))?;
+                Ok(Reply::relayed(status, peer, body))
+            }
+            RelayedReply::NotSent(cause) => Err(TransportError::NotSent(cause.into())),
+            RelayedReply::Broken(cause) => Err(TransportError::Broken(cause.into())),
+        }
+    }
+}
+
+impl State {
+    fn send(&mut self, call: &RelayedCall) -> RelayedReply {
+        if let Some((_, cause)) = self.failure.as_ref().filter(|(time, _)| time.elapsed() < REST_AFTER_FAILURE) {
+            return RelayedReply::NotSent(cause.clone());
+        }
+        let (waiter, mut failures) = (Waiter::detached(), Vec::new());
+        let open = self.link.take().map(|(name, link)| (name, Ok(link)));
+        let fresh = self.hosts.iter().map(|host| (host.name.clone(), self.ssh.connect(host, waiter.interrupt)));
+        for (name, link) in open.into_iter().chain(fresh) {
+            match link.map(|mut link| (link.ask(call, waiter), link)) {
+                Ok((Ok(reply), link)) => {
+                    self.link = Some((name, link));
+                    return reply;
+                }
+                Ok((Err(error), link)) if call.is_write && link.is_lost() => {
+                    return RelayedReply::Broken(format!("{name}: {error}"));
+                }
+                Ok((Err(error), _)) | Err(error) => failures.push(format!("{name}: {error}")),
+            }
+        }
+        let cause = match failures.is_empty() {
+            true => "no control-plane node is known to ask from".into(),
+            false => format!("it cannot be asked over ssh from {}", list(failures)),
+        };
+        RelayedReply::NotSent(self.failure.insert((Instant::now(), cause)).1.clone())
+    }
+}
+
+impl From<Result<Reply, TransportError>> for RelayedReply {
+    fn from(result: Result<Reply, TransportError>) -> Self {
+        match result {
+            Ok(reply) => Self::Reply { status: reply.status.as_u16(), peer: reply.peer, body: reply.text().into() },
+            Err(cause) if cause.may_have_arrived() => Self::Broken(cause.to_string()),
+            Err(cause) => Self::NotSent(cause.to_string()),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! daytwo on another host: it is started there over the system's `ssh`, and answers calls for as long as that lasts.
+
+mod launch;
+mod link;
+mod output;
+pub(crate) mod serve;
+mod wire;
+
+pub(crate) use self::launch::{Ssh, allow_many_links};
+pub(crate) use self::link::Link;
+#[cfg(any(fuzzing, test))]
+pub(crate) use self::wire::Frame;
+pub(crate) use self::wire::{Call, call};

@@ -1,0 +1,62 @@
+//! What a node remembers of a change from one call to the next.
+
+use super::calls::{Job, NodeResult};
+use crate::certs::key::PrivateKey;
+use crate::certs::pod::Pod;
+use crate::ops::Cluster;
+use crate::ops::certs::follow_up::RenewFollowUp;
+use crate::ops::certs::report::RenewReport;
+use crate::ops::certs::restart::RestartReport;
+use crate::ops::certs::rollback::RollbackReport;
+use crate::ops::certs::target::PkiTarget;
+use crate::support::timestamp::Timestamp;
+use crate::support::verbatim::OrderedJson;
+use crate::{Error, Result};
+
+/// Its name among the restarts. It is no static pod.
+pub(super) const KUBELET: &str = "kubelet";
+
+pub(super) struct NodeChange<'a> {
+    pub(super) cluster: &'a Cluster,
+    pub(super) target: PkiTarget,
+    /// Once planned, with only the names that this node has.
+    pub(super) job: Job,
+    /// Only what earlier runs left pending is to be done.
+    pub(super) only_pending: bool,
+    pub(super) report: RenewReport,
+    pub(super) from_backup: Option<u32>,
+    pub(super) kubelet_key: Option<PrivateKey>,
+    pub(super) kubelet_started: Option<Timestamp>,
+}
+
+impl<'a> NodeChange<'a> {
+    pub(super) fn new(cluster: &'a Cluster, target: PkiTarget, job: &Job) -> Self {
+        let job = job.with(RenewFollowUp { is_one_of_many: true, ..job.follow_up() }, job.is_dry_run());
+        let report = RenewReport { cert_dir: target.folders.certificates.clone(), ..RenewReport::empty() };
+        let (from_backup, kubelet_key, kubelet_started) = Default::default();
+        Self { cluster, target, job, only_pending: false, report, from_backup, kubelet_key, kubelet_started }
+    }
+
+    pub(super) fn result(&self) -> Result<NodeResult> {
+        let report = self.report.clone();
+        let pods = |names: &[String]| names.iter().filter_map(|name| name.parse().ok()).collect::<Vec<Pod>>();
+        let document = match &self.job {
+            Job::Renew(_) => OrderedJson::of(&report),
+            Job::Rollback(_) => OrderedJson::of(&RollbackReport { from: self.from_backup, change: report.clone() }),
+            Job::Restart(_) => OrderedJson::of(&RestartReport {
+                dry_run: report.dry_run,
+                restart: pods(&report.needs_restart),
+                restarted: pods(&report.restarted),
+                error: None,
+            }),
+        };
+        Ok(NodeResult {
+            document: document.map_err(|cause| Error::failed(format!("cannot format the result: {cause}")))?,
+            error: report.error.clone(),
+            without_pod: report.without_pod.clone(),
+            from_backup: self.from_backup,
+            kubelet_started: self.kubelet_started,
+            report,
+        })
+    }
+}

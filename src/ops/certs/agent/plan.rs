@@ -1,0 +1,156 @@
+//! A node's plan: the single-node command's dry run, for those of the names that this node has.
+
+use std::time::Duration;
+
+use super::calls::{Job, NodePlan};
+use super::change::{KUBELET, NodeChange};
+use crate::backends::pki::backup::{Backup, Cause};
+use crate::backends::pki::pod::StaticPod;
+use crate::backends::pki::workspace::Workspace;
+use crate::certs::config::usable_validity;
+use crate::certs::disk::{Depth, Fault};
+use crate::certs::layout::Leaf;
+use crate::certs::pod::Pod;
+use crate::certs::renewal::{DEFAULT_VALIDITY, SkipCode, SkippedCertificate};
+use crate::certs::tree::Tree;
+use crate::ops::certs::renew::RenewOptions;
+use crate::ops::certs::report::RenewReport;
+use crate::ops::certs::restart::RestartOptions;
+use crate::ops::certs::rollback::RollbackOptions;
+use crate::ops::certs::update::{PkiUpdate, UpdatePlan};
+use crate::support::timestamp::Timestamp;
+use crate::{Error, ErrorKind, Result};
+
+impl NodeChange<'_> {
+    pub(super) fn plan(&mut self, only_pending: bool) -> Result<NodePlan> {
+        let tree = self.target.observe(Depth::Full)?;
+        let (matched, mut needs_signature) = (self.narrow_names(&tree), None);
+        self.only_pending |= only_pending;
+        self.from_backup = None;
+        let mut report = match self.job.with(self.job.follow_up(), true) {
+            Job::Restart(options) => self.plan_restart(&options)?,
+            _ if self.only_pending => self.plan_follow_up(&UpdatePlan::default())?,
+            Job::Renew(options) if tree.needs_a_signer() => {
+                let validity =
+                    usable_validity(options.validity.or(self.target.config.validity).unwrap_or(DEFAULT_VALIDITY))?;
+                let report = self.plan_follow_up(&self.plan_kubelet(&tree, &options, validity)?)?;
+                needs_signature = (!report.renewed.is_empty()).then_some(validity);
+                report
+            }
+            Job::Renew(options) => self.cluster.renew_certificates(&options)?,
+            Job::Rollback(options) => self.plan_rollback(&options)?,
+        };
+        self.add_kubelet(&mut report);
+        self.report = report.clone();
+        let mut plan = NodePlan {
+            matched,
+            leaves: report.renewed.iter().filter_map(|name| name.parse().ok()).collect(),
+            needs_signature,
+            restarts: report.would_restart,
+            runs_hook: report.would_run_hook,
+            backup_time: self.backup_time(),
+            result: self.result()?,
+        };
+        if !self.job.is_dry_run() {
+            // The steps will meet the errors that were foreseen, and tell them.
+            let error = report.error.filter(|_| !plan.has_work());
+            let RenewReport { cert_dir, skipped, needs_restart, without_pod, .. } = report;
+            self.report = RenewReport { cert_dir, skipped, needs_restart, without_pod, error, ..RenewReport::empty() };
+            plan.result = self.result()?;
+        }
+        Ok(plan)
+    }
+
+    /// A name that only other nodes have is no error here.
+    fn narrow_names(&mut self, tree: &Tree) -> Vec<String> {
+        let has_leaf = |name: &String| {
+            let found = name.parse().map(|leaf| (leaf, tree.leaves.get(&leaf)));
+            !matches!(found, Ok((_, None) | (Leaf::SuperAdmin, Some(Err(Fault::Absent(_))))))
+        };
+        let has_pod = |name: &String| Pod::typed(name).is_ok_and(|pod| StaticPod::exists(&tree.folders, &pod));
+        if self.job.names().is_empty() {
+            return Vec::new();
+        }
+        match &mut self.job {
+            Job::Renew(options) => options.names.retain(has_leaf),
+            Job::Restart(options) => options.names.retain(has_pod),
+            Job::Rollback(_) => {}
+        }
+        self.only_pending = self.job.names().is_empty();
+        self.job.names().into()
+    }
+
+    fn plan_follow_up(&self, plan: &UpdatePlan) -> Result<RenewReport> {
+        PkiUpdate::begin(self.cluster, &self.target, Cause::Renew, &self.job.follow_up())?.dry_run_report(plan)
+    }
+
+    /// `all` leaves a kubelet's certificate to the kubelet, for as long as that can still renew it.
+    fn plan_kubelet(&self, tree: &Tree, options: &RenewOptions, validity: Duration) -> Result<UpdatePlan> {
+        let (now, is_named) = (self.cluster.clock.now(), !self.job.names().is_empty());
+        let end = match tree.credential(Leaf::Kubelet) {
+            Ok(credential) => credential.certificate().not_after,
+            Err(Fault::Absent(_)) if !is_named => return Ok(UpdatePlan::default()),
+            Err(fault) => return Err(fault.error().about("cannot renew kubelet.conf")),
+        };
+        if is_named && !(options.add_sans.is_empty() && options.remove_sans.is_empty()) {
+            return Err(Error::refused("a worker's kubelet.conf is signed for client use alone, with no SAN"));
+        }
+        let is_due = options.if_expires_within.is_none_or(|window| end <= now.after(window));
+        let mut plan = UpdatePlan { keeps_keys: options.reuse_key, ..UpdatePlan::default() };
+        if end < now || (is_named && is_due) {
+            plan.leaves.insert(Leaf::Kubelet, Some(now.after(validity)));
+        } else if is_named {
+            plan.skipped.push(SkippedCertificate::new(
+                Leaf::Kubelet,
+                SkipCode::NotDue,
+                format!("not due yet: expires on {end}"),
+            ));
+        }
+        Ok(plan)
+    }
+
+    /// A worker seldom has a backup.
+    fn plan_rollback(&mut self, options: &RollbackOptions) -> Result<RenewReport> {
+        match self.cluster.roll_back_certificates(options) {
+            Ok(rollback) => {
+                self.from_backup = rollback.from;
+                Ok(rollback.change)
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound && options.backup.is_none() => {
+                self.only_pending = true;
+                self.plan_follow_up(&UpdatePlan::default())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn plan_restart(&self, options: &RestartOptions) -> Result<RenewReport> {
+        let empty = RenewReport { dry_run: true, cert_dir: self.report.cert_dir.clone(), ..RenewReport::empty() };
+        if self.only_pending {
+            return Ok(empty);
+        }
+        let planned = self.cluster.restart_pods(&RestartOptions { is_one_of_many: true, ..options.clone() })?;
+        let pods: Vec<_> = planned.restart.iter().map(ToString::to_string).collect();
+        Ok(RenewReport { needs_restart: pods.clone(), would_restart: pods, error: planned.error, ..empty })
+    }
+
+    fn add_kubelet(&self, report: &mut RenewReport) {
+        let is_pending = Workspace::pending(&self.target.folders).is_ok_and(|pending| pending.kubelet);
+        if self.covers_kubelet() && (is_pending || report.renewed.iter().any(|name| name == Leaf::Kubelet.name())) {
+            report.needs_restart.insert(0, KUBELET.into());
+            if self.job.follow_up().restart {
+                report.would_restart.insert(0, KUBELET.into());
+            }
+        }
+    }
+
+    /// A restart of named pods restarts nothing else.
+    pub(super) fn covers_kubelet(&self) -> bool {
+        !matches!(&self.job, Job::Restart(options) if self.only_pending || !options.names.is_empty())
+    }
+
+    fn backup_time(&self) -> Option<Timestamp> {
+        let backups = Backup::list(&self.target.folders).ok()?;
+        Some(backups.iter().find(|backup| Some(backup.id) == self.from_backup)?.index().ok()?.time)
+    }
+}

@@ -1,0 +1,248 @@
+//! Plans a change on every node before it starts on any.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::node::Node;
+use super::report::with_hint_for;
+use super::rollout::Rollout;
+use crate::backends::kubernetes::TURN_DURATION;
+use crate::certs::certificate::sha256_hex;
+use crate::certs::compare::{self, Bundle};
+use crate::certs::layout::Leaf;
+use crate::certs::rollout::{self, NodeSurvey, Run};
+use crate::certs::signing::check_kubelet;
+use crate::nodes::selection::Host;
+use crate::ops::Operation;
+use crate::ops::certs::agent::calls::{Identify, Job, Plan};
+use crate::ops::certs::follow_up::RenewFollowUp;
+use crate::ops::hosts::{Hosts, Remote, side_by_side};
+use crate::support::duration;
+use crate::support::text::{list, list_some};
+use crate::{Error, ErrorKind, Result};
+
+type Surveyed<'a> = (Arc<Remote<'a>>, NodeSurvey);
+
+/// A rollout whose plan is being made.
+struct Planner<'a> {
+    rollout: Rollout<'a>,
+    hosts: Hosts<'a>,
+    /// The first worker that cannot do its part. That stops the run only if no other node has anything to do.
+    refusal: Option<Error>,
+}
+
+impl<'a> Rollout<'a> {
+    /// An error means that no node is to be changed.
+    pub(super) fn plan(op: &'a Operation<'a>, hosts: Hosts<'a>, job: Job) -> Result<Self> {
+        let (nodes, left_out, helper, run, is_outage, kubeconfigs) = Default::default();
+        let rollout = Self { op, job, nodes, left_out, helper, run, is_outage, kubeconfigs };
+        let mut planner = Planner { rollout, hosts, refusal: None };
+        let reached = planner.log_in()?;
+        let surveyed = planner.lock_and_survey(reached)?;
+        planner.check_one_cluster(&surveyed)?;
+        planner.plan_each(surveyed)?;
+        planner.keep_to_the_latest_backups()?;
+        planner.find_signers()?;
+        planner.finish()
+    }
+}
+
+impl<'a> Planner<'a> {
+    fn log_in(&mut self) -> Result<Vec<(Host, Remote<'a>)>> {
+        let call = Identify(self.rollout.job.location().clone());
+        let (mut reached, mut trees) = (Vec::new(), HashMap::new());
+        for (host, answer) in self.hosts.on_each(|remote| Ok((remote.ask(&call), remote))) {
+            match answer {
+                Ok((Ok(tree), remote)) => {
+                    if let Some(twin) = tree.and_then(|tree| trees.insert(tree, host.name.clone())) {
+                        return Err(Error::refused(format!("{twin} and {} lead to the same host", host.name))
+                            .with_hint("name it once; if they are two nodes, check ssh's configuration"));
+                    }
+                    reached.push((host, remote));
+                }
+                Ok((Err(error), remote)) => self.set_aside(&remote, host.control_plane, error)?,
+                Err(error) => self.rollout.left_out.push((host.name, error)),
+            }
+        }
+        Ok(reached)
+    }
+
+    /// The first node alone, so that of two runs that start together one goes on.
+    fn lock_and_survey(&mut self, mut reached: Vec<(Host, Remote<'a>)>) -> Result<Vec<Surveyed<'a>>> {
+        let (job, mut surveyed) = (self.rollout.job.clone(), Vec::new());
+        let rest = reached.split_off(reached.len().min(1));
+        for batch in [reached, rest] {
+            for (answer, host, remote) in side_by_side(batch, |(host, remote)| (remote.ask(&job), host, remote)) {
+                match answer {
+                    Ok(survey) => surveyed.push((Arc::new(remote), survey)),
+                    Err(error) => self.set_aside(&remote, host.control_plane, error)?,
+                }
+            }
+        }
+        Ok(surveyed)
+    }
+
+    fn check_one_cluster(&mut self, surveyed: &[Surveyed<'a>]) -> Result<()> {
+        self.hosts.open_connection();
+        self.rollout.kubeconfigs.extend(self.hosts.roster.iter().flat_map(|it| it.connection().kubeconfigs.clone()));
+        let has_new_ca = matches!(&self.rollout.job, Job::Renew(options) if options.allow_new_ca);
+        let expected = self.hosts.roster.as_ref().filter(|_| !has_new_ca).and_then(|roster| {
+            Some((Bundle::of(&roster.cluster_cas()?), list(self.rollout.kubeconfigs.iter().map(|it| it.display()))))
+        });
+        let keys: Vec<_> = surveyed.iter().map(|(remote, survey)| (remote.name.as_str(), &survey.keys)).collect();
+        compare::check_one_cluster(&keys, expected.as_ref().map(|(bundle, source)| (bundle, source.as_str())))
+    }
+
+    fn plan_each(&mut self, surveyed: Vec<Surveyed<'a>>) -> Result<()> {
+        let (op, surveys) = (self.rollout.op, || surveyed.iter().map(|(_, survey)| survey));
+        let (command, now) = (command_digest(&self.rollout.job), op.cluster.clock.now());
+        let earlier = command.as_ref().and_then(|command| rollout::unfinished_run(surveys(), command, now));
+        let is_renewal = matches!(self.rollout.job, Job::Renew(_));
+        let is_done = |survey: &NodeSurvey| {
+            let has_expired_since =
+                is_renewal && survey.mark.iter().flat_map(|it| it.before.keys()).any(|it| survey.has_expired(*it));
+            earlier.as_ref().is_some_and(|run| survey.is_done_in(run)) && !has_expired_since
+        };
+        let done = list_some(surveyed.iter().filter(|(_, survey)| is_done(survey)).map(|(remote, _)| &remote.name));
+        if let Some(run) = earlier.as_ref().filter(|_| !done.is_empty()) {
+            op.say(&format!("Going on with the run of {}, which has dealt with {done}", run.started));
+        }
+        self.rollout.is_outage = rollout::is_outage(surveys());
+        let is_recovery = is_renewal && surveys().any(NodeSurvey::has_lapsed);
+        let run = command.map(|command| Run { command, started: now, is_recovery, backups_since: None });
+        self.rollout.run = earlier.clone().or(run);
+
+        let planned = side_by_side(surveyed, |(remote, survey)| {
+            (remote.ask(&Plan { only_pending: is_done(&survey) }), remote, survey)
+        });
+        for (plan, remote, survey) in planned {
+            let mark = survey.mark.clone().filter(|_| is_done(&survey));
+            match plan {
+                Ok(plan) => self.rollout.nodes.push(Node { mark, ..Node::new(remote, survey, plan) }),
+                Err(error) => self.set_aside(&remote, Some(survey.is_control_plane), error)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_to_the_latest_backups(&mut self) -> Result<()> {
+        let Rollout { op, job: Job::Rollback(_), nodes, run: Some(run), .. } = &mut self.rollout else { return Ok(()) };
+        let times = nodes.iter().filter_map(|node| node.plan.backup_time).collect();
+        run.backups_since = run.backups_since.or(rollout::start_of_latest_run(times));
+        for node in nodes.iter_mut() {
+            let Some(time) = node.plan.backup_time.filter(|time| Some(*time) < run.backups_since) else { continue };
+            let name = node.name();
+            op.warn(&format!("{name} is left as it is: its newest backup is from an earlier run, on {time}; to restore that, name it alone"));
+            node.plan =
+                node.remote.ask(&Plan { only_pending: true }).map_err(|error| error.about(&node.remote.name))?;
+            node.result = node.plan.result.clone();
+        }
+        Ok(())
+    }
+
+    fn find_signers(&mut self) -> Result<()> {
+        let needs_a_control_plane = |node: &Node<'_>| {
+            node.plan.needs_signature.is_some() || (!node.survey.is_control_plane && !node.plan.restarts.is_empty())
+        };
+        let has_signer = self.rollout.control_plane().any(|(_, survey)| survey.can_sign);
+        if let Some(worker) = self.rollout.nodes.iter().find(|node| !has_signer && needs_a_control_plane(node)) {
+            self.rollout.helper = find_helper(&mut self.hosts, &self.rollout.job, &worker.survey);
+        }
+        let signer = self.rollout.control_plane().find(|(_, survey)| survey.can_sign).map(|(remote, _)| remote.clone());
+        for node in std::mem::take(&mut self.rollout.nodes) {
+            let may_be_signed = || {
+                node.survey
+                    .leaves
+                    .get(&Leaf::Kubelet)
+                    .map_or(Ok(()), |old| check_kubelet(node.name(), &old.subject))?;
+                signer.clone().ok_or_else(|| {
+                    Error::refused("its kubelet.conf must be signed on a control-plane node, and none with the CA's key was reached")
+                        .with_hint("add one to --nodes; if the CA is external, see `daytwo certs csr`")
+                })
+            };
+            match node.plan.needs_signature.map(|_| may_be_signed()).transpose() {
+                Ok(signer) => self.rollout.nodes.push(Node { signer, ..node }),
+                Err(error) => self.set_aside(&node.remote, Some(false), error)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Rollout<'a>> {
+        let Self { mut rollout, refusal, .. } = self;
+        if let Some(error) = refusal.filter(|_| !rollout.has_work()) {
+            return Err(error);
+        }
+        if let ([], [(name, error), others @ ..]) = (&rollout.nodes[..], &rollout.left_out[..]) {
+            let error = with_hint_for(name, error.clone()).about(name).with_kind(ErrorKind::Failed);
+            let others = list_some(others.iter().map(|(name, _)| name));
+            return Err(if others.is_empty() {
+                error
+            } else {
+                error.and(format_args!("nor was any other reached: {others}"))
+            });
+        }
+        let is_had = |name: &&String| rollout.nodes.iter().any(|node| node.plan.matched.contains(name));
+        if let Some(name) = rollout.job.names().iter().find(|name| !is_had(name)) {
+            return Err(Error::not_found(format!("none of the nodes that answered has {name}")));
+        }
+        check_no_other_restart(&rollout)?;
+        let restarts_only = matches!(rollout.job, Job::Restart(_));
+        let restarting = rollout.nodes.iter().find_map(|node| node.survey.restarting.clone());
+        rollout.nodes.sort_by_cached_key(|node| node.survey.rank(restarting.as_deref(), restarts_only));
+        Ok(rollout)
+    }
+
+    /// A node that stops answering costs only its own row. So does a worker, since one bad worker among hundreds must
+    /// not let the control plane expire. Any other node that cannot do its part stops the run.
+    fn set_aside(&mut self, remote: &Remote<'_>, is_control_plane: Option<bool>, error: Error) -> Result<()> {
+        if !remote.is_lost() {
+            let whole = with_hint_for(&remote.name, error.clone()).about(&remote.name);
+            if is_control_plane != Some(false) || error.kind() == ErrorKind::Conflict {
+                return Err(whole);
+            }
+            self.refusal.get_or_insert(whole);
+        }
+        self.rollout.left_out.push((remote.name.clone(), error));
+        Ok(())
+    }
+}
+
+/// `None` where the same command finds by itself what is left: what is still due, or still pending.
+fn command_digest(job: &Job) -> Option<String> {
+    match job {
+        Job::Renew(options) if options.if_expires_within.is_some() => None,
+        Job::Restart(options) if options.names.is_empty() => None,
+        _ => serde_json::to_vec(&job.with(RenewFollowUp::default(), false)).ok().map(|json| sha256_hex(&json)),
+    }
+}
+
+/// The first other control-plane node that answers, and has the CA that `worker` trusts.
+fn find_helper<'a>(hosts: &mut Hosts<'a>, job: &Job, worker: &NodeSurvey) -> Option<Surveyed<'a>> {
+    let reading = job.with(RenewFollowUp::default(), true);
+    hosts.other_control_plane_hosts().iter().find_map(|host| {
+        let surveyed = hosts.connect(host).and_then(|remote| Ok((remote.ask(&reading)?, remote)));
+        let (survey, remote) =
+            surveyed.inspect_err(|error| tracing::warn!("{} cannot sign: {error}", host.name)).ok()?;
+        (survey.can_sign && survey.keys.shares_ca_with(&worker.keys)).then(|| (Arc::new(remote), survey))
+    })
+}
+
+/// A node of this run that has the turn was left with it by a killed run, since its lock is now ours.
+fn check_no_other_restart(rollout: &Rollout<'_>) -> Result<()> {
+    let restarts = !rollout.job.is_dry_run() && rollout.nodes.iter().any(|node| !node.plan.restarts.is_empty());
+    let is_ours = |name: &String| {
+        rollout.nodes.iter().any(|node| node.name() == name || node.survey.node_name().as_ref() == Some(name))
+    };
+    match rollout
+        .control_plane()
+        .filter_map(|(_, survey)| survey.restarting.as_ref())
+        .find(|name| restarts && !is_ours(name))
+    {
+        None => Ok(()),
+        Some(name) => Err(Error::conflict(format!("another daytwo run is restarting {name}")).with_hint(format!(
+            "wait for it, then run the command again; the turn of a run that was killed lapses within {}",
+            duration::exact(TURN_DURATION)
+        ))),
+    }
+}
