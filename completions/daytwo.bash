@@ -758,7 +758,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__check__subcmd__expiration)
-            opts="-o -v -h --warn --critical --fail-on --probe --apiserver-address --etcd-address --public-only --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
+            opts="-o -v -h --warn --critical --fail-on --probe --apiserver-address --etcd-address --public-only --nodes --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -782,6 +782,10 @@ _daytwo() {
                     ;;
                 --etcd-address)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
                     return 0
                     ;;
                 --cert-dir)
@@ -1277,7 +1281,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__renew)
-            opts="-o -v -h --if-expires-within --validity --key-algorithm --reuse-key --add-san --remove-san --allow-new-ca --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
+            opts="-y -o -v -h --if-expires-within --validity --key-algorithm --reuse-key --add-san --remove-san --allow-new-ca --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --nodes --yes --cluster --state --format --output --quiet --verbose --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1359,6 +1363,10 @@ _daytwo() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
                 --cluster)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1387,7 +1395,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__restart)
-            opts="-o -v -h --force --timeout --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help etcd kube-apiserver kube-controller-manager kube-scheduler"
+            opts="-y -o -v -h --force --timeout --dry-run --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --nodes --yes --cluster --state --format --output --quiet --verbose --help etcd kube-apiserver kube-controller-manager kube-scheduler"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1430,6 +1438,10 @@ _daytwo() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
                 --cluster)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1458,7 +1470,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__rollback)
-            opts="-o -v -h --list --backup --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
+            opts="-y -o -v -h --list --backup --dry-run --restart --post-hook --sync-kubeconfig --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --nodes --yes --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1522,6 +1534,10 @@ _daytwo() {
                     ;;
                 --kubeconfig)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
                     return 0
                     ;;
                 --cluster)
@@ -2078,7 +2094,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__connect__subcmd__kubernetes)
-            opts="-o -v -h --kubeconfig --context --etcd-endpoints --cert-dir --replace --dry-run --cluster --state --format --output --quiet --verbose --help"
+            opts="-o -v -h --kubeconfig --context --etcd-endpoints --cert-dir --via-ssh --replace --dry-run --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4170,7 +4186,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__status)
-            opts="-w -o -v -h --watch --interval --heal --dry-run --fail-on --cluster --state --format --output --quiet --verbose --help"
+            opts="-w -o -v -h --watch --interval --heal --dry-run --nodes --fail-on --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4178,6 +4194,10 @@ _daytwo() {
             case "${prev}" in
                 --interval)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
                     return 0
                     ;;
                 --fail-on)

@@ -34,7 +34,7 @@ complete -c daytwo -n "__fish_daytwo_needs_command" -l quiet -d 'Print nothing w
 complete -c daytwo -n "__fish_daytwo_needs_command" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_needs_command" -s V -l version -d 'Print version'
-complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "certs" -d 'Check, renew and roll back a kubeadm node\'s certificates'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "certs" -d 'Check, renew and roll back the certificates of a kubeadm node or cluster'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "node" -d 'List, change and remove nodes'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "ha" -d 'Make the control plane highly available'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "osd" -d 'List, hold and upgrade Ceph OSDs'
@@ -76,6 +76,9 @@ critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l apiserver-address -d 'Where --probe finds the API server [default: from its manifest]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l etcd-address -d 'Where --probe finds etcd [default: from its manifest]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l nodes -d 'Check over ssh: all, control-plane, workers, or these names, separated by commas' -r -f -a "all\t''
+control-plane\t''
+workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cert-dir -d 'The directory that holds ca.crt [env: DAYTWO_CERT_DIR] [default: /etc/kubernetes/pki]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
@@ -109,6 +112,9 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l nodes -d 'Do it over ssh on all, control-plane, workers, or these names, separated by commas' -r -f -a "all\t''
+control-plane\t''
+workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
@@ -118,8 +124,9 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l reuse-key -d 'Keep the current private keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l allow-new-ca -d 'Also renew certificates that the current CA did not issue, and make kubeconfigs trust that CA'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates, and with --nodes the kubelet'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -163,7 +170,7 @@ json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates, and with --nodes the kubelet'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
@@ -176,6 +183,9 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l nodes -d 'Do it over ssh on all, control-plane, workers, or these names, separated by commas' -r -f -a "all\t''
+control-plane\t''
+workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
@@ -184,8 +194,9 @@ yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l list -d 'List the backups, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l dry-run -d 'Show what would happen, and change nothing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l restart -d 'Restart kube-controller-manager and kube-scheduler if they still use old certificates, and with --nodes the kubelet'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -194,15 +205,19 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig-dir -d 'The directory that holds admin.conf and manifests/ [default: the parent of --cert-dir]' -r -f -a "(__fish_complete_directories)"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l config -d 'A kubeadm configuration file; kubeadm\'s defaults are not applied to it' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l nodes -d 'Do it over ssh on all, control-plane, workers, or these names, separated by commas' -r -f -a "all\t''
+control-plane\t''
+workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l force -d 'Restart etcd even if its other members cannot be asked'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l force -d 'Restart etcd even if its other members cannot be asked, and with --nodes even if the API cannot be'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l external-etcd -d 'etcd is external: expect none of its certificates on this node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -544,6 +559,9 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "upgrade" -d 'Upgrade or restart the OSDs, one failure domain at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l interval -d 'The time between checks [env: DAYTWO_STATUS_INTERVAL] [default: the status-interval setting, or 60s]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l nodes -d 'Check the certificates of these nodes over ssh: all, control-plane, workers, or names separated by commas' -r -f -a "all\t''
+control-plane\t''
+workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
 critical\t''
 never\t''"
@@ -609,6 +627,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 json\t''
 yaml\t''
 prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l via-ssh -d 'Ask etcd through daytwo on a control-plane node, so that its keys stay there; --cert-dir is then the nodes\''
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l replace -d 'Replace the connection, or the imported data, that the state file already has'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l quiet -d 'Print nothing when all is well'
@@ -828,7 +847,7 @@ prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "certs" -d 'Check, renew and roll back a kubeadm node\'s certificates'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "certs" -d 'Check, renew and roll back the certificates of a kubeadm node or cluster'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "node" -d 'List, change and remove nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "ha" -d 'Make the control plane highly available'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "osd" -d 'List, hold and upgrade Ceph OSDs'

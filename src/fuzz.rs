@@ -12,7 +12,7 @@ use crate::support::duration;
 pub type Target = (&'static str, fn(&[u8]));
 
 /// Every check.
-pub const TARGETS: [Target; 12] = [
+pub const TARGETS: [Target; 13] = [
     ("duration", |bytes| durations(&String::from_utf8_lossy(bytes))),
     ("constraints", |bytes| constraints(&String::from_utf8_lossy(bytes))),
     ("placement", |bytes| drop(crate::ha::Request::parse(3, &[String::from_utf8_lossy(bytes).into()], &[], false))),
@@ -25,6 +25,7 @@ pub const TARGETS: [Target; 12] = [
     ("ceph-output", crate::backends::ceph::fuzz::read_answers),
     ("swarm-output", crate::backends::swarm::fuzz::read_answers),
     ("kubernetes-output", crate::backends::kubernetes::fuzz::read_answers),
+    ("node-output", crate::ops::certs::fuzz::read_answers),
 ];
 
 fn durations(text: &str) {

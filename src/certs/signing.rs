@@ -91,7 +91,7 @@ fn original_of<'a>(copy: &Certificate, tree: &'a Tree) -> Result<&'a Credential>
 }
 
 /// The subject and the key, once the signature shows that the sender has that key.
-pub(super) fn read_request(text: &str) -> Result<(Name, PublicKey)> {
+pub(crate) fn read_request(text: &str) -> Result<(Name, PublicKey)> {
     let unusable = |why: &str| Error::refused(format!("its signing request {why}"));
     let der = pem::blocks(text).next().and_then(|block| block.decode().ok()).unwrap_or_default();
     let (_, request) = X509CertificationRequest::from_der(&der).map_err(|_| unusable("is damaged"))?;

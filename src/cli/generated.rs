@@ -11,7 +11,7 @@ use super::{Cli, completions};
 
 fn commands() -> Vec<Command> {
     fn with_descendants(command: &Command) -> Vec<Command> {
-        [command.clone()].into_iter().chain(command.get_subcommands().filter(|it| !it.is_hide_set()).flat_map(with_descendants)).collect()
+        [command.clone()].into_iter().chain(command.get_subcommands().flat_map(with_descendants)).collect()
     }
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();

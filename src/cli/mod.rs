@@ -43,19 +43,27 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         return Output::new(Format::asked_for_in(&arguments), false).failure(&error).into();
     }
     let parsed = help::with_whole_examples(Cli::command())
+        .subcommand(agent::command())
         .try_get_matches_from(&arguments)
-        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_metrics(&matches))));
-    let (cli, has_metrics) = match parsed {
+        .and_then(|matches| {
+            let is_agent = matches.subcommand_name() == Some(agent::NAME);
+            let command = (!is_agent).then(|| Command::from_arg_matches(&matches)).transpose()?;
+            Ok((GlobalArgs::from_arg_matches(&matches)?, command, has_metrics(&matches)))
+        });
+    let (global, command, has_metrics) = match parsed {
         Ok(parsed) => parsed,
         Err(error) => return Output::new(Format::asked_for_in(&arguments), false).usage(&error).into(),
     };
-    output::log::start(cli.global.verbose, cli.global.quiet);
-    let output = Output::new(cli.global.output, cli.global.quiet);
-    let result = if cli.global.output == Format::Prometheus && !has_metrics {
+    output::log::start(global.verbose, global.quiet);
+    let output = Output::new(global.output, global.quiet);
+    let result = if global.output == Format::Prometheus && !has_metrics {
         Err(Error::usage("only `certs check-expiration`, `certs scan` and `status` have -o prometheus")
             .with_hint("use -o json or -o yaml"))
     } else {
-        Session::start(&cli.global, output).and_then(|session| cli.command.run(&session))
+        Session::start(&global, output).and_then(|session| match command {
+            Some(command) => command.run(&session),
+            None => agent::run(session),
+        })
     };
     result.unwrap_or_else(|error| output.failure(&error)).into()
 }
@@ -102,7 +110,6 @@ enum Command {
     History(history::HistoryArgs),
     Clusters(clusters::ClustersArgs),
     Completions(completions::CompletionsArgs),
-    Agent(agent::AgentArgs),
 }
 
 impl Command {
@@ -125,7 +132,6 @@ impl Command {
             Self::History(args) => args.run(session),
             Self::Clusters(args) => args.run(session),
             Self::Completions(args) => args.run(session),
-            Self::Agent(args) => args.run(session),
         }
     }
 }

@@ -83,6 +83,16 @@ fn the_deb_holds_a_working_program_and_a_timer_that_is_off() {
 }
 
 #[test]
+#[ignore = "long"]
+fn a_package_that_is_built_on_debian_13_runs_here() {
+    let sandbox = Sandbox::new();
+    let built = Run::of(&mut Command::new(format!("{ROOT}/tests/live/labs/newer-build"))).exits(0);
+    Run::of(sandbox.program("dpkg-deb").args(["--extract", built.stdout.trim_end(), "root"])).exits(0);
+    Run::of(sandbox.program("ldd").arg("root/usr/bin/daytwo")).says("statically linked");
+    works(&sandbox, &sandbox.path("root/usr/bin/daytwo"));
+}
+
+#[test]
 fn bash_zsh_and_fish_offer_certificate_names() {
     let sandbox = Sandbox::new().with_env("COMPLETIONS", format!("{ROOT}/completions")).with_env("TERM", "dumb");
     let bash = r#". "$COMPLETIONS/daytwo.bash"; COMP_WORDS=(daytwo certs renew etcd-p); COMP_CWORD=3

@@ -12,9 +12,9 @@ use crate::support::lines::Lines;
 use crate::{Error, Result};
 
 /// For one call. A control-plane node's longest answer is some 20 KiB, and a list of 5,000 nodes half a MiB.
-const MAX_STDOUT: usize = 2 << 20;
-/// Under `-v` this has every line of a hook. None of it is held.
-const MAX_STDERR: usize = 64 << 20;
+const MAX_OUTPUT: usize = 2 << 20;
+/// Under `-v`, stderr has the node's log, with every line of a hook. None of it is held.
+const MAX_LOG: usize = 64 << 20;
 const COMPLAINTS_KEPT: usize = 4;
 const CHUNK: usize = 16 << 10;
 
@@ -58,7 +58,8 @@ impl Output {
         self.searched = self.unread.len();
         let failed = |cause: io::Error| Error::failed(format!("cannot read from ssh: {cause}")).caused_by(cause);
         let is_open = self.read(patience).map_err(failed)?;
-        if self.received[0] > MAX_STDOUT || self.received[1] > MAX_STDERR {
+        let max_stderr = if tracing::enabled!(tracing::Level::INFO) { MAX_LOG } else { MAX_OUTPUT };
+        if self.received[0] > MAX_OUTPUT || self.received[1] > max_stderr {
             self.unread = VecDeque::new();
             self.searched = 0;
             return Err(Error::failed("it sent far more output than any answer takes, so it was cut off")

@@ -28,17 +28,23 @@ pub(crate) enum Advice {
 }
 
 impl Findings {
-    pub(crate) fn advice(&self, tree: &Tree, disk: &dyn Disk, now: Timestamp) -> Vec<Advice> {
+    /// Under `--nodes`, `all` covers a kubelet that has expired, and a control-plane node signs for a worker.
+    pub(crate) fn advice(&self, tree: &Tree, disk: &dyn Disk, now: Timestamp, is_one_of_many: bool) -> Vec<Advice> {
         let advisor = Advisor { tree, disk, now };
         let needy = self.leaves.iter().filter(|(leaf, entry)| self.is_mended_by_renewal(tree, **leaf, entry));
-        let (external, own): (Vec<_>, Vec<_>) = needy.map(|(leaf, _)| *leaf).partition(|it| tree.is_external(it.ca()));
-        let own = own.into_iter().filter(|leaf| advisor.passes(&Request::of(Selection::Named(vec![*leaf]))));
-        let (kubelet, own): (Vec<_>, Vec<_>) = own.partition(|leaf| *leaf == Leaf::Kubelet);
+        let has_signer = is_one_of_many && tree.needs_a_signer();
+        let needy = needy.map(|(leaf, _)| *leaf);
+        let (external, own): (Vec<_>, Vec<_>) = needy.partition(|it| tree.is_external(it.ca()) && !has_signer);
+        let passes = |request: &Request| has_signer || advisor.passes(request);
+        let own = own.into_iter().filter(|leaf| passes(&Request::of(Selection::Named(vec![*leaf]))));
+        let is_in_all =
+            is_one_of_many && self.leaves.get(&Leaf::Kubelet).is_some_and(|it| it.has(ProblemCode::Expired));
+        let (kubelet, own): (Vec<_>, Vec<_>) = own.partition(|leaf| *leaf == Leaf::Kubelet && !is_in_all);
 
         let ending = self.cas.iter().filter(|(_, entry)| is_due(entry));
         let mut advice: Vec<_> = ending.map(|(ca, _)| Advice::ReplaceCa(*ca)).collect();
         if !own.is_empty() {
-            let all_pass = advisor.passes(&Request::of(Selection::All));
+            let all_pass = passes(&Request { with_expired_kubelet: is_one_of_many, ..Request::of(Selection::All) });
             advice.push(Advice::Renew(if all_pass { Selection::All } else { Selection::Named(own) }));
         }
         advice.extend((!kubelet.is_empty()).then_some(Advice::Renew(Selection::Named(kubelet))));

@@ -99,7 +99,7 @@ impl Cluster {
     pub fn check_certificates(&self, options: &CertificateCheckOptions) -> Result<CertificateReport> {
         let target = self.pki_target(&options.location)?;
         self.operator.step(&format!("Reading {}", target.folders.certificates.display()));
-        self.check_target(&target, options)
+        self.check_target(&target, options, false)
     }
 
     /// The check that `status` shows, or `None` where no PKI directory applies.
@@ -107,18 +107,19 @@ impl Cluster {
         let options = CertificateCheckOptions::default();
         let target = self.pki_target_if_any(&options.location)?;
         let target = target.filter(|target| !target.is_default || LocalDisk.exists(&target.folders.certificates));
-        target.map(|target| self.check_target(&target, &options)).transpose()
+        target.map(|target| self.check_target(&target, &options, false)).transpose()
     }
 
     pub(super) fn check_target(
         &self,
         target: &PkiTarget,
         options: &CertificateCheckOptions,
+        is_one_of_many: bool,
     ) -> Result<CertificateReport> {
         let tree = target.observe(if options.public_only { Depth::Public } else { Depth::Full })?;
         let policy = ExpiryPolicy { now: self.clock.now(), warn: options.warn, critical: options.critical };
         let mut findings = Findings::of(&tree, &LocalDisk, &target.config, policy);
-        let advice = findings.advice(&tree, &LocalDisk, policy.now);
+        let advice = findings.advice(&tree, &LocalDisk, policy.now, is_one_of_many);
         self.add_owed_restarts(target, &tree, &mut findings.leaves);
         if options.probe {
             let (api_server, etcd) = (options.api_server_address.as_ref(), options.etcd_address.as_ref());

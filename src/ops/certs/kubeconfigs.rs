@@ -72,6 +72,8 @@ pub(super) struct OtherKubeconfigs<'a> {
     pub(super) op: &'a Operation<'a>,
     pub(super) target: &'a PkiTarget,
     pub(super) to_sync: &'a [OtherKubeconfig],
+    /// The operator is on another machine.
+    pub(super) is_remote: bool,
 }
 
 impl OtherKubeconfigs<'_> {
@@ -147,7 +149,8 @@ impl OtherKubeconfigs<'_> {
         } else {
             // A rollback may have brought back one that has expired.
             let renew_and = if originals.tree.credential(*first).is_ok_and(has_expired) { "renew and " } else { "" };
-            let how = if self.op.cluster.environment.is_under_sudo() { " with sudo" } else { "" };
+            let with_sudo = if self.op.cluster.environment.is_under_sudo() { " with sudo" } else { "" };
+            let how = if self.is_remote { " on that node" } else { with_sudo };
             format!(
                 "{name} still holds the old credentials of {leaves}; to {renew_and}update it, run \
                  `daytwo certs renew {first} --if-expires-within 0s {flag}{}`{how}",

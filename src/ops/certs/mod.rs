@@ -6,6 +6,8 @@ mod check;
 mod cluster;
 mod csr;
 mod follow_up;
+#[cfg(any(fuzzing, test))]
+pub(crate) mod fuzz;
 mod import;
 mod init;
 mod kubeconfigs;

@@ -170,7 +170,8 @@ impl<'a> PkiUpdate<'a> {
     }
 
     fn following(&self) -> FollowUp<'_> {
-        let kubeconfigs = OtherKubeconfigs { op: &self.op, target: self.target, to_sync: &self.to_sync };
+        let is_remote = self.follow_up.is_one_of_many;
+        let kubeconfigs = OtherKubeconfigs { op: &self.op, target: self.target, to_sync: &self.to_sync, is_remote };
         FollowUp { op: &self.op, kubeconfigs, options: self.follow_up }
     }
 

@@ -13,6 +13,7 @@ mod kubeconfigs;
 mod log;
 mod manifests;
 mod model;
+mod nodes;
 pub mod pki;
 mod renew;
 mod restarts;

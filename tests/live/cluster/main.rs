@@ -13,4 +13,5 @@ mod certs;
 mod drain;
 mod lab;
 mod manual;
+mod nodes;
 mod retiring;

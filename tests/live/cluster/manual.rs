@@ -9,6 +9,16 @@ pub fn worker_renewal() -> &'static str {
     first_script(CERTIFICATES.split_once("A worker has no CA key.").expect("the paragraph is there").1)
 }
 
+pub fn cluster_renewal() -> &'static str {
+    readme_command("renew all --nodes")
+}
+
+/// It names cp1 to cp3 and w1.
+pub fn cluster_recovery() -> &'static str {
+    first_script(CERTIFICATES.split_once("# When everything has already expired\n").expect("the section is there").1)
+        .trim_end()
+}
+
 pub fn cron_line() -> &'static str {
     readme_command("--if-expires-within")
 }

@@ -25,7 +25,10 @@ fn a_powered_off_node_is_retired(cluster: &Cluster) {
     cp1.run("daytwo node retire cp2 --yes").exits(4).says("majority").says("cp3");
     cp1.ok("daytwo node update cp2 --availability drain --dry-run").says("do not reboot cp2");
 
-    let report = cp1.json("daytwo node retire cp3 --yes");
+    // From a workstation, which has none of etcd's keys.
+    let admin = cluster.on("admin");
+    admin.ok("daytwo --cluster laptop connect kubernetes --via-ssh");
+    let report = admin.json("daytwo --cluster laptop node retire cp3 --yes");
     assert_eq!(actions(&report), ["demote", "remove"]);
     assert_eq!(cluster.etcd_members(), ["cp1", "cp2"]);
     assert_eq!(cluster.names("nodes"), ["cp1", "cp2", "w1"]);

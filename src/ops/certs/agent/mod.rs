@@ -13,7 +13,6 @@ use super::peers::Peers;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::run;
 use crate::backends::ssh::serve::{Caller, Request};
-use crate::certs::check::advice::Advice;
 use crate::certs::compare::SharedKeys;
 use crate::certs::disk::Depth;
 use crate::certs::rollout::{NodeSurvey, RunMark};
@@ -52,14 +51,8 @@ impl<'a> CertsAgent<'a> {
 
     fn check(&self, options: &CertificateCheckOptions) -> Result<Checked> {
         let target = self.cluster.pki_target(&options.location)?;
-        let mut report = self.cluster.check_target(&target, options)?;
-        let is_worker = report.certificates.is_empty();
-        // What a worker cannot sign itself, a control-plane node can.
-        let advice = std::mem::take(&mut report.advice).into_iter().map(|advice| match advice {
-            Advice::Request(names) if is_worker => Advice::Renew(names),
-            advice => advice,
-        });
-        let (advice, keys) = (advice.collect(), SharedKeys::read(&LocalDisk, &target.folders));
+        let report = self.cluster.check_target(&target, options, true)?;
+        let (advice, keys) = (report.advice.clone(), SharedKeys::read(&LocalDisk, &target.folders));
         Ok(Checked { report: report.into(), advice, keys, time: self.cluster.clock.now() })
     }
 

@@ -7,6 +7,24 @@ use super::{Cluster, note};
 
 const WRITES: &str = "configmaps --field-selector metadata.name!=kube-root-ca.crt";
 
+/// Writes every 200 ms until the file `stop` appears, tries a failed write once more, and prints each outcome.
+const STEADY_WRITER: &str = r#"#!/bin/sh
+part() { sed -n "s/^ *$1-data: //p" .kube/config | base64 -d >"/tmp/$1"; }
+part certificate-authority && part client-certificate && part client-key
+write() {
+  curl -s -m 15 -o /dev/null -w '%{http_code}' --cacert /tmp/certificate-authority --cert /tmp/client-certificate \
+    --key /tmp/client-key -H 'Content-Type: application/json' -d "{\"metadata\":{\"name\":\"$1\"}}" \
+    https://lb:6443/api/v1/namespaces/steady/configmaps
+}
+while [ ! -e stop ]; do
+  n=$((n + 1))
+  { code=$(write "write-$n"); [ "$code" = 201 ] || code=$(write "write-$n"); echo "write-$n $code"; } &
+  sleep 0.2
+done
+wait
+rm stop
+"#;
+
 /// Whether each write was acknowledged, in order.
 #[derive(Debug)]
 pub struct Writes(Vec<bool>);
@@ -40,6 +58,27 @@ impl Cluster {
         let lost: Vec<_> = acknowledged.into_iter().filter(|name| !stored.contains(name)).collect();
         assert!(lost.is_empty(), "acknowledged and lost: {lost:?}");
         Writes(writes.into_iter().map(|(_, ok)| ok).collect())
+    }
+
+    /// A client that writes through the load balancer during `work` must see no failure, and lose no write.
+    #[track_caller]
+    pub fn while_writing_steadily(&self, work: impl FnOnce()) {
+        let admin = self.on("admin");
+        self.apply(&[serde_json::json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "steady"}})]);
+        admin.install_script("writer", STEADY_WRITER);
+        let writer = admin.start("sh -c './writer >writes'");
+        work();
+        admin.ok("touch stop");
+        writer.finish().exits(0);
+        let (log, stored) = (admin.probe("cat writes").stdout, self.names("configmaps -n steady"));
+        let writes: Vec<_> = log.lines().filter_map(|line| line.split_once(' ')).collect();
+        note(&format!("{} writes were made", writes.len()));
+        // A conflict is the second try of a write whose first answer was lost.
+        let is_good =
+            |(name, code): &&(&str, &str)| ["201", "409"].contains(code) && stored.iter().any(|it| it == name);
+        let bad: Vec<_> = writes.iter().filter(|write| !is_good(write)).collect();
+        assert!(writes.len() > 20 && bad.is_empty(), "of {} writes, these failed or were lost: {bad:?}", writes.len());
+        self.kubectl("delete --raw /api/v1/namespaces/steady/configmaps");
     }
 
     /// Calls `sample` before `work`, and then about once a second until it ends.

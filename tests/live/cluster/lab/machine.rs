@@ -102,6 +102,12 @@ impl Job<'_> {
         self.runs_until(&format!("it says {words:?}"), has_said)
     }
 
+    /// As `kill -9` does. Its ssh processes are in sessions of their own, and are left to notice.
+    pub fn kill(self) -> Run {
+        self.machine.run("kill -s KILL $(cat /run/job.pid)");
+        self.finish()
+    }
+
     /// Presses Ctrl-C, which daytwo must answer with exit code 6.
     #[track_caller]
     pub fn interrupt(self) -> Run {
