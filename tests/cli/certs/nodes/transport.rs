@@ -93,7 +93,7 @@ fn a_node_that_answers_badly_costs_only_its_own_row() {
     for (shell, reason) in [
         ("exec yes".into(), "far more output"),
         ("exec cat /dev/zero".into(), "far more output"),
-        ("exec cat /dev/zero >&2".into(), "far more output"),
+        ("cat /dev/zero >&2; exit".into(), "far more output"),
         (format!(r#"{ready}; exec yes 'daytwo-frame {{"warning":"again"}}'"#), "far more output"),
         (format!(r#"{ready}; echo 'daytwo-frame {{"answer":{{"report":{deep}}}}}'; exit"#), "cannot be read"),
         (format!("{ready}; {ready}; exit"), "out of turn"),
