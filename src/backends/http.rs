@@ -13,7 +13,7 @@ use hyper::body::{Bytes, Incoming};
 use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
-use hyper_util::client::legacy::connect::{Connect, HttpConnector, HttpInfo};
+use hyper_util::client::legacy::connect::{Connect, HttpInfo};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
@@ -21,6 +21,7 @@ use serde::de::DeserializeOwned;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc2822;
 
+use super::dial;
 use super::proxy::Proxy;
 use crate::support::timestamp::Timestamp;
 use crate::support::{duration, url};
@@ -73,7 +74,7 @@ impl Http {
     }
 
     pub(crate) fn through(proxy: Option<Proxy>, tls: ClientConfig, server_name: Option<ServerName<'static>>) -> Self {
-        let mut tcp = HttpConnector::new();
+        let mut tcp = dial::http_connector();
         tcp.enforce_http(false);
         // Otherwise the first request after a handshake can wait 40 ms for an acknowledgement.
         tcp.set_nodelay(true);

@@ -2,6 +2,7 @@
 
 pub(crate) mod ceph;
 pub(crate) mod demo;
+mod dial;
 pub(crate) mod etcd;
 mod http;
 pub(crate) mod kubelet;

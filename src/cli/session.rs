@@ -85,11 +85,10 @@ fn state_flag(file: &Path) -> String {
 }
 
 fn state_directory(environment: &Environment) -> PathBuf {
-    // `home_dir` asks the user database when HOME is unset, as it is under systemd.
     environment
         .path("XDG_STATE_HOME")
         .filter(|path| path.is_absolute())
-        .or_else(|| Some(std::env::home_dir()?.join(".local/state")))
+        .or_else(|| Some(environment.home()?.join(".local/state")))
         .unwrap_or_else(|| "/var/lib".into())
         .join("daytwo")
 }

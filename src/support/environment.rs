@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use uzers::os::unix::UserExt;
+use super::nss;
 
 /// The variables that the program started with. Empty for a caller of the library.
 #[derive(Clone, Default)]
@@ -20,9 +20,8 @@ impl Environment {
         self.path(name).map(|value| value.to_string_lossy().into_owned())
     }
 
-    pub(crate) fn without(mut self, name: &str) -> Self {
-        self.0.remove(OsStr::new(name));
-        self
+    pub(crate) fn home(&self) -> Option<PathBuf> {
+        self.path("HOME").or_else(nss::own_home)
     }
 
     /// The person behind `sudo`, where there is one.
@@ -40,7 +39,7 @@ impl Environment {
     /// Only sudo 1.9.16 and later say where it is.
     pub(crate) fn home_of_sudo_user(&self) -> Option<PathBuf> {
         let name = self.text("SUDO_USER")?;
-        self.path("SUDO_HOME").or_else(|| Some(uzers::get_user_by_name(&name)?.home_dir().into()))
+        self.path("SUDO_HOME").or_else(|| nss::home_of(&name))
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod hook;
 pub(crate) mod interrupt;
 pub(crate) mod lines;
 pub(crate) mod lock;
+pub(crate) mod nss;
 pub(crate) mod obstacle;
 pub(crate) mod operator;
 pub(crate) mod process;

@@ -90,6 +90,12 @@ fn a_package_that_is_built_on_debian_13_runs_here() {
     Run::of(sandbox.program("dpkg-deb").args(["--extract", built.stdout.trim_end(), "root"])).exits(0);
     Run::of(sandbox.program("ldd").arg("root/usr/bin/daytwo")).says("statically linked");
     works(&sandbox, &sandbox.path("root/usr/bin/daytwo"));
+
+    // A static program that loads another glibc's NSS module dies of it. libc6 brings this one.
+    sandbox.write("nsswitch.conf", "hosts: compat files\npasswd: compat\n");
+    let script = "mount --bind nsswitch.conf /etc/nsswitch.conf && ip link set lo up &&
+        exec env -u HOME root/usr/bin/daytwo connect swarm --dry-run --host tcp://localhost:1";
+    Run::of(sandbox.program("unshare").args(["--mount", "--net", "sh", "-c", script])).exits(1).says("refused");
 }
 
 #[test]

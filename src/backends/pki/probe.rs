@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use http::{Method, StatusCode};
 use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
-use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
+use crate::backends::dial;
 use crate::backends::http::{Call, Http, TransportError, log_request};
 use crate::backends::runtime::Runtime;
 use crate::backends::tls::{self, CapturingVerifier, Trust};
@@ -38,7 +38,7 @@ pub(crate) fn loopback_certificate(address: &Address) -> Result<Option<Certifica
 
 /// True only when the host itself says that nothing listens there.
 pub(crate) fn is_closed(address: &Address) -> bool {
-    let connect = TcpStream::connect((address.host.as_str(), address.port));
+    let connect = dial::connect(&address.host, address.port);
     let outcome = Runtime::start().ok().and_then(|runtime| runtime.within(&address.to_string(), TIMEOUT, connect));
     matches!(outcome, Some(Err(cause)) if cause.kind() == io::ErrorKind::ConnectionRefused)
 }
@@ -73,7 +73,7 @@ pub(super) fn check_health(HealthCheck { address, tls, path }: &HealthCheck) -> 
 }
 
 async fn handshake(name: ServerName<'static>, address: &Address, config: ClientConfig) -> io::Result<()> {
-    let stream = TcpStream::connect((address.host.as_str(), address.port)).await?;
+    let stream = dial::connect(&address.host, address.port).await?;
     TlsConnector::from(Arc::new(config)).connect(name, stream).await.map(drop)
 }
 

@@ -29,7 +29,7 @@ pub(crate) struct DockerFlags {
 
 impl DockerFlags {
     pub(crate) fn endpoints(&self, environment: &Environment) -> Result<Vec<Endpoint>> {
-        let folder = environment.path("DOCKER_CONFIG").or_else(|| Some(std::env::home_dir()?.join(".docker")));
+        let folder = environment.path("DOCKER_CONFIG").or_else(|| Some(environment.home()?.join(".docker")));
         let hosts = match self.hosts.is_empty() {
             true => environment.text("DOCKER_HOST").into_iter().collect(),
             false => self.hosts.clone(),

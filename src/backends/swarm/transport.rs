@@ -8,12 +8,13 @@ use anyhow::{Context, anyhow};
 use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
-use tokio::net::{TcpStream, UnixStream};
+use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use tokio_rustls::TlsConnector;
 
 use super::error::CallError;
 use crate::Result;
+use crate::backends::dial;
 use crate::backends::tls::{self, Identity, Trust};
 use crate::nodes::connection::swarm::{Endpoint, Host, Server, Tls};
 use crate::support::lines::last_line;
@@ -52,7 +53,7 @@ pub(super) async fn dial(endpoint: &Endpoint) -> Result<(Box<dyn Stream>, Option
 async fn tcp(server: &Server, tls: Option<&Tls>) -> Result<Box<dyn Stream>, CallError> {
     let config = tls.map(tls_config).transpose().map_err(|error| CallError::Tls(anyhow!("{error}")))?;
     let port = server.port.unwrap_or(if config.is_some() { TLS_PORT } else { PLAIN_PORT });
-    let stream = TcpStream::connect((server.name.as_str(), port)).await?;
+    let stream = dial::connect(&server.name, port).await?;
     stream.set_nodelay(true)?;
     let Some(config) = config else { return Ok(Box::new(stream)) };
     let name = ServerName::try_from(server.name.clone()).map_err(|cause| CallError::Broken(cause.into()))?;
