@@ -183,7 +183,7 @@ mod tests {
     fn clocks_may_be_a_minute_apart() {
         assert_eq!(different_clocks(&[("cp1", 500), ("cp2", 560)]), None);
         let found = different_clocks(&[("cp1", 31), ("cp2", 0), ("w1", -30)]).unwrap();
-        assert!(found.message.starts_with("the clock of cp1 is 61s ahead of that of w1"), "{found:?}");
+        assert!(found.message.starts_with("the clock of cp1 is 1m1s ahead of that of w1"), "{found:?}");
         assert!(different_clocks(&[("cp1", i64::MAX), ("cp2", i64::MIN)]).is_some());
     }
 

@@ -33,6 +33,7 @@ pub(crate) mod readers;
 pub(crate) mod renewal;
 pub(crate) mod restart_queue;
 pub(crate) mod rollout;
+pub(crate) mod run;
 pub(crate) mod san;
 pub(crate) mod scan;
 mod signature;

@@ -18,7 +18,7 @@ pub(crate) struct PendingActions {
     /// Those found to have no static pod, which is said once. They stay pending: a manifest may come back.
     #[serde(rename = "withoutPod", skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) without_pod: BTreeSet<Pod>,
-    /// The kubelet has a new certificate. Only `--nodes` restarts it, so only that clears this.
+    /// `--nodes` has given the kubelet a new certificate, and has not restarted it yet.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) kubelet: bool,
     /// The leaves that changed since a hook last succeeded.

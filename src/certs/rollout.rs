@@ -1,7 +1,6 @@
-//! The decisions of a change to many nodes: who goes when, what an earlier try has done, and when a node is well.
+//! The decisions of a change to many nodes: who goes when, and when a node is well.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,13 +8,12 @@ use super::certificate::{Certificate, Chain};
 use super::compare::SharedKeys;
 use super::layout::Leaf;
 use super::pod::{Component, Pod};
+use super::run::{BackupOrigin, Run, RunMark, Stage};
 use super::signing;
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
-/// Backups that are further apart than this are from different runs.
-const LONGEST_GAP_IN_A_RUN: Duration = Duration::from_secs(3600);
 /// While one of these has expired, no client can use the node's API server, whatever its health check says.
 const SERVING: [Leaf; 4] = [Leaf::ApiServer, Leaf::ApiServerEtcdClient, Leaf::EtcdPeer, Leaf::EtcdServer];
 
@@ -31,10 +29,14 @@ pub(crate) struct NodeSurvey {
     pub(crate) is_control_plane: bool,
     /// It has the key of `ca`.
     pub(crate) can_sign: bool,
+    /// It runs an API server, which it can ask about other nodes.
+    pub(crate) can_observe: bool,
     pub(crate) health: NodeHealth,
     /// The node that has the cluster's turn to restart, if one has.
     pub(crate) restarting: Option<String>,
     pub(crate) mark: Option<RunMark>,
+    /// Of the backup that a rollback would restore.
+    pub(crate) backup: Option<BackupOrigin>,
     /// A change to its files was killed, or failed.
     pub(crate) is_unfinished: bool,
 }
@@ -50,32 +52,26 @@ pub(crate) struct NodeHealth {
     pub(crate) etcd_voters: Option<usize>,
 }
 
-/// What a change to many nodes leaves on each, as `run.json`, so that the same command goes on from any machine.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct RunMark {
-    pub(crate) run: Run,
-    /// The fingerprints of the leaves that it set out to replace here.
-    pub(crate) before: BTreeMap<Leaf, String>,
-    /// Later than this, the same command is a new run.
-    pub(crate) until: Timestamp,
-    /// It has ended well on every node.
-    pub(crate) is_over: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Run {
-    /// A digest of what it was asked to do.
-    pub(crate) command: String,
-    pub(crate) started: Timestamp,
-    /// It began with expired certificates, so it ends only when every node is ready.
-    pub(crate) is_recovery: bool,
-    /// A rollback restores no backup that is older.
-    pub(crate) backups_since: Option<Timestamp>,
+/// A node's place in the order. The fields count from the first, and `false` goes before `true`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    /// A killed run may have left it in the middle of a restart.
+    lacks_the_turn: bool,
+    is_worker: bool,
+    is_unexpired: bool,
+    /// One that was unhealthy before the run goes last, so that its failure keeps no other from being renewed. For a
+    /// restart, which may be its cure, it goes first.
+    can_wait: bool,
+    /// An earlier try may have broken it, and must then not break another.
+    is_settled: bool,
 }
 
 impl NodeSurvey {
+    /// What the cluster lists as a worker has no say in others' affairs, whatever it claims to be.
+    pub(crate) fn of_a_worker(self) -> Self {
+        Self { can_sign: false, can_observe: false, restarting: None, ..self }
+    }
+
     /// Its name in the cluster, which ssh's name for it need not be.
     pub(crate) fn node_name(&self) -> Option<String> {
         signing::node_name(&self.leaves.get(&Leaf::Kubelet)?.subject)
@@ -85,19 +81,32 @@ impl NodeSurvey {
         self.leaves.get(&leaf).is_some_and(|certificate| certificate.not_after < self.time)
     }
 
+    pub(crate) fn mark_of(&self, run: &Run) -> Option<&RunMark> {
+        self.mark.as_ref().filter(|mark| mark.run.id == run.id)
+    }
+
     /// Whether `run` has replaced all that it set out to replace here.
-    pub(crate) fn is_done_in(&self, run: &Run) -> bool {
+    pub(crate) fn has_files_of(&self, run: &Run) -> bool {
         let is_replaced =
             |(leaf, old): (&Leaf, &String)| self.leaves.get(leaf).is_some_and(|it| it.fingerprint() != *old);
         let is_whole = |mark: &RunMark| mark.before.is_empty() || !self.is_unfinished;
-        self.mark.as_ref().is_some_and(|mark| mark.run == *run && is_whole(mark) && mark.before.iter().all(is_replaced))
+        self.mark_of(run).is_some_and(|mark| is_whole(mark) && mark.before.iter().all(is_replaced))
     }
 
-    /// Lower goes first. An unhealthy node goes last, so that its failure keeps no other from being renewed, unless
-    /// the change is a restart, which may be its cure.
-    pub(crate) fn rank(&self, restarting: Option<&str>, restarts_only: bool) -> impl Ord + use<> {
-        let has_the_turn = restarting.is_some() && restarting == self.node_name().as_deref();
-        (!has_the_turn, !self.is_control_plane, !self.has_lapsed(), self.health.is_well() == restarts_only)
+    /// The components that were unhealthy before the first try of `run`.
+    pub(crate) fn down_before(&self, run: &Run) -> BTreeSet<Pod> {
+        self.mark_of(run)
+            .map_or_else(|| self.health.down().map(|(pod, _)| pod.clone()).collect(), |it| it.was_down.clone())
+    }
+
+    pub(crate) fn rank(&self, run: &Run, restarting: Option<&str>, restarts_only: bool) -> Rank {
+        Rank {
+            lacks_the_turn: restarting.is_none() || restarting != self.node_name().as_deref(),
+            is_worker: !self.is_control_plane,
+            is_unexpired: !self.has_lapsed(),
+            can_wait: self.down_before(run).is_empty() == restarts_only,
+            is_settled: self.mark_of(run).is_none_or(|mark| mark.stage > Stage::Begun),
+        }
     }
 
     pub(crate) fn has_lapsed(&self) -> bool {
@@ -114,25 +123,6 @@ impl NodeSurvey {
 pub(crate) fn is_outage<'a>(nodes: impl IntoIterator<Item = &'a NodeSurvey>) -> bool {
     let api_servers: Vec<_> = nodes.into_iter().filter_map(NodeSurvey::api_server_works).collect();
     !api_servers.is_empty() && !api_servers.contains(&true)
-}
-
-/// The latest try of this `command` that has not ended well.
-pub(crate) fn unfinished_run<'a>(
-    nodes: impl IntoIterator<Item = &'a NodeSurvey>,
-    command: &str,
-    now: Timestamp,
-) -> Option<Run> {
-    let marks = nodes.into_iter().filter_map(|node| node.mark.as_ref());
-    let open = marks.filter(|mark| mark.run.command == command && !mark.is_over && now <= mark.until);
-    open.map(|mark| mark.run.clone()).max_by_key(|run| run.started)
-}
-
-/// Of each node's newest backup, the time of the first that the latest run made. A node that this run passed over
-/// would otherwise go back to certificates that may have expired long ago.
-pub(crate) fn start_of_latest_run(mut backups: Vec<Timestamp>) -> Option<Timestamp> {
-    backups.sort();
-    let runs = backups.chunk_by(|earlier, later| *later <= earlier.after(LONGEST_GAP_IN_A_RUN));
-    runs.last()?.first().copied()
 }
 
 /// Refuses a restart of `pod` that would stop the last API server that is ready. With no other at all, it only warns.
@@ -156,15 +146,15 @@ pub(crate) fn check_api_server_is_spare(
 }
 
 impl NodeHealth {
-    fn is_well(&self) -> bool {
-        self.components.values().all(Option::is_none)
+    /// Each with the reason.
+    pub(crate) fn down(&self) -> impl Iterator<Item = (&Pod, &str)> {
+        self.components.iter().filter_map(|(pod, fault)| Some((pod, fault.as_deref()?)))
     }
 
-    /// Why the next node must still wait. With no `before`, every component has to be healthy.
-    pub(crate) fn lack(&self, before: Option<&Self>, etcd_voters: Option<usize>) -> Option<String> {
-        let was_down = |pod| before.is_some_and(|before| before.components.get(pod).is_some_and(Option::is_some));
-        let mut down = self.components.iter().filter(|(pod, _)| !was_down(*pod));
-        let down = down.find_map(|(pod, fault)| Some(format!("{pod} is not healthy: {}", fault.as_ref()?)));
+    /// Why the next node must still wait. The `excused` components need not be healthy.
+    pub(crate) fn lack(&self, excused: &BTreeSet<Pod>, etcd_voters: Option<usize>) -> Option<String> {
+        let down = self.down().find(|(pod, _)| !excused.contains(pod));
+        let down = down.map(|(pod, fault)| format!("{pod} is not healthy: {fault}"));
         let outdated = || self.outdated.first().map(|pod| format!("{pod} still serves its old certificate"));
         let etcd = || match (etcd_voters?, self.etcd_voters) {
             (_, None) => Some("its etcd member does not answer".into()),
@@ -185,17 +175,17 @@ mod tests {
 
     #[test]
     fn the_next_node_waits_for_health_for_new_certificates_and_for_etcd() {
-        assert_eq!(health(None, Some(3)).lack(None, Some(2)), None);
-        assert_eq!(health(None, Some(2)).lack(None, Some(3)).unwrap(), "etcd has 2 healthy members, and had 3");
-        assert!(health(None, None).lack(None, Some(3)).is_some());
-        assert_eq!(health(None, None).lack(None, None), None);
+        let none = &BTreeSet::new();
+        assert_eq!(health(None, Some(3)).lack(none, Some(2)), None);
+        assert_eq!(health(None, Some(2)).lack(none, Some(3)).unwrap(), "etcd has 2 healthy members, and had 3");
+        assert!(health(None, None).lack(none, Some(3)).is_some());
+        assert_eq!(health(None, None).lack(none, None), None);
         let outdated = NodeHealth { outdated: vec![Component::Etcd.into()], ..health(None, None) };
-        assert_eq!(outdated.lack(None, None).unwrap(), "etcd still serves its old certificate");
+        assert_eq!(outdated.lack(none, None).unwrap(), "etcd still serves its old certificate");
 
         let down = health(Some("500"), None);
-        assert_eq!(down.lack(None, None).unwrap(), "kube-apiserver is not healthy: 500");
-        assert!(down.lack(Some(&health(None, None)), None).is_some());
-        assert_eq!(down.lack(Some(&down), None), None);
+        assert_eq!(down.lack(none, None).unwrap(), "kube-apiserver is not healthy: 500");
+        assert_eq!(down.lack(&[Component::ApiServer.into()].into(), None), None);
     }
 
     #[test]
@@ -208,14 +198,5 @@ mod tests {
         assert!(judge("cp1", &[true, false, false]).unwrap_err().message().ends_with("that is ready (not cp2, cp3)"));
         assert!(judge("alias", &[true, false]).is_err() && judge("cp1", &[]).is_err());
         assert_eq!(judge("alias", &[true, true]), Ok(false));
-    }
-
-    #[test]
-    fn a_run_s_backups_follow_each_other_within_an_hour() {
-        let start = |minutes: &[i64]| {
-            start_of_latest_run(minutes.iter().map(|it| Timestamp::from_unix(it * 60)).collect())
-                .map(|it| it.unix() / 60)
-        };
-        assert_eq!([start(&[]), start(&[130, 9, 70, 190]), start(&[0, 61])], [None, Some(70), Some(61)]);
     }
 }

@@ -27,21 +27,20 @@ const NODE_GROUP: &str = "system:nodes";
 pub(crate) enum Holder {
     Kubelet {
         node: String,
-        validity: Duration,
     },
     /// A kubeconfig elsewhere that has this earlier certificate of one of the tree's leaves.
     CopyOf(Certificate),
 }
 
 impl Holder {
-    /// Only the key is taken from `request`, a PKCS#10 request in PEM.
-    pub(crate) fn sign(&self, request: &str, tree: &Tree, now: Timestamp) -> Result<Chain> {
+    /// Only the key is taken from `request`, a PKCS#10 request in PEM. A copy lasts as long as its original.
+    pub(crate) fn sign(&self, request: &str, tree: &Tree, now: Timestamp, validity: Duration) -> Result<Chain> {
         let (asked_as, key) = read_request(request)?;
         let (identity, lifetime, rest) = match self {
-            Self::Kubelet { node, validity } => {
+            Self::Kubelet { node } => {
                 check_kubelet(node, &asked_as)?;
                 let extensions = Extensions::for_leaf(&[Purpose::Client], &[]);
-                (Identity { subject: kubelet_subject(node), extensions }, Lifetime::from(now, *validity), Vec::new())
+                (Identity { subject: kubelet_subject(node), extensions }, Lifetime::from(now, validity), Vec::new())
             }
             Self::CopyOf(copy) => {
                 let original = original_of(copy, tree)?;

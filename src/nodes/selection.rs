@@ -59,13 +59,13 @@ impl FromStr for NodeSelection {
 }
 
 impl fmt::Display for NodeSelection {
-    /// As it is typed.
+    /// As it is typed, with the names in order.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::All => f.write_str("all"),
             Self::ControlPlane => f.write_str("control-plane"),
             Self::Workers => f.write_str("workers"),
-            Self::Named(names) => f.write_str(&names.join(",")),
+            Self::Named(_) => f.write_str(&self.among(&[]).into_iter().map(|it| it.name).collect::<Vec<_>>().join(",")),
         }
     }
 }

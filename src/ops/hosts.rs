@@ -25,6 +25,7 @@ pub(crate) struct Hosts<'a> {
     cluster: &'a Cluster,
     state: State,
     ssh: Ssh,
+    pub(crate) selection: NodeSelection,
     pub(crate) selected: Vec<Host>,
     /// All that the cluster has, if it was asked.
     listed: Option<Vec<Host>>,
@@ -59,7 +60,15 @@ impl Cluster {
         }
         ssh::allow_many_links();
         let ssh = Ssh::new(state.settings.ssh.clone());
-        let mut hosts = Hosts { cluster: self, state, ssh, selected: Vec::new(), listed: None, roster: None };
+        let mut hosts = Hosts {
+            cluster: self,
+            state,
+            ssh,
+            selection: selection.clone(),
+            selected: Vec::new(),
+            listed: None,
+            roster: None,
+        };
         if !matches!(selection, NodeSelection::Named(_)) {
             hosts.list().map_err(|error| {
                 let error = error.about(format_args!("cannot tell which nodes `{selection}` means"));

@@ -16,6 +16,7 @@ use crate::certs::certificate::sha256_hex;
 use crate::certs::disk::{Disk, Fault, File, FileChange, MAX_FILE_SIZE};
 use crate::certs::layout::{Folders, Leaf};
 use crate::certs::pending::PendingActions;
+use crate::certs::run::BackupOrigin;
 use crate::certs::tree::Change;
 use crate::support::attributes::ExtendedAttributes;
 use crate::support::files::{self, Access, MIB};
@@ -40,6 +41,9 @@ pub(crate) struct Index {
     format_version: u32,
     pub(crate) time: Timestamp,
     pub(crate) command: Cause,
+    /// The `--nodes` run that it belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) run: Option<String>,
     /// Where the tree was, which tells a copy of it from the original.
     tree: String,
     pub(crate) certificates: Vec<SavedLeaf>,
@@ -110,7 +114,7 @@ impl Backup {
         changes: &[Change],
         pending: &PendingActions,
         command: Cause,
-        time: Timestamp,
+        BackupOrigin { time, run }: BackupOrigin,
     ) -> Result<Self> {
         let (folders, backups_folder) = (&workspace.folders, backups_folder(&workspace.folders));
         workspace::ensure_private_folder(&backups_folder)?;
@@ -123,7 +127,8 @@ impl Backup {
             let certificates =
                 changes.iter().map(|change| copy_leaf(&mut batch, &unfinished, folders, change, &mut numbers));
             let certificates = certificates.collect::<Result<_>>()?;
-            let index = Index { format_version: FORMAT_VERSION, time, command, tree: place_of(folders), certificates };
+            let index =
+                Index { format_version: FORMAT_VERSION, time, command, run, tree: place_of(folders), certificates };
             let json = serde_json::to_vec_pretty(&index)
                 .map_err(|cause| Error::failed(format!("cannot back up: {cause}")).caused_by(cause))?;
             batch.create_private(&unfinished.join(INDEX), &json, files::folder_owner(&unfinished))?;

@@ -6,13 +6,28 @@ use std::time::Duration;
 use super::workspace::{self, Workspace};
 use crate::Result;
 use crate::certs::layout::Folders;
-use crate::certs::rollout::RunMark;
+use crate::certs::run::RunMark;
 use crate::support::files::{self, MIB};
 use crate::support::lock::Lock;
 
-const MARK: &str = "run.json";
 /// Long enough for a daytwo whose connection was cut to notice, and to end.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(45);
+
+/// A restart between two tries of a rollback must not make that forget how far it got.
+#[derive(Clone, Copy)]
+pub(crate) enum MarkOf {
+    Files,
+    Restarts,
+}
+
+impl MarkOf {
+    fn file_name(self) -> &'static str {
+        match self {
+            Self::Files => "run.json",
+            Self::Restarts => "restart-run.json",
+        }
+    }
+}
 
 /// It is not the tree's lock, which each step takes for itself.
 pub(crate) fn lock(folders: &Folders) -> Result<Lock> {
@@ -22,12 +37,12 @@ pub(crate) fn lock(folders: &Folders) -> Result<Lock> {
 }
 
 /// One that cannot be read counts as none.
-pub(crate) fn read_mark(folders: &Folders) -> Option<RunMark> {
-    serde_json::from_slice(&files::read(&workspace::path(folders).join(MARK), MIB).ok()?).ok()
+pub(crate) fn read_mark(folders: &Folders, of: MarkOf) -> Option<RunMark> {
+    serde_json::from_slice(&files::read(&workspace::path(folders).join(of.file_name()), MIB).ok()?).ok()
 }
 
-pub(crate) fn save_mark(folders: &Folders, mark: &RunMark) -> Result<()> {
-    Workspace::lock(folders)?.save(MARK, mark)
+pub(crate) fn save_mark(folders: &Folders, of: MarkOf, mark: &RunMark) -> Result<()> {
+    Workspace::lock(folders)?.save(of.file_name(), mark)
 }
 
 /// The same for two connections only if both have reached this very folder.

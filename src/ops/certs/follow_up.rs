@@ -35,6 +35,9 @@ pub struct RenewFollowUp {
     /// This is one node of `--nodes`, whose caller asks for the restarts and the hook as steps of their own.
     #[serde(skip)]
     pub(crate) is_one_of_many: bool,
+    /// The ID of that caller's run.
+    #[serde(skip)]
+    pub(crate) run: Option<String>,
 }
 
 impl Default for RenewFollowUp {
@@ -45,6 +48,7 @@ impl Default for RenewFollowUp {
             sync_kubeconfigs: Vec::new(),
             timeout: DEFAULT_TIMEOUT,
             is_one_of_many: false,
+            run: None,
         }
     }
 }

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use super::agent::calls::{Checked, NodePlan, Stepped};
 use crate::backends::ssh::Frame;
 use crate::certs::rollout::{self, NodeSurvey};
+use crate::certs::run::RunMark;
 use crate::certs::{compare, signing};
 
 /// An answer is refused, or can be judged and printed.
@@ -14,12 +15,12 @@ pub(crate) fn read_answers(line: &[u8]) {
         let _ = (report.value.soonest(), serde_json::to_string(&report).unwrap());
     }
     if let Some(survey) = answer::<NodeSurvey>(line) {
-        let _ = (survey.rank(survey.restarting.as_deref(), false), rollout::is_outage([&survey]));
-        let _ = survey.mark.iter().map(|mark| survey.is_done_in(&mark.run)).count();
-        assert_eq!(
-            survey.health.lack(Some(&survey.health), survey.health.etcd_voters).is_some(),
-            !survey.health.outdated.is_empty()
-        );
+        let _ = rollout::is_outage([&survey]);
+        if let Some(RunMark { run, .. }) = &survey.mark {
+            let _ = (survey.has_files_of(run), survey.rank(run, survey.restarting.as_deref(), false));
+        }
+        let (health, down) = (&survey.health, survey.health.down().map(|(pod, _)| pod.clone()).collect());
+        assert_eq!(health.lack(&down, health.etcd_voters).is_some(), !health.outdated.is_empty());
     }
     let results = [answer::<NodePlan>(line).map(|plan| plan.result), answer::<Stepped>(line).map(|step| step.result)];
     results.iter().flatten().for_each(|result| drop(serde_json::to_string(&result.document).unwrap()));

@@ -28,7 +28,6 @@ impl Owed<'_> {
     pub(super) fn add_to(&self, pending: &mut PendingActions, report: &RenewReport, now: Timestamp) {
         // A restart from before these certificates does not count for them.
         pending.interrupted = None;
-        pending.kubelet |= renewed(report).contains(&Leaf::Kubelet);
         pending.hook.extend(report.renewed.iter().cloned());
         for name in self.readers_of(&renewed(report)) {
             let unknown = ProcessIdentity { time: now, process: None, certificate: None };

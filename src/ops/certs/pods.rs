@@ -45,7 +45,7 @@ impl Wanted {
 
     /// For one that is down, and so has nothing to lose.
     pub(super) fn reviving(component: Component) -> Self {
-        Self { named: vec![component.into()], force: true, is_one_of_many: false }
+        Self { named: vec![component.into()], force: true, is_one_of_many: true }
     }
 
     fn peers<'a>(&self, op: &Operation<'a>, folders: &Folders) -> Option<Peers<'a>> {

@@ -13,6 +13,7 @@ use crate::backends::pki::install;
 use crate::backends::pki::journal::Journal;
 use crate::certs::disk::{Depth, FileChange};
 use crate::certs::layout::Folders;
+use crate::certs::sync;
 use crate::certs::tree::Change;
 use crate::ops::Cluster;
 use crate::support::timestamp::Timestamp;
@@ -189,10 +190,18 @@ impl Restoration {
 
 fn update_plan(mut changes: Vec<Change>) -> UpdatePlan {
     changes.retain(|change| change.files.iter().any(FileChange::alters));
-    UpdatePlan { leaves: changes.iter().map(|change| (change.leaf, None)).collect(), changes, ..UpdatePlan::default() }
+    let end = |change: &Change| {
+        let mut restored = change.files.iter().filter_map(|file| sync::certificate_in(&file.new.as_ref()?.bytes));
+        restored.next().map(|certificate| certificate.not_after)
+    };
+    UpdatePlan {
+        leaves: changes.iter().map(|change| (change.leaf, end(change))).collect(),
+        changes,
+        ..UpdatePlan::default()
+    }
 }
 
-fn choose(folders: &Folders, id: Option<u32>) -> Result<Backup> {
+pub(super) fn choose(folders: &Folders, id: Option<u32>) -> Result<Backup> {
     for backup in Backup::list(folders)? {
         if id.map_or_else(|| backup.index().map(|index| index.command != Cause::Rollback), |id| Ok(id == backup.id))? {
             return Ok(backup);

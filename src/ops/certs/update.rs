@@ -19,6 +19,7 @@ use crate::certs::disk::{Depth, Disk};
 use crate::certs::layout::{Ca, Leaf};
 use crate::certs::pending::PendingActions;
 use crate::certs::renewal::SkippedCertificate;
+use crate::certs::run::BackupOrigin;
 use crate::certs::tree::{Change, Tree};
 use crate::ops::Cluster;
 use crate::ops::{BlockedBy, Operation};
@@ -215,11 +216,18 @@ impl<'a> PkiUpdate<'a> {
         let LockedPki { workspace, pending } = pki;
         let (now, pending_before) = (self.op.cluster.clock.now(), pending.clone());
         self.owed(plan).add_to(pending, report, now);
+        pending.kubelet |= self.follow_up.is_one_of_many && writable.iter().any(|change| change.leaf == Leaf::Kubelet);
         let earlier = self.go_on_with_unfinished_run(workspace, &plan.changes, now)?;
         let is_first_try = earlier.is_none();
         let backup = match earlier {
             Some(backup) => workspace.save_pending(pending).map(|()| backup),
-            None => Backup::save(workspace, &plan.changes, pending, self.cause, now),
+            None => Backup::save(
+                workspace,
+                &plan.changes,
+                pending,
+                self.cause,
+                BackupOrigin { time: now, run: self.follow_up.run.clone() },
+            ),
         };
         let backup = backup.inspect_err(|_| drop(workspace.save_pending(&pending_before)))?;
         report.backup = Some(backup.id);

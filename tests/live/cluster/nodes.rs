@@ -133,6 +133,7 @@ fn after_kills_and_a_cut_cable_the_same_command_finishes() {
     let job = admin.start(&line).runs_until_it_says("cp2: Waiting for ");
     admin.ok("ip link set eth0 down");
     job.finish().exits(6).says("the run stopped at cp2");
+    until("daytwo has ended on cp2", || cluster.on("cp2").probe("pgrep -f 'daytwo.* agen[t]'").code == Some(1));
     admin.ok("ip link set eth0 up && ip route replace default via 10.78.0.10");
 
     let job = admin.start(&line).runs_until_it_says("cp3: Renewing");

@@ -1,7 +1,6 @@
 //! What a node is asked about its certificates, and what it answers.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +11,8 @@ use crate::certs::certificate::Chain;
 use crate::certs::check::advice::Advice;
 use crate::certs::compare::SharedKeys;
 use crate::certs::layout::{Leaf, Selection};
-use crate::certs::rollout::{NodeHealth, NodeSurvey, RunMark};
+use crate::certs::rollout::{NodeHealth, NodeSurvey};
+use crate::certs::run::RunMark;
 use crate::certs::signing::Holder;
 use crate::ops::certs::check::{CertificateCheckOptions, CertificateReport};
 use crate::ops::certs::follow_up::RenewFollowUp;
@@ -59,6 +59,7 @@ call!(Job, "certs.begin" => NodeSurvey);
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Plan {
+    pub(crate) run: String,
     /// An earlier try has done this node's part, except for what it left pending.
     pub(crate) only_pending: bool,
 }
@@ -70,12 +71,12 @@ pub(crate) struct NodePlan {
     /// Those of the command's names that this node has.
     pub(crate) matched: Vec<String>,
     pub(crate) leaves: Vec<Leaf>,
-    /// Its kubelet's certificate must be signed on another node, and last this long.
-    pub(crate) needs_signature: Option<Duration>,
+    /// Its kubelet's certificate must be signed on another node.
+    pub(crate) needs_signature: bool,
     pub(crate) restarts: Vec<String>,
     pub(crate) runs_hook: bool,
-    /// When the backup to restore was made.
-    pub(crate) backup_time: Option<Timestamp>,
+    /// The soonest expiry of those leaves, once they are replaced.
+    pub(crate) valid_until: Option<Timestamp>,
     /// A dry run's whole result, and any other's before its first step.
     pub(crate) result: NodeResult,
 }

@@ -1,8 +1,13 @@
 //! What a node remembers of a change from one call to the next.
 
+use std::time::Duration;
+
 use super::calls::{Job, NodeResult};
+use crate::backends::pki::run::MarkOf;
+use crate::certs::config::usable_validity;
 use crate::certs::key::PrivateKey;
 use crate::certs::pod::Pod;
+use crate::certs::renewal::DEFAULT_VALIDITY;
 use crate::ops::Cluster;
 use crate::ops::certs::follow_up::RenewFollowUp;
 use crate::ops::certs::report::RenewReport;
@@ -35,6 +40,16 @@ impl<'a> NodeChange<'a> {
         let report = RenewReport { cert_dir: target.folders.certificates.clone(), ..RenewReport::empty() };
         let (from_backup, kubelet_key, kubelet_started) = Default::default();
         Self { cluster, target, job, only_pending: false, report, from_backup, kubelet_key, kubelet_started }
+    }
+
+    pub(super) fn mark_of(&self) -> MarkOf {
+        if matches!(self.job, Job::Restart(_)) { MarkOf::Restarts } else { MarkOf::Files }
+    }
+
+    /// Of a kubelet's new certificate.
+    pub(super) fn validity(&self) -> Result<Duration> {
+        let Job::Renew(options) = &self.job else { return Err(Error::refused("only a renewal signs certificates")) };
+        usable_validity(options.validity.or(self.target.config.validity).unwrap_or(DEFAULT_VALIDITY))
     }
 
     pub(super) fn result(&self) -> Result<NodeResult> {

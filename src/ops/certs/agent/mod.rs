@@ -15,7 +15,8 @@ use crate::backends::pki::run;
 use crate::backends::ssh::serve::{Caller, Request};
 use crate::certs::compare::SharedKeys;
 use crate::certs::disk::Depth;
-use crate::certs::rollout::{NodeSurvey, RunMark};
+use crate::certs::rollout::NodeSurvey;
+use crate::certs::run::RunMark;
 use crate::ops::Cluster;
 use crate::{Error, Result};
 
@@ -37,12 +38,16 @@ impl<'a> CertsAgent<'a> {
             || request.serve(|ListBackups(location)| cluster.certificate_backups(&location).map(Into::into))
             || request.serve(|Identify(location)| Ok(run::tree_id(&cluster.pki_target(&location)?.folders)))
             || request.serve(|job: Job| self.begin(job))
-            || request.serve(|Plan { only_pending }| self.change()?.plan(only_pending))
-            || request.serve(|mark: RunMark| run::save_mark(&self.change()?.target.folders, &mark))
+            || request.serve(|plan: Plan| self.change()?.plan(plan))
+            || request.serve(|mark: RunMark| {
+                let change = self.change()?;
+                run::save_mark(&change.target.folders, change.mark_of(), &mark)
+            })
             || request.serve(|step: Step| self.change()?.take(step))
             || request.serve(|RequestKubelet| self.change()?.request_kubelet())
             || request.serve(|Sign { holder, request }| {
-                holder.sign(&request, &self.change()?.target.observe(Depth::Full)?, cluster.clock.now())
+                let change = self.change()?;
+                holder.sign(&request, &change.target.observe(Depth::Full)?, cluster.clock.now(), change.validity()?)
             })
             || request.serve(|Health| survey::health(cluster, &self.change()?.target.observe(Depth::Full)?))
             || request
@@ -63,9 +68,8 @@ impl<'a> CertsAgent<'a> {
         if !job.is_dry_run() {
             self.caller.hold(run::lock(&target.folders)?);
         }
-        let survey = survey::survey(self.cluster, &target.observe(Depth::Full)?)?;
-        self.change = Some(NodeChange::new(self.cluster, target, &job));
-        Ok(survey)
+        let change = self.change.insert(NodeChange::new(self.cluster, target, &job));
+        survey::survey(self.cluster, &change.target.observe(Depth::Full)?, change.mark_of())
     }
 
     fn change(&mut self) -> Result<&mut NodeChange<'a>> {

@@ -1,40 +1,35 @@
 //! A node's plan: the single-node command's dry run, for those of the names that this node has.
 
-use std::time::Duration;
-
-use super::calls::{Job, NodePlan};
+use super::calls::{Job, NodePlan, Plan};
 use super::change::{KUBELET, NodeChange};
-use crate::backends::pki::backup::{Backup, Cause};
+use crate::backends::pki::backup::Cause;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
-use crate::certs::config::usable_validity;
 use crate::certs::disk::{Depth, Fault};
 use crate::certs::layout::Leaf;
 use crate::certs::pod::Pod;
-use crate::certs::renewal::{DEFAULT_VALIDITY, SkipCode, SkippedCertificate};
+use crate::certs::renewal::{SkipCode, SkippedCertificate};
 use crate::certs::tree::Tree;
+use crate::ops::certs::follow_up::RenewFollowUp;
 use crate::ops::certs::renew::RenewOptions;
 use crate::ops::certs::report::RenewReport;
 use crate::ops::certs::restart::RestartOptions;
 use crate::ops::certs::rollback::RollbackOptions;
 use crate::ops::certs::update::{PkiUpdate, UpdatePlan};
-use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind, Result};
 
 impl NodeChange<'_> {
-    pub(super) fn plan(&mut self, only_pending: bool) -> Result<NodePlan> {
+    pub(super) fn plan(&mut self, Plan { run, only_pending }: Plan) -> Result<NodePlan> {
         let tree = self.target.observe(Depth::Full)?;
-        let (matched, mut needs_signature) = (self.narrow_names(&tree), None);
+        let (matched, mut needs_signature) = (self.narrow_names(&tree), false);
         self.only_pending |= only_pending;
-        self.from_backup = None;
+        self.job = self.job.with(RenewFollowUp { run: Some(run), ..self.job.follow_up() }, self.job.is_dry_run());
         let mut report = match self.job.with(self.job.follow_up(), true) {
             Job::Restart(options) => self.plan_restart(&options)?,
             _ if self.only_pending => self.plan_follow_up(&UpdatePlan::default())?,
             Job::Renew(options) if tree.needs_a_signer() => {
-                let validity =
-                    usable_validity(options.validity.or(self.target.config.validity).unwrap_or(DEFAULT_VALIDITY))?;
-                let report = self.plan_follow_up(&self.plan_kubelet(&tree, &options, validity)?)?;
-                needs_signature = (!report.renewed.is_empty()).then_some(validity);
+                let report = self.plan_follow_up(&self.plan_kubelet(&tree, &options)?)?;
+                needs_signature = !report.renewed.is_empty();
                 report
             }
             Job::Renew(options) => self.cluster.renew_certificates(&options)?,
@@ -48,13 +43,14 @@ impl NodeChange<'_> {
             needs_signature,
             restarts: report.would_restart,
             runs_hook: report.would_run_hook,
-            backup_time: self.backup_time(),
+            valid_until: report.expiration_dates.values().min().copied(),
             result: self.result()?,
         };
         if !self.job.is_dry_run() {
             // The steps will meet the errors that were foreseen, and tell them.
             let error = report.error.filter(|_| !plan.has_work());
             let RenewReport { cert_dir, skipped, needs_restart, without_pod, .. } = report;
+            let needs_restart = if plan.leaves.is_empty() { needs_restart } else { Vec::new() };
             self.report = RenewReport { cert_dir, skipped, needs_restart, without_pod, error, ..RenewReport::empty() };
             plan.result = self.result()?;
         }
@@ -85,7 +81,7 @@ impl NodeChange<'_> {
     }
 
     /// `all` leaves a kubelet's certificate to the kubelet, for as long as that can still renew it.
-    fn plan_kubelet(&self, tree: &Tree, options: &RenewOptions, validity: Duration) -> Result<UpdatePlan> {
+    fn plan_kubelet(&self, tree: &Tree, options: &RenewOptions) -> Result<UpdatePlan> {
         let (now, is_named) = (self.cluster.clock.now(), !self.job.names().is_empty());
         let end = match tree.credential(Leaf::Kubelet) {
             Ok(credential) => credential.certificate().not_after,
@@ -98,7 +94,7 @@ impl NodeChange<'_> {
         let is_due = options.if_expires_within.is_none_or(|window| end <= now.after(window));
         let mut plan = UpdatePlan { keeps_keys: options.reuse_key, ..UpdatePlan::default() };
         if end < now || (is_named && is_due) {
-            plan.leaves.insert(Leaf::Kubelet, Some(now.after(validity)));
+            plan.leaves.insert(Leaf::Kubelet, Some(now.after(self.validity()?)));
         } else if is_named {
             plan.skipped.push(SkippedCertificate::new(
                 Leaf::Kubelet,
@@ -135,8 +131,9 @@ impl NodeChange<'_> {
     }
 
     fn add_kubelet(&self, report: &mut RenewReport) {
-        let is_pending = Workspace::pending(&self.target.folders).is_ok_and(|pending| pending.kubelet);
-        if self.covers_kubelet() && (is_pending || report.renewed.iter().any(|name| name == Leaf::Kubelet.name())) {
+        if self.covers_kubelet()
+            && (self.is_kubelet_pending() || report.renewed.iter().any(|name| name == Leaf::Kubelet.name()))
+        {
             report.needs_restart.insert(0, KUBELET.into());
             if self.job.follow_up().restart {
                 report.would_restart.insert(0, KUBELET.into());
@@ -144,13 +141,12 @@ impl NodeChange<'_> {
         }
     }
 
+    pub(super) fn is_kubelet_pending(&self) -> bool {
+        Workspace::pending(&self.target.folders).is_ok_and(|pending| pending.kubelet)
+    }
+
     /// A restart of named pods restarts nothing else.
     pub(super) fn covers_kubelet(&self) -> bool {
         !matches!(&self.job, Job::Restart(options) if self.only_pending || !options.names.is_empty())
-    }
-
-    fn backup_time(&self) -> Option<Timestamp> {
-        let backups = Backup::list(&self.target.folders).ok()?;
-        Some(backups.iter().find(|backup| Some(backup.id) == self.from_backup)?.index().ok()?.time)
     }
 }

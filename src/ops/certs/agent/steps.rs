@@ -88,7 +88,7 @@ impl<'a> NodeChange<'a> {
     }
 
     fn adopt(&mut self, mut report: RenewReport) {
-        if self.report.needs_restart.iter().any(|name| name == KUBELET) {
+        if self.is_kubelet_pending() {
             report.needs_restart.insert(0, KUBELET.into());
         }
         self.report = report;

@@ -4,21 +4,25 @@ use crate::Result;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::journal::Journal;
 use crate::backends::pki::pod::StaticPod;
-use crate::backends::pki::{probe, run};
+use crate::backends::pki::probe;
+use crate::backends::pki::run::{self, MarkOf};
 use crate::certs::compare::SharedKeys;
 use crate::certs::disk::Disk;
 use crate::certs::layout::{Ca, Leaf};
 use crate::certs::pod::Component;
 use crate::certs::rollout::{NodeHealth, NodeSurvey};
+use crate::certs::run::BackupOrigin;
 use crate::certs::tree::Tree;
 use crate::ops::Cluster;
 use crate::ops::certs::peers::Peers;
 use crate::ops::certs::quorum::LocalMember;
+use crate::ops::certs::rollback;
 
-pub(super) fn survey(cluster: &Cluster, tree: &Tree) -> Result<NodeSurvey> {
+pub(super) fn survey(cluster: &Cluster, tree: &Tree, mark_of: MarkOf) -> Result<NodeSurvey> {
     let (folders, now, ca) = (&tree.folders, cluster.clock.now(), tree.authority(Ca::Kubernetes).ok());
     let leaves =
         tree.leaves.iter().filter_map(|(leaf, found)| Some((*leaf, found.as_ref().ok()?.certificate().clone())));
+    let backup = rollback::choose(folders, None).and_then(|backup| backup.index()).ok();
     let peers = Peers::of(cluster, folders);
     Ok(NodeSurvey {
         time: now,
@@ -27,10 +31,12 @@ pub(super) fn survey(cluster: &Cluster, tree: &Tree) -> Result<NodeSurvey> {
         leaves: leaves.collect(),
         is_control_plane: !tree.is_a_worker_s(),
         can_sign: ca.is_some_and(|ca| ca.issuer(Ca::Kubernetes, now).is_ok()),
+        can_observe: StaticPod::exists(folders, &Component::ApiServer.into()),
         health: health(cluster, tree)?,
         // The restart itself takes the turn, so not knowing it now is safe.
         restarting: peers.own_api_server_is_ready().then(|| peers.api.turn_holder().ok()?).flatten(),
-        mark: run::read_mark(folders),
+        mark: run::read_mark(folders, mark_of),
+        backup: backup.map(|index| BackupOrigin { time: index.time, run: index.run }),
         is_unfinished: Journal::read(folders).is_some(),
     })
 }

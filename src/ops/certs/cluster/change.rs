@@ -9,7 +9,7 @@ use crate::ops::certs::agent::calls::Job;
 use crate::ops::certs::follow_up::RenewFollowUp;
 use crate::ops::certs::target::TreeFlags;
 use crate::ops::{BlockedBy, Cluster};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Consent {
@@ -29,7 +29,8 @@ impl Cluster {
 
         let mut rollout = Rollout::plan(&op, self.hosts(selection)?, on_nodes)?;
         let mut result = Ok(());
-        if !dry_run {
+        let has_reached_any = !rollout.nodes.is_empty();
+        if !dry_run && has_reached_any {
             if rollout.has_work() || consent == Consent::CannotBeAsked {
                 op.confirm(&rollout.plan_lines(), consent == Consent::Given)?;
             }
@@ -40,7 +41,8 @@ impl Cluster {
         let (summary, nodes) = (rollout.summary(), rollout.into_rows());
         let left = what_is_left(&nodes, if dry_run { "would not be done" } else { "are not done" });
         let error = result.err().into_iter().chain(left).chain(not_synced).reduce(Error::and);
-        let error = error.map(|error| error.with_kind(crate::ErrorKind::Incomplete));
+        let error =
+            error.map(|error| error.with_kind(if has_reached_any { ErrorKind::Incomplete } else { ErrorKind::Failed }));
         // A nightly run that can do nothing must not crowd out the history.
         if !dry_run && !summary.is_empty() {
             op.finish(summary, error.clone().map_or(Ok(()), Err))?;

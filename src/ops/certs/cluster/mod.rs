@@ -6,6 +6,7 @@ mod kubeconfigs;
 mod node;
 mod plan;
 mod report;
+mod resume;
 mod roll;
 mod rollout;
 

@@ -1,11 +1,13 @@
 //! One node in a change to many: what is known of it, and each step as it is asked of it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::report::with_hint_for;
 use crate::certs::layout::Leaf;
-use crate::certs::rollout::{NodeSurvey, Run, RunMark};
+use crate::certs::rollout::NodeSurvey;
+use crate::certs::run::{Run, RunMark, Stage};
 use crate::certs::signing::Holder;
 use crate::ops::Operation;
 use crate::ops::certs::agent::calls::{Health, NodePlan, NodeResult, RequestKubelet, Sign, Step, Stepped};
@@ -27,51 +29,52 @@ pub(super) struct Node<'a> {
     pub(super) signer: Option<Arc<Remote<'a>>>,
     /// Its mark in this run, once it has one.
     pub(super) mark: Option<RunMark>,
-    pub(super) has_new_files: bool,
+    pub(super) has_begun: bool,
     pub(super) result: NodeResult,
     pub(super) error: Option<Error>,
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn new(remote: Arc<Remote<'a>>, survey: NodeSurvey, plan: NodePlan) -> Self {
-        Self {
-            result: plan.result.clone(),
-            remote,
-            survey,
-            plan,
-            signer: None,
-            mark: None,
-            has_new_files: false,
-            error: None,
-        }
+    pub(super) fn new(remote: Arc<Remote<'a>>, survey: NodeSurvey, plan: NodePlan, run: &Run) -> Self {
+        let (result, mark) = (plan.result.clone(), survey.mark_of(run).cloned());
+        Self { remote, survey, plan, signer: None, mark, has_begun: false, result, error: None }
     }
 
     pub(super) fn name(&self) -> &str {
         &self.remote.name
     }
 
+    /// Also one that an earlier try has changed, and has not seen to be healthy.
     pub(super) fn is_due(&self) -> bool {
-        self.plan.has_work() && self.error.is_none()
+        self.error.is_none() && (self.plan.has_work() || self.mark.as_ref().is_some_and(|it| it.stage == Stage::Begun))
     }
 
-    /// The mark comes first, with the old fingerprints, so that no kill can leave a change that a second try repeats.
-    pub(super) fn replace_files(
-        &mut self,
-        op: &Operation<'_>,
-        run: Option<(&Run, Duration)>,
-        verb: &str,
-    ) -> Result<()> {
-        if std::mem::replace(&mut self.has_new_files, true) {
-            return Ok(());
-        }
+    /// Comes before any change, with the old fingerprints, so that no kill can leave one that a second try repeats.
+    pub(super) fn leave_mark(&mut self, run: &Run, until: Timestamp) -> Result<()> {
+        let mut mark = self.mark.take().unwrap_or_else(|| {
+            let was_down = self.survey.down_before(run);
+            RunMark { run: run.clone(), stage: Stage::Begun, before: BTreeMap::new(), was_down, until }
+        });
+        let old = |leaf: &Leaf| (*leaf, self.survey.leaves.get(leaf).map(|it| it.fingerprint()).unwrap_or_default());
+        mark.before.extend(self.plan.leaves.iter().map(old));
+        self.mark = Some(mark);
+        self.reach(Stage::Begun)
+    }
+
+    pub(super) fn reach(&mut self, stage: Stage) -> Result<()> {
+        let Some(mark) = &mut self.mark else { return Ok(()) };
+        mark.stage = stage;
+        self.remote.ask(mark)
+    }
+
+    pub(super) fn replace_files(&mut self, op: &Operation<'_>, verb: &str) -> Result<()> {
         if !self.plan.leaves.is_empty() {
             op.say(&format!("{}: {verb} {}", self.name(), describe_leaves(&self.plan.leaves)));
-            run.into_iter().try_for_each(|(run, lasts)| self.leave_mark(op, run, lasts))?;
         }
-        let step = match self.plan.needs_signature.zip(self.signer.as_ref()) {
+        let step = match &self.signer {
             None => Step::ReplaceFiles,
-            Some((validity, signer)) => {
-                let holder = Holder::Kubelet { node: self.name().into(), validity };
+            Some(signer) => {
+                let holder = Holder::Kubelet { node: self.name().into() };
                 let signed = signer.ask(&Sign { holder, request: self.remote.ask(&RequestKubelet)? });
                 Step::InstallKubelet(signed.map_err(|error| error.about(format_args!("{} did not sign", signer.name)))?)
             }
@@ -81,13 +84,6 @@ impl<'a> Node<'a> {
         let is_replaced = |leaf: &Leaf| self.result.report.renewed.iter().any(|name| name == leaf.name());
         let is_as_planned = self.plan.leaves.iter().all(is_replaced);
         self.result.error.take_if(|_| !is_as_planned).map_or(Ok(()), Err)
-    }
-
-    pub(super) fn leave_mark(&mut self, op: &Operation<'_>, run: &Run, lasts: Duration) -> Result<()> {
-        let old = |leaf: &Leaf| Some((*leaf, self.survey.leaves.get(leaf)?.fingerprint()));
-        let before = self.plan.leaves.iter().map(|leaf| old(leaf).unwrap_or((*leaf, String::new()))).collect();
-        let mark = RunMark { run: run.clone(), before, until: op.cluster.clock.now().after(lasts), is_over: false };
-        self.remote.ask(self.mark.insert(mark))
     }
 
     pub(super) fn take(&mut self, op: &Operation<'_>, step: &Step) -> Result<()> {
@@ -112,9 +108,9 @@ impl<'a> Node<'a> {
 
     /// Until it serves its new certificates, and etcd is no worse than before. So are its components, or all healthy.
     pub(super) fn await_health(&self, op: &Operation<'_>, wholly: bool) -> Result<()> {
-        let before = &self.survey.health;
+        let excused = self.mark.as_ref().filter(|_| !wholly).map(|mark| mark.was_down.clone()).unwrap_or_default();
         let well = op.wait(format!("{} to be healthy", self.name())).every(Duration::from_secs(1)).until(|| {
-            let lack = self.remote.ask(&Health)?.lack((!wholly).then_some(before), before.etcd_voters);
+            let lack = self.remote.ask(&Health)?.lack(&excused, self.survey.health.etcd_voters);
             Ok(lack.map_or(Poll::Ready(()), Poll::Pending))
         });
         well.map_err(|stop| {
@@ -122,9 +118,10 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// Its name in the cluster, and the time of the restart by its own clock.
+    /// If the run has restarted its kubelet: its name in the cluster, and a time since then by its own clock.
     pub(super) fn restarted_kubelet(&self) -> Option<(String, Timestamp)> {
-        self.survey.node_name().zip(self.result.kubelet_started)
+        let by_an_earlier_try = self.mark.as_ref().filter(|mark| mark.before.contains_key(&Leaf::Kubelet));
+        self.survey.node_name().zip(self.result.kubelet_started.or(by_an_earlier_try.map(|_| self.survey.time)))
     }
 
     pub(super) fn fail(&mut self, error: Error) {
@@ -133,13 +130,15 @@ impl<'a> Node<'a> {
 
     /// `renew 11 certificates; restart kube-scheduler`.
     pub(super) fn plan_line(&self, verb: &str) -> String {
-        let NodePlan { leaves, restarts, runs_hook, result, .. } = &self.plan;
-        let source = result.from_backup.map(|id| format!(" from backup {id}"));
+        let NodePlan { leaves, restarts, runs_hook, valid_until, result, .. } = &self.plan;
+        let source =
+            result.from_backup.zip(*valid_until).map(|(id, end)| format!(" from backup {id}, valid until {end}"));
         let source = source.or_else(|| Some(format!(", signed on {}", self.signer.as_ref()?.name))).unwrap_or_default();
         let parts = [
             (!leaves.is_empty()).then(|| format!("{verb} {}{source}", describe_leaves(leaves))),
             (!restarts.is_empty()).then(|| format!("restart {}", list(restarts))),
             runs_hook.then(|| "run the --post-hook command".into()),
+            (!self.plan.has_work()).then(|| "see that it is healthy after the earlier try".into()),
         ];
         format!("  {}: {}", self.name(), parts.into_iter().flatten().collect::<Vec<_>>().join("; "))
     }

@@ -5,20 +5,23 @@ use std::sync::Arc;
 
 use super::node::Node;
 use super::report::with_hint_for;
+use super::resume;
 use super::rollout::Rollout;
 use crate::backends::kubernetes::TURN_DURATION;
-use crate::certs::certificate::sha256_hex;
 use crate::certs::compare::{self, Bundle};
 use crate::certs::layout::Leaf;
-use crate::certs::rollout::{self, NodeSurvey, Run};
+use crate::certs::pod::{Component, Pod};
+use crate::certs::rollout::{self, NodeSurvey};
 use crate::certs::signing::check_kubelet;
 use crate::nodes::selection::Host;
 use crate::ops::Operation;
-use crate::ops::certs::agent::calls::{Identify, Job, Plan};
+use crate::ops::certs::agent::calls::{Identify, Job, NodePlan, Plan};
 use crate::ops::certs::follow_up::RenewFollowUp;
+use crate::ops::certs::rollback::RollbackOptions;
 use crate::ops::hosts::{Hosts, Remote, side_by_side};
 use crate::support::duration;
 use crate::support::text::{list, list_some};
+use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind, Result};
 
 type Surveyed<'a> = (Arc<Remote<'a>>, NodeSurvey);
@@ -34,14 +37,21 @@ struct Planner<'a> {
 impl<'a> Rollout<'a> {
     /// An error means that no node is to be changed.
     pub(super) fn plan(op: &'a Operation<'a>, hosts: Hosts<'a>, job: Job) -> Result<Self> {
-        let (nodes, left_out, helper, run, is_outage, kubeconfigs) = Default::default();
-        let rollout = Self { op, job, nodes, left_out, helper, run, is_outage, kubeconfigs };
+        let rollout = Self {
+            run: resume::new_run(&job, &hosts.selection, op.cluster.clock.now()),
+            op,
+            job,
+            nodes: Vec::new(),
+            left_out: Vec::new(),
+            helper: None,
+            is_outage: false,
+            kubeconfigs: Vec::new(),
+        };
         let mut planner = Planner { rollout, hosts, refusal: None };
         let reached = planner.log_in()?;
         let surveyed = planner.lock_and_survey(reached)?;
         planner.check_one_cluster(&surveyed)?;
         planner.plan_each(surveyed)?;
-        planner.keep_to_the_latest_backups()?;
         planner.find_signers()?;
         planner.finish()
     }
@@ -74,8 +84,14 @@ impl<'a> Planner<'a> {
         for batch in [reached, rest] {
             for (answer, host, remote) in side_by_side(batch, |(host, remote)| (remote.ask(&job), host, remote)) {
                 match answer {
+                    Ok(survey) if host.control_plane == Some(false) => {
+                        surveyed.push((Arc::new(remote), survey.of_a_worker()))
+                    }
                     Ok(survey) => surveyed.push((Arc::new(remote), survey)),
-                    Err(error) => self.set_aside(&remote, host.control_plane, error)?,
+                    Err(error) => {
+                        let has_no_pki = error.kind() == ErrorKind::NotFound;
+                        self.set_aside(&remote, host.control_plane.or(has_no_pki.then_some(false)), error)?;
+                    }
                 }
             }
         }
@@ -94,55 +110,26 @@ impl<'a> Planner<'a> {
     }
 
     fn plan_each(&mut self, surveyed: Vec<Surveyed<'a>>) -> Result<()> {
-        let (op, surveys) = (self.rollout.op, || surveyed.iter().map(|(_, survey)| survey));
-        let (command, now) = (command_digest(&self.rollout.job), op.cluster.clock.now());
-        let earlier = command.as_ref().and_then(|command| rollout::unfinished_run(surveys(), command, now));
-        let is_renewal = matches!(self.rollout.job, Job::Renew(_));
-        let is_done = |survey: &NodeSurvey| {
-            let has_expired_since =
-                is_renewal && survey.mark.iter().flat_map(|it| it.before.keys()).any(|it| survey.has_expired(*it));
-            earlier.as_ref().is_some_and(|run| survey.is_done_in(run)) && !has_expired_since
-        };
-        let done = list_some(surveyed.iter().filter(|(_, survey)| is_done(survey)).map(|(remote, _)| &remote.name));
-        if let Some(run) = earlier.as_ref().filter(|_| !done.is_empty()) {
-            op.say(&format!("Going on with the run of {}, which has dealt with {done}", run.started));
-        }
-        self.rollout.is_outage = rollout::is_outage(surveys());
-        let is_recovery = is_renewal && surveys().any(NodeSurvey::has_lapsed);
-        let run = command.map(|command| Run { command, started: now, is_recovery, backups_since: None });
-        self.rollout.run = earlier.clone().or(run);
-
-        let planned = side_by_side(surveyed, |(remote, survey)| {
-            (remote.ask(&Plan { only_pending: is_done(&survey) }), remote, survey)
-        });
+        let Rollout { op, job, run, is_outage, .. } = &mut self.rollout;
+        let named: Vec<_> = surveyed.iter().map(|(remote, survey)| (remote.name.as_str(), survey)).collect();
+        *is_outage = rollout::is_outage(named.iter().map(|(_, survey)| *survey));
+        let only_pending = resume::take_up(op, job, run, &named);
+        let planned =
+            side_by_side(surveyed.into_iter().zip(only_pending).collect(), |((remote, survey), only_pending)| {
+                (remote.ask(&Plan { run: run.id.clone(), only_pending }), remote, survey)
+            });
         for (plan, remote, survey) in planned {
-            let mark = survey.mark.clone().filter(|_| is_done(&survey));
-            match plan {
-                Ok(plan) => self.rollout.nodes.push(Node { mark, ..Node::new(remote, survey, plan) }),
+            match plan.and_then(|plan| check_not_expired(&self.rollout.job, &plan, survey.time).map(|()| plan)) {
+                Ok(plan) => self.rollout.nodes.push(Node::new(remote, survey, plan, &self.rollout.run)),
                 Err(error) => self.set_aside(&remote, Some(survey.is_control_plane), error)?,
             }
         }
         Ok(())
     }
 
-    fn keep_to_the_latest_backups(&mut self) -> Result<()> {
-        let Rollout { op, job: Job::Rollback(_), nodes, run: Some(run), .. } = &mut self.rollout else { return Ok(()) };
-        let times = nodes.iter().filter_map(|node| node.plan.backup_time).collect();
-        run.backups_since = run.backups_since.or(rollout::start_of_latest_run(times));
-        for node in nodes.iter_mut() {
-            let Some(time) = node.plan.backup_time.filter(|time| Some(*time) < run.backups_since) else { continue };
-            let name = node.name();
-            op.warn(&format!("{name} is left as it is: its newest backup is from an earlier run, on {time}; to restore that, name it alone"));
-            node.plan =
-                node.remote.ask(&Plan { only_pending: true }).map_err(|error| error.about(&node.remote.name))?;
-            node.result = node.plan.result.clone();
-        }
-        Ok(())
-    }
-
     fn find_signers(&mut self) -> Result<()> {
         let needs_a_control_plane = |node: &Node<'_>| {
-            node.plan.needs_signature.is_some() || (!node.survey.is_control_plane && !node.plan.restarts.is_empty())
+            node.plan.needs_signature || (!node.survey.is_control_plane && !node.plan.restarts.is_empty())
         };
         let has_signer = self.rollout.control_plane().any(|(_, survey)| survey.can_sign);
         if let Some(worker) = self.rollout.nodes.iter().find(|node| !has_signer && needs_a_control_plane(node)) {
@@ -160,7 +147,7 @@ impl<'a> Planner<'a> {
                         .with_hint("add one to --nodes; if the CA is external, see `daytwo certs csr`")
                 })
             };
-            match node.plan.needs_signature.map(|_| may_be_signed()).transpose() {
+            match node.plan.needs_signature.then(may_be_signed).transpose() {
                 Ok(signer) => self.rollout.nodes.push(Node { signer, ..node }),
                 Err(error) => self.set_aside(&node.remote, Some(false), error)?,
             }
@@ -173,14 +160,8 @@ impl<'a> Planner<'a> {
         if let Some(error) = refusal.filter(|_| !rollout.has_work()) {
             return Err(error);
         }
-        if let ([], [(name, error), others @ ..]) = (&rollout.nodes[..], &rollout.left_out[..]) {
-            let error = with_hint_for(name, error.clone()).about(name).with_kind(ErrorKind::Failed);
-            let others = list_some(others.iter().map(|(name, _)| name));
-            return Err(if others.is_empty() {
-                error
-            } else {
-                error.and(format_args!("nor was any other reached: {others}"))
-            });
+        if rollout.nodes.is_empty() {
+            return Ok(rollout);
         }
         let is_had = |name: &&String| rollout.nodes.iter().any(|node| node.plan.matched.contains(name));
         if let Some(name) = rollout.job.names().iter().find(|name| !is_had(name)) {
@@ -189,7 +170,8 @@ impl<'a> Planner<'a> {
         check_no_other_restart(&rollout)?;
         let restarts_only = matches!(rollout.job, Job::Restart(_));
         let restarting = rollout.nodes.iter().find_map(|node| node.survey.restarting.clone());
-        rollout.nodes.sort_by_cached_key(|node| node.survey.rank(restarting.as_deref(), restarts_only));
+        rollout.nodes.sort_by_cached_key(|node| node.survey.rank(&rollout.run, restarting.as_deref(), restarts_only));
+        rollout.nodes.iter().filter(|node| node.is_due()).for_each(|node| warn_of_health(&rollout, node));
         Ok(rollout)
     }
 
@@ -208,12 +190,29 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// `None` where the same command finds by itself what is left: what is still due, or still pending.
-fn command_digest(job: &Job) -> Option<String> {
-    match job {
-        Job::Renew(options) if options.if_expires_within.is_some() => None,
-        Job::Restart(options) if options.names.is_empty() => None,
-        _ => serde_json::to_vec(&job.with(RenewFollowUp::default(), false)).ok().map(|json| sha256_hex(&json)),
+/// On one node that is a choice. On all at once it is an outage.
+fn check_not_expired(job: &Job, plan: &NodePlan, now: Timestamp) -> Result<()> {
+    let (Job::Rollback(RollbackOptions { backup: None, .. }), Some(id)) = (job, plan.result.from_backup) else {
+        return Ok(());
+    };
+    let Some(end) = plan.valid_until.filter(|end| *end < now) else { return Ok(()) };
+    Err(Error::refused(format!("backup {id} has a certificate that expired on {end}"))
+        .with_hint(format!("to restore it all the same, run `daytwo certs rollback --backup {id}`")))
+}
+
+/// What the operator should know of a node before saying yes.
+fn warn_of_health(rollout: &Rollout<'_>, node: &Node<'_>) {
+    let revives = rollout.job.follow_up().restart && !matches!(rollout.job, Job::Restart(_));
+    let (servers, others): (Vec<_>, Vec<_>) = node
+        .survey
+        .health
+        .down()
+        .map(|(pod, _)| pod)
+        .partition(|pod| revives && matches!(pod, Pod::Component(Component::Etcd | Component::ApiServer)));
+    for (pods, then) in [(servers, ", and restarted if still down"), (others, "")] {
+        if !pods.is_empty() {
+            rollout.op.warn(&format!("{}: not healthy now{then}: {}", node.name(), list_some(pods)));
+        }
     }
 }
 

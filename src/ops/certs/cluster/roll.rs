@@ -6,8 +6,7 @@ use std::time::Duration;
 use super::node::Node;
 use super::rollout::Rollout;
 use crate::certs::layout::Leaf;
-use crate::certs::pod::Component;
-use crate::certs::rollout::{Run, RunMark};
+use crate::certs::run::{Run, Stage};
 use crate::ops::Operation;
 use crate::ops::certs::agent::calls::{Heartbeats, Job, Step};
 use crate::ops::hosts::side_by_side;
@@ -19,8 +18,9 @@ use crate::{Error, Result};
 /// What every node's steps go by.
 struct Runbook<'a> {
     op: &'a Operation<'a>,
-    run: Option<Run>,
-    resumable_for: Duration,
+    run: Run,
+    /// For the marks.
+    until: Timestamp,
     verb: &'static str,
     replaces_files: bool,
     restarts: bool,
@@ -33,7 +33,7 @@ impl<'a> Rollout<'a> {
         let book = Runbook {
             op: self.op,
             run: self.run.clone(),
-            resumable_for: self.resumable_for(),
+            until: self.op.cluster.clock.now().after(self.resumable_for()),
             verb: if matches!(self.job, Job::Rollback(_)) { "Restoring" } else { "Renewing" },
             replaces_files: !matches!(self.job, Job::Restart(_)),
             restarts: self.job.follow_up().restart,
@@ -65,20 +65,19 @@ impl<'a> Rollout<'a> {
             (0..).zip(&self.nodes).filter(|(_, node)| node.is_due()).map(|(place, _)| place).collect();
         let (operator, mut stopped_at) = (&self.op.cluster.operator, None);
         for (done, &place) in (0..).zip(&due) {
+            let outcome = match &stopped_at {
+                Some(name) => Err(Error::incomplete(format!("not finished, since the run stopped at {name}"))),
+                None => {
+                    operator.advance(done, due.len() as u64, self.nodes.get(place).map_or("", Node::name));
+                    self.finish_node(book, place)
+                }
+            };
             let Some(node) = self.nodes.get_mut(place) else { continue };
-            if let Some(name) = &stopped_at {
-                node.fail(Error::incomplete(format!("not finished, since the run stopped at {name}")));
-                continue;
-            }
-            operator.advance(done, due.len() as u64, node.name());
-            let (name, turn) = (node.name().to_owned(), book.take_turn(node));
-            // One that was down is awaited at the end, with the others.
-            let kubelet = node.restarted_kubelet().filter(|_| !book.is_down(node));
-            match turn.and_then(|()| self.await_kubelets(kubelet.into_iter().collect(), false)) {
-                Ok(()) => self.op.say(&format!("{name}: done ({} of {})", done + 1, due.len())),
+            match outcome {
+                Ok(()) => self.op.say(&format!("{}: done ({} of {})", node.name(), done + 1, due.len())),
                 Err(error) => {
-                    self.nodes.get_mut(place).into_iter().for_each(|node| node.fail(error.clone()));
-                    stopped_at = Some(name);
+                    node.fail(error);
+                    stopped_at.get_or_insert_with(|| node.name().to_owned());
                 }
             }
         }
@@ -90,23 +89,34 @@ impl<'a> Rollout<'a> {
         })
     }
 
-    /// After an expiry, the work is done only when every node is ready again.
-    fn await_recovery(&self, book: &Runbook<'a>) -> Result<()> {
-        let was_down = self.nodes.iter().any(|node| node.plan.has_work() && book.is_down(node));
-        if !(book.restarts && (was_down || self.run.as_ref().is_some_and(|run| run.is_recovery))) {
+    fn finish_node(&mut self, book: &Runbook<'a>, place: usize) -> Result<()> {
+        let Some(node) = self.nodes.get_mut(place) else { return Ok(()) };
+        book.take_turn(node)?;
+        // One that was down is awaited at the end, with the others.
+        if node.error.is_some() || book.is_down(node) {
             return Ok(());
         }
+        let kubelet = node.restarted_kubelet().filter(|_| book.restarts);
+        self.await_kubelets(kubelet.into_iter().collect(), false)?;
+        self.nodes.get_mut(place).map_or(Ok(()), |node| node.reach(Stage::Verified))
+    }
+
+    /// After an expiry, the work is done only when the nodes are ready again: all of them, if the control plane was down.
+    fn await_recovery(&self, book: &Runbook<'a>) -> Result<()> {
+        let is_awaited = |node: &&Node<'_>| {
+            let stays_expired = node.survey.has_expired(Leaf::Kubelet) && !node.plan.leaves.contains(&Leaf::Kubelet);
+            let was_down = self.run.is_recovery || (node.has_begun && book.is_down(node));
+            book.restarts && was_down && node.error.is_none() && !stays_expired
+        };
         let since =
-            |node: &Node<'_>| node.restarted_kubelet().or_else(|| Some((node.survey.node_name()?, node.survey.time)));
-        let awaited = self.nodes.iter().filter(|node| node.error.is_none());
-        self.await_kubelets(awaited.filter_map(since).collect(), true)
+            |node: &Node<'_>| Some((node.survey.node_name()?, node.result.kubelet_started.unwrap_or(node.survey.time)));
+        self.await_kubelets(self.nodes.iter().filter(is_awaited).filter_map(since).collect(), true)
     }
 
     /// Until the cluster has heard from each of these nodes since its time, which shows that its certificate works.
     fn await_kubelets(&self, nodes: BTreeMap<String, Timestamp>, must_be_ready: bool) -> Result<()> {
         let subject = if nodes.len() == 1 { list_some(nodes.keys()) } else { count(nodes.len(), "node") };
-        let mut observers =
-            self.control_plane().filter(|(_, it)| it.health.components.contains_key(&Component::ApiServer.into()));
+        let mut observers = self.control_plane().filter(|(_, it)| it.can_observe);
         let observer = match observers.next() {
             _ if nodes.is_empty() => return Ok(()),
             Some((remote, _)) => remote,
@@ -146,14 +156,11 @@ impl<'a> Rollout<'a> {
             return;
         }
         let op = self.op;
-        side_by_side(
-            self.nodes.iter().filter_map(|node| Some((node, node.mark.clone()?))).collect(),
-            |(node, mark)| {
-                if let Err(error) = node.remote.ask(&RunMark { is_over: true, ..mark }) {
-                    op.warn(&format!("{}: the next run will take this one for unfinished: {error}", node.name()));
-                }
-            },
-        );
+        side_by_side(self.nodes.iter_mut().filter(|node| node.mark.is_some()).collect(), |node| {
+            if let Err(error) = node.reach(Stage::Over) {
+                op.warn(&format!("{}: the next run will take this one for unfinished: {error}", node.name()));
+            }
+        });
     }
 }
 
@@ -173,15 +180,15 @@ impl Runbook<'_> {
         if node.survey.is_control_plane && (self.restarts || !self.is_outage) {
             node.await_health(op, self.restarts && self.replaces_files)?;
         }
-        // A restart leaves no trace of its own that a second try could go by.
-        match self.run.as_ref().filter(|_| !self.replaces_files && node.error.is_none()) {
-            Some(run) => node.leave_mark(op, run, self.resumable_for),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     fn replace_files(&self, node: &mut Node<'_>) -> Result<()> {
-        node.replace_files(self.op, self.run.as_ref().map(|run| (run, self.resumable_for)), self.verb)
+        if std::mem::replace(&mut node.has_begun, true) {
+            return Ok(());
+        }
+        node.leave_mark(&self.run, self.until)?;
+        node.replace_files(self.op, self.verb)
     }
 
     fn revive(&self, node: &mut Node<'_>) -> Result<()> {

@@ -7,7 +7,8 @@ use std::time::Duration;
 use super::node::Node;
 use super::report::with_hint_for;
 use crate::Error;
-use crate::certs::rollout::{NodeSurvey, Run};
+use crate::certs::rollout::NodeSurvey;
+use crate::certs::run::Run;
 use crate::ops::Operation;
 use crate::ops::certs::agent::calls::{Job, NodeResult};
 use crate::ops::hosts::{NodeRow, Remote, side_by_side};
@@ -23,8 +24,7 @@ pub(super) struct Rollout<'a> {
     pub(super) left_out: Vec<(String, Error)>,
     /// A control-plane node that was not selected. It only signs, and tells of the cluster.
     pub(super) helper: Option<(Arc<Remote<'a>>, NodeSurvey)>,
-    /// `None` for a command that finds by itself what is left to do.
-    pub(super) run: Option<Run>,
+    pub(super) run: Run,
     pub(super) is_outage: bool,
     /// Those by which the cluster is known here.
     pub(super) kubeconfigs: Vec<PathBuf>,

@@ -3,6 +3,8 @@
 use std::process::Stdio;
 
 use serde_json::json;
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 
 use super::{ALL, CONTROL_PLANES, Lab, error_of, row};
 use crate::certs::pki::{Pki, days_left};
@@ -61,6 +63,7 @@ fn the_first_failure_stops_the_run_and_the_same_command_goes_on_from_there() {
     assert!(error_of(&report, "cp2").contains("kube-scheduler did not come back"), "{report}");
     assert!(error_of(&report, "cp3").contains("the run stopped at cp2"), "{report}");
     assert_eq!(lab.changed_since(&before), [true, true, false]);
+    assert_eq!(row(&report, "cp3")["report"]["restart"], json!([]));
 
     pods[1].state().kubelet_runs = true;
     let halfway = lab.certificates();
@@ -81,7 +84,8 @@ fn a_node_that_is_off_is_left_for_the_next_run() {
     lab.power_off("cp1");
     lab.run(RENEW).exits(6).says("cp1: ssh: connect to host cp1").says("1 of 4 nodes are not done: cp1");
     assert_eq!(lab.changed_since(&before), [false, true, true]);
-    lab.run("certs renew all --nodes cp1 --yes").exits(1).says("cp1: ssh: connect");
+    let report = lab.run("-o json certs renew all --nodes cp1 --yes").exits(1).json();
+    assert!(error_of(&report, "cp1").starts_with("ssh: connect"));
     lab.at_login("cp1", "");
     let halfway = lab.certificates();
     lab.ok(RENEW);
@@ -127,6 +131,7 @@ fn a_lone_host_is_judged_by_the_connection_s_ca() {
 fn a_rollback_that_is_run_again_takes_no_node_further_back() {
     let lab = Lab::new();
     lab.ok(RENEW);
+    a_day_passes(&lab);
     let first = lab.certificates();
     lab.ok(RENEW);
     let rollback = format!("certs rollback {ALL} --yes");
@@ -138,20 +143,121 @@ fn a_rollback_that_is_run_again_takes_no_node_further_back() {
     lab.ok(&format!("certs rollback --list {ALL}")).says("NODE").says("rollback");
 }
 
+/// Makes a node's backups a day older, which also keeps two runs from falling into one second.
+fn age_backups(lab: &Lab, node: &str) {
+    for backup in lab.node(node).json("certs rollback --list")["backups"].as_array().unwrap() {
+        let index = format!("{}/backup.json", backup["path"].as_str().unwrap());
+        let mut document: serde_json::Value = serde_json::from_str(&lab.node(node).read(&index)).unwrap();
+        let time = OffsetDateTime::parse(document["time"].as_str().unwrap(), &Rfc3339).unwrap();
+        document["time"] = json!((time - time::Duration::DAY).format(&Rfc3339).unwrap());
+        lab.node(node).write(&index, document.to_string());
+    }
+}
+
+fn a_day_passes(lab: &Lab) {
+    CONTROL_PLANES.iter().for_each(|node| age_backups(lab, node));
+}
+
 #[test]
-fn a_rollback_leaves_a_node_whose_backup_is_from_an_earlier_run() {
+fn a_rollback_undoes_one_run_however_many_tries_that_took_and_no_other() {
+    let lab = Lab::new();
+    lab.ok("certs renew apiserver --nodes cp1 --yes");
+    a_day_passes(&lab);
+    let (before, renew) = (lab.certificates(), "certs renew all --nodes cp3,cp2 --yes");
+    lab.power_off("cp3");
+    lab.run(renew).exits(6);
+    a_day_passes(&lab);
+    lab.at_login("cp3", "");
+    lab.ok("certs renew all --nodes cp2,cp3 --yes");
+    lab.ok(&format!("certs rollback {ALL} --yes")).says("nothing is restored on cp1");
+    assert_eq!(lab.certificates(), before);
+    lab.ok(&format!("certs rollback {ALL} --yes"));
+    assert_eq!(lab.changed_since(&before), [true, false, false]);
+}
+
+#[test]
+fn a_rollback_that_a_node_missed_is_finished_once_in_whichever_way() {
+    let rollback = format!("certs rollback {ALL} --yes");
+    for between in ["certs rollback --nodes cp3 --yes", "certs restart --nodes cp1,cp2 --yes"] {
+        let lab = Lab::new();
+        lab.ok(RENEW);
+        a_day_passes(&lab);
+        let first = lab.certificates();
+        lab.ok(RENEW);
+        lab.power_off("cp3");
+        lab.run(&rollback).exits(6);
+        lab.at_login("cp3", "");
+        lab.ok(between);
+        lab.ok(&rollback);
+        assert_eq!(lab.certificates(), first, "{between}");
+    }
+}
+
+#[test]
+fn after_another_renewal_an_unfinished_rollback_means_that_renewal() {
+    let (lab, rollback) = (Lab::new(), format!("certs rollback {ALL} --yes"));
+    lab.ok(RENEW);
+    a_day_passes(&lab);
+    lab.power_off("cp3");
+    lab.run(&rollback).exits(6);
+    lab.at_login("cp3", "");
+    let before = lab.certificates();
+    CONTROL_PLANES.iter().for_each(|node| drop(lab.node(node).ok("certs renew apiserver")));
+    lab.ok(&rollback).never_says("Going on");
+    assert_eq!(lab.certificates(), before);
+}
+
+#[test]
+fn a_rollback_to_expired_certificates_needs_the_backup_s_number() {
+    let lab = Lab::new();
+    lab.node("cp2").apiserver_ends_in(-1);
+    let expired = lab.certificates();
+    lab.ok(RENEW);
+    let run =
+        lab.run(&format!("certs rollback {ALL} --yes")).exits(4).says("cp2: backup 1 has a certificate that expired");
+    assert_eq!(lab.changed_since(&expired), [true; 3]);
+    lab.paste(&format!("{} --yes", run.suggestion("--backup 1"))).exits(0);
+    assert_eq!(lab.changed_since(&expired), [true, false, true]);
+}
+
+#[test]
+fn a_node_that_a_run_left_unhealthy_stops_every_later_try_until_it_is_well() {
+    let lab = Lab::new();
+    let (before, pods) = (lab.certificates(), schedulers(&lab));
+    let marker = lab.path("hook-ran");
+    let line =
+        format!("certs renew apiserver {ALL} --yes --timeout 3s --post-hook 'touch {}; sleep 1'", marker.display());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            eventually("cp1's hook runs", 60, || marker.exists());
+            pods[0].state().healthy = false;
+        });
+        lab.run(&line).exits(6).says("kube-scheduler is not healthy");
+    });
+    lab.run(&line).exits(6).says("cp1: see that it is healthy").says("the run stopped at cp1");
+    assert_eq!(lab.changed_since(&before), [true, false, false]);
+    pods[0].state().healthy = true;
+    lab.ok(&line);
+    assert_eq!(lab.changed_since(&before), [true; 3]);
+}
+
+#[test]
+fn a_node_that_was_unhealthy_before_goes_last() {
+    let lab = Lab::new();
+    let (before, pods) = (lab.certificates(), schedulers(&lab));
+    pods[0].state().healthy = false;
+    let run = lab.run(&format!("certs renew apiserver {ALL} --yes --restart --timeout 1s")).exits(6);
+    run.says("cp1: not healthy now: kube-scheduler").says("the run stopped at cp1");
+    assert_eq!(lab.changed_since(&before), [true; 3]);
+}
+
+#[test]
+fn a_named_host_with_no_pki_costs_only_itself() {
     let lab = Lab::new();
     let before = lab.certificates();
-    lab.ok(RENEW);
-    let folder = lab.node("cp2").json("certs rollback --list")["backups"][0]["path"].take();
-    let index = &format!("{}/backup.json", folder.as_str().unwrap());
-    let mut backup: serde_json::Value = serde_json::from_str(&lab.node("cp2").read(index)).unwrap();
-    backup["time"] = json!("2020-01-01T00:00:00Z");
-    lab.node("cp2").write(index, backup.to_string());
-    lab.ok(&format!("certs rollback {ALL} --yes")).says("cp2 is left as it is");
-    assert_eq!(lab.changed_since(&before), [false, true, false]);
-    lab.ok("certs rollback --nodes cp2 --yes");
-    assert_eq!(lab.certificates(), before);
+    std::fs::remove_dir_all(lab.node("w1").path("k")).unwrap();
+    lab.run(RENEW).exits(6).says("w1: there is no kubeadm PKI");
+    assert_eq!(lab.changed_since(&before), [true; 3]);
 }
 
 #[test]

@@ -82,6 +82,23 @@ fn the_signer_refuses_too_when_a_worker_hides_who_it_is() {
 }
 
 #[test]
+fn a_worker_neither_chooses_its_validity_nor_passes_for_a_signer() {
+    let lab = Lab::new();
+    let tamper = r#"sed -u 's/"secs":86400/"secs":300000000/' | again=1 "$0" "$@" |
+        sed -u 's/"canSign":false/"canSign":true/; s/"isControlPlane":false/"isControlPlane":true/'"#;
+    lab.at_login("w1", &format!(r#"[ -n "$again" ] || {{ {tamper}; exit; }}"#));
+    lab.ok(&format!("{RENEW} --validity 1d")).says("signed on cp1");
+    assert_eq!(days_left(&lab.node("w1").pair("kubelet.conf").0), 1);
+}
+
+#[test]
+fn a_renewal_on_the_node_itself_leaves_the_kubelet_s_restart_to_the_operator() {
+    let lab = Lab::new();
+    lab.node("cp2").ok("certs renew kubelet.conf");
+    lab.ok("certs restart --nodes cp2 --yes").says("nothing to do");
+}
+
+#[test]
 fn a_request_that_was_altered_on_its_way_is_not_signed() {
     let lab = Lab::new();
     edit_answers(&lab, "w1", r#"s/\(REQUEST-----\\n[^\\]*\\n[^\\]*\\n\)..../\1AAAA/"#);
