@@ -14,7 +14,7 @@ use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 /// How long before now a new certificate starts, for peers whose clocks are behind.
-const BACKDATING: Duration = Duration::from_secs(5 * 60);
+pub(crate) const BACKDATING: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lifetime {

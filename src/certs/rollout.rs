@@ -59,8 +59,8 @@ pub(crate) struct Rank {
     lacks_the_turn: bool,
     is_worker: bool,
     is_unexpired: bool,
-    /// One that was unhealthy before the run goes last, so that its failure keeps no other from being renewed. For a
-    /// restart, which may be its cure, it goes first.
+    /// One that was unhealthy before the run goes last, so that its failure holds up no other control-plane node.
+    /// For a restart, which may be its cure, it goes first.
     can_wait: bool,
     /// An earlier try may have broken it, and must then not break another.
     is_settled: bool,

@@ -10,7 +10,8 @@ use super::pod::Pod;
 use crate::support::timestamp::Timestamp;
 
 /// Backups that were made on each node by itself belong together if each follows another within this time.
-const LONGEST_GAP: Duration = Duration::from_secs(3600);
+/// The package's timer spreads the nodes over a day.
+const LONGEST_GAP: Duration = Duration::from_secs(25 * 3600);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,6 +37,8 @@ pub(crate) struct RunMark {
     pub(crate) before: BTreeMap<Leaf, String>,
     /// The components that were unhealthy already.
     pub(crate) was_down: BTreeSet<Pod>,
+    /// By this node's clock.
+    pub(crate) began: Timestamp,
     /// Later than this, the same command is a new run.
     pub(crate) until: Timestamp,
 }
@@ -117,8 +120,8 @@ mod tests {
     }
 
     #[test]
-    fn other_backups_belong_together_if_each_follows_another_within_an_hour() {
-        assert_eq!(in_latest([130, 9, 70, 190].map(|minute| backup(minute, None))), [true, false, true, true]);
+    fn other_backups_belong_together_if_each_follows_another_within_a_day() {
+        assert_eq!(in_latest([3100, 9, 1600, 4600].map(|minute| backup(minute, None))), [true, false, true, true]);
         assert_eq!(BackupSet::latest(&[]), None);
     }
 }

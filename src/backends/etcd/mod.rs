@@ -82,7 +82,18 @@ impl Etcd {
     }
 
     /// Asks every member for its status. One endpoint that answers is enough to find the rest.
-    pub(crate) async fn survey(&self, mut endpoints: BTreeSet<String>, kubernetes_id: Option<&str>) -> Result<Group> {
+    pub(crate) async fn survey(&self, endpoints: BTreeSet<String>, kubernetes_id: Option<&str>) -> Result<Group> {
+        let first = self.survey_once(endpoints.clone(), kubernetes_id).await;
+        let is_well = |survey: &Result<Group>| survey.as_ref().is_ok_and(Group::has_majority);
+        // The node that asks for us may be the one that is cut off, or whose certificate has expired.
+        if !is_well(&first) && matches!(self.gateway.get(), Some(Gateway::Relayed(relay, ..)) if relay.move_on()) {
+            let second = self.survey_once(endpoints, kubernetes_id).await;
+            return if is_well(&second) || first.is_err() { second } else { first };
+        }
+        first
+    }
+
+    async fn survey_once(&self, mut endpoints: BTreeSet<String>, kubernetes_id: Option<&str>) -> Result<Group> {
         let gateway = self.gateway()?;
         endpoints.extend(self.last_seen.borrow().iter().cloned());
         let (mut answers, failures) = statuses(gateway, &endpoints).await;

@@ -60,6 +60,14 @@ impl Relay {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).hosts = hosts;
     }
 
+    /// The next call goes through another node, if any answers. False when none was in use.
+    pub(super) fn move_on(&self) -> bool {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some((name, _)) = state.link.take() else { return false };
+        state.hosts.sort_by_key(|host| host.name == name);
+        state.hosts.len() > 1
+    }
+
     /// On a thread of its own, so that calls to the API server go on meanwhile.
     pub(super) async fn send(&self, call: RelayedCall) -> Result<Reply, TransportError> {
         let state = self.0.clone();

@@ -13,8 +13,8 @@ use crate::nodes::control_plane::ControlPlane;
 use crate::nodes::{Fleet, Node};
 use crate::{Error, Result};
 
-/// Longer than the deadlines of the calls within.
-const ETCD_DEADLINE: Duration = Duration::from_secs(30);
+/// Longer than the deadlines of the calls within, and of the logins under `--via-ssh`.
+const ETCD_DEADLINE: Duration = Duration::from_secs(180);
 
 pub(crate) struct Checkup {
     pub(crate) fleet: Result<Fleet>,

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # Starts daytwo on a node, as root. The caller sets digest, size, machine and flags, and sends the program on request.
-folder=${DAYTWO_COPY_DIR:-/var/lib/daytwo-copies}
+folder=${DAYTWO_COPY_DIR:-/var/lib}/daytwo-copies
 copy=$folder/daytwo-$digest
 fail() { echo "$*" >&2; exit 1; }
 is_this_build() { [ "$(sha256sum <"$1")" = "$digest  -" ]; }
@@ -9,7 +9,11 @@ start() { exec "$1" $flags agent; }
 # shellcheck disable=SC3067 # Every shell that Linux has as sh knows -O.
 is_ours() { [ -O "$folder" ] && [ ! -L "$folder" ]; }
 
-if is_ours && [ -x "$copy" ]; then start "$copy"; fi
+# The digest was checked when the copy came. Doing that again would take longer than a whole check.
+# shellcheck disable=SC3067
+if is_ours && [ -O "$copy" ] && [ -x "$copy" ]; then
+  case $(stat -Lc '%a %s' "$folder" "$copy") in "700 "*" $size") start "$copy" ;; esac
+fi
 
 installed=$(command -v daytwo)
 start_installed() {

@@ -53,7 +53,14 @@ impl<'a> Node<'a> {
     pub(super) fn leave_mark(&mut self, run: &Run, until: Timestamp) -> Result<()> {
         let mut mark = self.mark.take().unwrap_or_else(|| {
             let was_down = self.survey.down_before(run);
-            RunMark { run: run.clone(), stage: Stage::Begun, before: BTreeMap::new(), was_down, until }
+            RunMark {
+                run: run.clone(),
+                stage: Stage::Begun,
+                before: BTreeMap::new(),
+                was_down,
+                began: self.survey.time,
+                until,
+            }
         });
         let old = |leaf: &Leaf| (*leaf, self.survey.leaves.get(leaf).map(|it| it.fingerprint()).unwrap_or_default());
         mark.before.extend(self.plan.leaves.iter().map(old));

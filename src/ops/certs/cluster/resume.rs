@@ -1,6 +1,7 @@
 //! Whether a command is a new run or another try of an earlier one, and what that leaves each node to do.
 
 use crate::certs::certificate::sha256_hex;
+use crate::certs::issue::BACKDATING;
 use crate::certs::layout::Leaf;
 use crate::certs::rollout::NodeSurvey;
 use crate::certs::run::{BackupSet, Run, Stage};
@@ -45,7 +46,7 @@ pub(super) fn take_up(op: &Operation<'_>, job: &Job, run: &mut Run, nodes: &[(&s
     };
     let left = names(&has_other_backup);
     if !left.is_empty() {
-        op.warn(&format!("nothing is restored on {left}: the newest backup there is from an earlier change"));
+        op.warn(&format!("nothing is restored on {left}: the newest backup there is from an earlier change, which a further rollback undoes"));
     }
     surveys().map(|survey| is_done(survey) || has_other_backup(survey)).collect()
 }
@@ -59,7 +60,12 @@ fn is_done(job: &Job, run: &Run, survey: &NodeSurvey) -> bool {
         Job::Restart(_) => mark.stage > Stage::Begun,
         Job::Renew(_) => {
             let mut covered = mark.before.keys().chain(job.names().is_empty().then_some(&Leaf::Kubelet));
-            survey.has_files_of(run) && !covered.any(|leaf| survey.has_expired(*leaf))
+            // An older one may have been put back since. A worker's is dated by another node's clock.
+            let is_new = |leaf: &Leaf| {
+                let issued = survey.leaves.get(leaf).map(|certificate| certificate.not_before.after(BACKDATING));
+                !survey.is_control_plane || issued >= Some(mark.began)
+            };
+            survey.has_files_of(run) && mark.before.keys().all(is_new) && !covered.any(|leaf| survey.has_expired(*leaf))
         }
         Job::Rollback(_) => survey.has_files_of(run),
     }

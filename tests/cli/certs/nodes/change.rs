@@ -242,6 +242,18 @@ fn a_node_that_a_run_left_unhealthy_stops_every_later_try_until_it_is_well() {
 }
 
 #[test]
+fn a_node_that_got_older_certificates_back_between_two_tries_is_renewed_again() {
+    let lab = Lab::new();
+    lab.power_off("cp3");
+    lab.run(RENEW).exits(6);
+    lab.node("cp1").apiserver_ends_in(200);
+    lab.at_login("cp3", "");
+    let halfway = lab.certificates();
+    lab.ok(RENEW);
+    assert_eq!(lab.changed_since(&halfway), [true, false, true]);
+}
+
+#[test]
 fn a_node_that_was_unhealthy_before_goes_last() {
     let lab = Lab::new();
     let (before, pods) = (lab.certificates(), schedulers(&lab));

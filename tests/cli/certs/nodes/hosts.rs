@@ -78,6 +78,17 @@ fn via_ssh_has_etcd_asked_and_changed_from_whichever_control_plane_node_answers(
 }
 
 #[test]
+fn via_ssh_asks_a_second_node_when_the_first_cannot_reach_etcd() {
+    let lab = Lab::new();
+    lab.at_login(
+        "cp1",
+        r#"[ -n "$again" ] || { sed -u 's/127.0.0.1:[0-9]*/127.0.0.1:1/' | again=1 "$0" "$@"; exit; }"#,
+    );
+    lab.ok("connect kubernetes --via-ssh").says("3 of 3 etcd members");
+    assert!(lab.read("ssh.log").contains("-- cp2 "));
+}
+
+#[test]
 fn status_includes_every_node_s_certificates() {
     let lab = Lab::new();
     lab.ok("connect kubernetes --via-ssh");

@@ -9,7 +9,7 @@ mod transport;
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Deref;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
 use std::sync::LazyLock;
 
 use base64::Engine;
@@ -65,8 +65,9 @@ impl Lab {
         script(&lab, "bin/ssh", SSH);
         script(&lab, "bin/sudo", "#!/bin/sh\nshift; exec \"$@\"");
         script(&lab, "bin/systemctl", "#!/bin/sh\necho \"$*\" >>\"$HOME/systemctl.log\"");
-        ["hosts", "copies"].iter().for_each(|folder| fs::create_dir(lab.path(folder)).unwrap());
-        symlink(DAYTWO, lab.path("copies").join(&*COPY)).unwrap();
+        fs::create_dir(lab.path("hosts")).unwrap();
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(lab.path("copies/daytwo-copies")).unwrap();
+        symlink(DAYTWO, lab.path("copies/daytwo-copies").join(&*COPY)).unwrap();
 
         // Nothing listens there, so the nodes themselves reach no API server.
         let first = Pki::empty();

@@ -30,18 +30,22 @@ fn each_node_gets_one_login_in_batch_mode_with_fixed_words() {
 fn the_program_is_sent_once_checked_and_kept_for_root_alone() {
     let lab = Lab::new();
     lab.at_login("w1", "copies=$lab/fresh; printf 'Welcome, with no line end'");
-    lab.write("fresh/daytwo-old", "");
-    let old = fs::File::options().write(true).open(lab.path("fresh/daytwo-old")).unwrap();
+    lab.write("fresh/daytwo-copies/daytwo-old", "");
+    let old = fs::File::options().write(true).open(lab.path("fresh/daytwo-copies/daytwo-old")).unwrap();
     old.set_modified(std::time::UNIX_EPOCH).unwrap();
     lab.ok("certs check-expiration --nodes w1").says("Sending daytwo to w1");
-    let copy = lab.path("fresh").join(&*COPY);
+    let copy = lab.path("fresh/daytwo-copies").join(&*COPY);
     assert!(fs::read(&copy).unwrap() == fs::read(DAYTWO).unwrap());
     assert_eq!(
-        [&copy, &lab.path("fresh")].map(|path| path.metadata().unwrap().permissions().mode() & 0o777),
+        [&copy, &lab.path("fresh/daytwo-copies")].map(|path| path.metadata().unwrap().permissions().mode() & 0o777),
         [0o700; 2]
     );
-    assert_eq!(fs::read_dir(lab.path("fresh")).unwrap().count(), 1);
+    assert_eq!(fs::read_dir(lab.path("fresh/daytwo-copies")).unwrap().count(), 1);
     lab.ok("certs check-expiration --nodes w1").never_says("Sending");
+    assert_ne!(lab.path("fresh").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+
+    fs::write(&copy, "cut short").unwrap();
+    lab.ok("certs check-expiration --nodes w1").says("Sending daytwo to w1");
 }
 
 #[test]
@@ -50,7 +54,7 @@ fn a_copy_that_arrives_damaged_is_never_run_or_kept() {
     lab.at_login("w1", "copies=$lab/fresh");
     script(lab.node("w1"), "bin/head", "#!/bin/sh\n/usr/bin/head \"$@\" | tr a b");
     lab.run("certs check-expiration --nodes w1").exits(11).says("w1: the copy of daytwo arrived damaged");
-    assert_eq!(fs::read_dir(lab.path("fresh")).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(lab.path("fresh/daytwo-copies")).unwrap().count(), 0);
 }
 
 #[test]
