@@ -63,14 +63,14 @@ impl Ssh {
     fn command(&self, host: &Host, destination: &str) -> Command {
         if host.has_hostname(&rustix::system::uname().nodename().to_string_lossy()) {
             tracing::info!("{} is this machine, so it needs no ssh", host.name);
-            let mut command = Command::new("/bin/sh");
+            let mut command = in_own_session("/bin/sh");
             // The caller looks after this user's own kubeconfig.
             command.args(["-c", AS_ROOT]).env("KUBECONFIG", "/dev/null");
             return command;
         }
         let ssh = self.settings.command.clone().unwrap_or_default();
         tracing::info!("logging in to {destination} with {}", ssh.program);
-        let mut command = Command::new(&ssh.program);
+        let mut command = in_own_session(&ssh.program);
         // The first value of an option wins, so the operator's come first.
         command.args(&ssh.arguments).arg("-T").args(OPTIONS.iter().flat_map(|option| ["-o", option]));
         if let Some(user) = &self.settings.user {
@@ -86,6 +86,8 @@ impl Ssh {
         let says = |words| error.message().contains(words);
         let hint = if says("Host key verification failed") {
             format!("daytwo accepts no host key for you; compare its fingerprint, and accept it, with `{login}`")
+        } else if says("setsid: ") {
+            "install OpenSSH's client, or check the setting ssh-command".into()
         } else if says("Permission denied") {
             format!("`{login}` must log in with no prompt; the setting ssh-user names another user")
         } else if says("sudo") {
@@ -97,6 +99,13 @@ impl Ssh {
         };
         error.with_hint(hint)
     }
+}
+
+/// For the reasons of `process::detach`. That has to fork, which with so many threads costs more than all else here.
+fn in_own_session(program: &str) -> Command {
+    let mut command = Command::new("setsid");
+    command.args(["--", program]);
+    command
 }
 
 /// A change holds three pipes for each node, which passes the usual limit at some 300 nodes.

@@ -51,11 +51,12 @@ enum Input {
 }
 
 impl Link {
+    /// `command` must make a session of its own.
     pub(super) fn spawn(node: &str, mut command: Command) -> Result<Self> {
         let program = command.get_program().to_string_lossy().into_owned();
         let mut spawn = || {
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-            let mut child = process::detach(&mut command)?.spawn()?;
+            let mut child = command.spawn()?;
             let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
             let ((stdin, stdout), stderr) = pipes.ok_or_else(|| io::Error::other("it has no pipes"))?;
             let ((input, inputs), output) = (mpsc::channel(), Output::new(node, stdout, stderr));
@@ -65,11 +66,7 @@ impl Link {
             thread::Builder::new().spawn(move || feed(stdin, &inputs))?;
             Ok(link)
         };
-        spawn().map_err(|cause: io::Error| {
-            Error::failed(format!("cannot run {program}: {cause}"))
-                .with_hint("install OpenSSH's client, or check the setting ssh-command")
-                .caused_by(cause)
-        })
+        spawn().map_err(|cause: io::Error| Error::failed(format!("cannot run {program}: {cause}")).caused_by(cause))
     }
 
     /// Has the node's shell run `script`, and waits until daytwo answers there.

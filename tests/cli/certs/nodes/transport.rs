@@ -78,6 +78,16 @@ fn a_user_who_is_not_root_goes_through_sudo_with_no_prompt() {
 }
 
 #[test]
+fn ssh_has_a_session_of_its_own_and_its_absence_is_explained() {
+    let lab = Lab::new();
+    lab.at_login("w1", r#"read -r pid _ _ _ _ session _ </proc/$$/stat; [ "$pid" = "$session" ] || exit"#);
+    lab.ok("certs check-expiration --nodes w1");
+    lab.ok("init");
+    lab.ok("config set ssh-command no-such-ssh");
+    lab.run("certs check-expiration --nodes w1").exits(11).says("no-such-ssh").says("check the setting ssh-command");
+}
+
+#[test]
 fn a_hostile_name_reaches_no_ssh() {
     let lab = Lab::new();
     for name in ["-oProxyCommand=id", "cp1;id", "$(id)", "a b", "root@cp1"] {
