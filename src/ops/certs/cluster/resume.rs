@@ -46,7 +46,10 @@ pub(super) fn take_up(op: &Operation<'_>, job: &Job, run: &mut Run, nodes: &[(&s
     };
     let left = names(&has_other_backup);
     if !left.is_empty() {
-        op.warn(&format!("nothing is restored on {left}: the newest backup there is from an earlier change, which a further rollback undoes"));
+        op.warn(&format!(
+            "nothing is restored on {left}: the newest backup there is from an earlier change, which a \
+             further rollback undoes"
+        ));
     }
     surveys().map(|survey| is_done(survey) || has_other_backup(survey)).collect()
 }

@@ -74,6 +74,7 @@ impl<'a> Rollout<'a> {
             };
             let Some(node) = self.nodes.get_mut(place) else { continue };
             match outcome {
+                Ok(()) if node.error.is_some() => self.op.say(&format!("{}: a restart was refused", node.name())),
                 Ok(()) => self.op.say(&format!("{}: done ({} of {})", node.name(), done + 1, due.len())),
                 Err(error) => {
                     node.fail(error);
