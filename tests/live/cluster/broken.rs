@@ -10,13 +10,15 @@ use crate::manual;
 
 const MANIFESTS: &str = "/etc/kubernetes/manifests";
 
+/// Gives the very run that matched. A cluster that is settling may look different a moment later.
 #[track_caller]
 fn await_status(machine: Machine<'_>, code: i32, words: &str) -> Run {
+    let mut last = None;
     until(&format!("status exits {code} and says {words:?}"), || {
-        let status = machine.probe("daytwo status");
+        let status = last.insert(machine.probe("daytwo status"));
         status.code == Some(code) && status.stdout.contains(words)
     });
-    machine.run("daytwo status").exits(code)
+    last.unwrap()
 }
 
 #[test]
