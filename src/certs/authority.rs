@@ -51,7 +51,7 @@ impl Authority {
         let certificate = &self.bundle.first;
         if certificate.not_after < now {
             return Err(Error::refused(format!("its CA ({ca}) expired on {}", certificate.not_after))
-                .with_hint("replace the CA first, then renew with --allow-new-ca"));
+                .with_hint(format!("first run `daytwo certs ca extend {ca}`")));
         }
         if now < certificate.not_before {
             return Err(Error::refused(format!("its CA ({ca}) is not valid until {}", certificate.not_before))
@@ -76,6 +76,10 @@ impl Authority {
 
     pub(crate) fn issuer(&self, ca: Ca, now: Timestamp) -> Result<Issuer<'_>> {
         self.check_dates(ca, now)?;
+        self.with_key(ca)
+    }
+
+    pub(super) fn with_key(&self, ca: Ca) -> Result<Issuer<'_>> {
         let certificate = &self.bundle.first;
         let refused = |cause: &str| {
             Error::refused(format!("its CA ({ca}) cannot sign: {cause}")).with_hint(

@@ -70,13 +70,18 @@ impl Certificate {
     pub(crate) fn extensions(&self) -> Result<Extensions> {
         const EXTENSIONS_TAG: u8 = 0xa3;
         let read = || {
-            let fields = der::children(der::children(&self.der)?.first()?)?;
+            let fields = self.signed_fields()?;
             match fields.iter().find(|field| field.starts_with(&[EXTENSIONS_TAG])) {
                 Some(field) => Extensions::from_der(&der::contents(field)?),
                 None => Some(Extensions::default()),
             }
         };
         read().ok_or_else(damaged)
+    }
+
+    /// The elements of its TBSCertificate.
+    pub(super) fn signed_fields(&self) -> Option<Vec<Vec<u8>>> {
+        der::children(der::children(&self.der)?.first()?)
     }
 
     pub(crate) fn is_ca(&self) -> bool {

@@ -87,6 +87,7 @@ pub(crate) struct Replacement<'a> {
 /// What happens to a kubeconfig's embedded CA data.
 #[derive(Clone, Copy)]
 pub(super) enum Trust<'a> {
+    Stays,
     Gains(&'a Certificate),
     Becomes(&'a Chain),
 }
@@ -201,6 +202,7 @@ impl Trust<'_> {
     /// The new contents, if they differ.
     fn applied_to(self, data: &Data) -> Result<Option<Vec<u8>>> {
         match self {
+            Self::Stays => Ok(None),
             Self::Becomes(bundle) => Ok(Some(bundle.pem().into())),
             Self::Gains(ca) => {
                 let old = data.decode()?;

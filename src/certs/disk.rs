@@ -80,6 +80,11 @@ pub(crate) struct FileChange {
 }
 
 impl FileChange {
+    /// `old` with other contents, and its owner and mode.
+    pub(super) fn rewriting(path: &Path, old: &File, bytes: Vec<u8>) -> Self {
+        Self { path: path.into(), old: Some(old.clone()), new: Some(File { bytes, access: old.access }) }
+    }
+
     pub(crate) fn alters(&self) -> bool {
         self.old != self.new
     }

@@ -73,6 +73,16 @@ impl Extensions {
         extensions
     }
 
+    /// For the root that takes this one's place. A root of version 1 has none to hand on.
+    pub(super) fn for_successor(mut self, key: &PublicKey) -> Self {
+        if !self.is_ca() {
+            return Self::for_ca(key);
+        }
+        self.remove(AUTHORITY_KEY_ID);
+        self.set(SUBJECT_KEY_ID, false, der::octets(&key.identifier()));
+        self
+    }
+
     /// Those of kubeadm's leaves. The authority's key identifier is filled in at signing.
     pub(super) fn for_leaf(purposes: &[Purpose], sans: &[San]) -> Self {
         let mut extensions = Self::default();

@@ -42,7 +42,11 @@ pub(crate) fn plan(
     let mut plan = Plan::default();
     let real_paths = RealPaths::of(tree, disk);
     for certificate in certificates {
-        if !plan.changes.iter().any(|change| real_paths.share_files(change.leaf, certificate.leaf)) {
+        if !plan
+            .changes
+            .iter()
+            .any(|change| change.of.leaf().is_some_and(|leaf| real_paths.share_files(leaf, certificate.leaf)))
+        {
             let unnamed = tree.credential(certificate.leaf).ok().filter(|_| !named.contains(&certificate.leaf));
             let inside =
                 unnamed.map_or(Ok(()), |credential| real_paths.check_inside(certificate.leaf, credential, disk));
@@ -105,7 +109,7 @@ impl SignedCertificate {
         }
         let trust = Trust::Gains(path.signers.last().copied().unwrap_or(&authority.bundle.first));
         let files = credential.replace(disk, &Replacement { chain: &self.chain, key, trust })?;
-        plan.changes.push(Change { leaf, files });
+        plan.changes.push(Change { of: leaf.into(), files });
         plan.new_cas.extend(credential.chain.path_to(&authority.bundle).is_none().then_some(ca));
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::ca::CA_VALIDITY;
 use super::certificate::{Certificate, Chain};
 use super::config::{KubeadmConfig, service_address};
 use super::disk::File;
@@ -15,14 +16,12 @@ use super::kubeconfig::Kubeconfig;
 use super::layout::{Ca, Folders, Leaf, LeafLocation};
 use super::manifest::Address;
 use super::name::Name;
-use super::pem;
 use super::renewal::DEFAULT_VALIDITY;
 use super::san::San;
 use crate::support::files::Access;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
-const CA_VALIDITY: Duration = DEFAULT_VALIDITY.saturating_mul(10);
 const SERVICE_ADDRESS: IpAddr = IpAddr::V4(Ipv4Addr::new(10, 96, 0, 1));
 const LOOPBACK: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
 
@@ -113,7 +112,7 @@ impl InitPlan {
         }
         let (key, [key_path, public_path]) = (next_key()?, self.folders.service_account_keys());
         files.push((key_path, file(key.pem(), Access::PRIVATE)));
-        files.push((public_path, file(&pem::encode("PUBLIC KEY", key.public.der()), Access::PRIVATE)));
+        files.push((public_path, file(&key.public.pem(), Access::PRIVATE)));
         Ok(files)
     }
 

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::certificate::Certificate;
-use super::extensions::Extensions;
+use super::extensions::{AUTHORITY_KEY_ID, Extensions};
 use super::key::{PrivateKey, PublicKey};
 use super::name::Name;
 use super::{der, pem};
@@ -59,6 +59,12 @@ impl Identity {
         Ok(pem::encode("CERTIFICATE REQUEST", &key.sign(&body)?))
     }
 
+    /// It will carry its issuer's key identifier.
+    pub(super) fn naming_its_issuer(mut self) -> Self {
+        self.extensions.set(AUTHORITY_KEY_ID, false, der::sequence::<&[u8]>([]));
+        self
+    }
+
     pub(super) fn self_sign(self, key: &PrivateKey, lifetime: Lifetime) -> Result<Certificate> {
         self.sign(&key.public, lifetime, &self.subject, key)
     }
@@ -83,7 +89,7 @@ impl Identity {
 #[derive(Clone, Copy)]
 pub(crate) struct Issuer<'a> {
     pub(crate) certificate: &'a Certificate,
-    key: &'a PrivateKey,
+    pub(super) key: &'a PrivateKey,
 }
 
 impl<'a> Issuer<'a> {
@@ -94,6 +100,18 @@ impl<'a> Issuer<'a> {
     pub(super) fn issue(&self, mut identity: Identity, key: &PublicKey, lifetime: Lifetime) -> Result<Certificate> {
         identity.extensions.follow_ca(&self.certificate.key_identifier(), self.certificate.serial());
         identity.sign(key, lifetime, &self.certificate.subject, self.key)
+    }
+
+    /// Its own certificate with another end. The serial stays too, since a leaf may name its CA by that.
+    pub(super) fn reissue_itself(&self, end: Timestamp) -> Result<Certificate> {
+        const VERSION_TAG: u8 = 0xa0;
+        let mut fields = self.certificate.signed_fields().unwrap_or_default();
+        let serial = usize::from(fields.first().is_some_and(|field| field.starts_with(&[VERSION_TAG])));
+        if let Some([_serial, algorithm, _issuer, validity, ..]) = fields.get_mut(serial..) {
+            *algorithm = self.key.signature_algorithm()?;
+            *validity = der::sequence([der::time(self.certificate.not_before), der::time(end)]);
+        }
+        Certificate::from_der(self.key.sign(&der::sequence(fields))?)
     }
 }
 

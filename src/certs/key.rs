@@ -6,6 +6,7 @@ use std::str::FromStr;
 use aws_lc_rs::encoding::{AsDer, EcPrivateKeyRfc5915Der};
 use aws_lc_rs::signature::{self, EcdsaKeyPair};
 use rcgen::{KeyPair, PublicKeyData, RsaKeySize, SigningKey};
+use serde::{Deserialize, Serialize};
 use x509_parser::asn1_rs::Tag;
 use x509_parser::prelude::FromDer;
 use x509_parser::x509::SubjectPublicKeyInfo;
@@ -73,8 +74,8 @@ impl FromStr for KeyAlgorithm {
 serialized_as_text!(KeyAlgorithm);
 
 /// A SubjectPublicKeyInfo.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct PublicKey(Vec<u8>);
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PublicKey(#[serde(with = "hex")] Vec<u8>);
 
 impl PublicKey {
     pub(super) fn from_der(der: &[u8]) -> Self {
@@ -83,6 +84,10 @@ impl PublicKey {
 
     pub(super) fn der(&self) -> &[u8] {
         &self.0
+    }
+
+    pub(super) fn pem(&self) -> String {
+        pem::encode("PUBLIC KEY", &self.0)
     }
 
     /// The algorithm, or else the name of the one that is not supported.

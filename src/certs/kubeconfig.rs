@@ -202,8 +202,12 @@ impl Kubeconfig {
 
     /// Every certificate that it embeds or refers to.
     pub(super) fn certificates(&self) -> impl Iterator<Item = Source<'_>> {
-        let authorities = entries(&self.document.clusters).filter_map(|(_, cluster)| cluster.authority());
-        self.users().filter_map(|(_, user)| user.certificate()).chain(authorities)
+        self.users().filter_map(|(_, user)| user.certificate()).chain(self.authorities())
+    }
+
+    /// The CAs that its clusters trust.
+    pub(super) fn authorities(&self) -> impl Iterator<Item = Source<'_>> {
+        entries(&self.document.clusters).filter_map(|(_, cluster)| cluster.authority())
     }
 
     /// The file with new contents in some of its values.

@@ -11,7 +11,7 @@ use super::extensions::Purpose;
 use super::pod::Component;
 use crate::support::document::serialized_as_text;
 use crate::support::files::parent;
-use crate::support::text::list;
+use crate::support::text::{count, list};
 use crate::{Error, Result};
 
 /// Where a node keeps its own tree. Its manifests name files by this path, also in a copy.
@@ -191,8 +191,10 @@ impl Leaf {
 
     pub(crate) fn named(name: &str) -> Result<Self> {
         if Ca::ALL.iter().any(|ca| ca.name() == name) {
-            return Err(Error::refused(format!("{name} is a certificate authority, which daytwo never replaces"))
-                .with_hint("every node and client must trust a new CA first; see Kubernetes' manual CA rotation"));
+            return Err(Error::refused(format!("{name} is a certificate authority, and has commands of its own"))
+                .with_hint(format!(
+                    "for a later end, run `daytwo certs ca extend {name}`; a new key takes a rotation"
+                )));
         }
         Self::ALL
             .into_iter()
@@ -271,6 +273,68 @@ impl FromStr for Leaf {
 }
 
 serialized_as_text!(Leaf);
+
+/// Any certificate that a change can replace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CertName {
+    Leaf(Leaf),
+    Ca(Ca),
+}
+
+impl CertName {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Leaf(leaf) => leaf.name(),
+            Self::Ca(ca) => ca.name(),
+        }
+    }
+
+    pub(crate) fn leaf(self) -> Option<Leaf> {
+        if let Self::Leaf(leaf) = self { Some(leaf) } else { None }
+    }
+
+    /// The kubelet reads it only when it starts.
+    pub(crate) fn is_read_by_kubelet(self) -> bool {
+        matches!(self, Self::Leaf(Leaf::Kubelet) | Self::Ca(Ca::Kubernetes))
+    }
+}
+
+impl From<Leaf> for CertName {
+    fn from(leaf: Leaf) -> Self {
+        Self::Leaf(leaf)
+    }
+}
+
+impl From<Ca> for CertName {
+    fn from(ca: Ca) -> Self {
+        Self::Ca(ca)
+    }
+}
+
+impl fmt::Display for CertName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for CertName {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Ca::ALL
+            .into_iter()
+            .find(|ca| ca.name() == name)
+            .map_or_else(|| name.parse().map(Self::Leaf), |ca| Ok(ca.into()))
+    }
+}
+
+serialized_as_text!(CertName);
+
+/// Their names, or for many leaves their number.
+pub(crate) fn describe_certificates(names: &[impl fmt::Display]) -> String {
+    let is_a_ca = |name: &_| matches!(ToString::to_string(name).parse(), Ok(CertName::Ca(_)));
+    if names.len() > 2 && !names.iter().any(is_a_ca) { count(names.len(), "certificate") } else { list(names) }
+}
 
 /// The leaves that a command was given.
 #[derive(Clone, Debug, PartialEq, Eq)]

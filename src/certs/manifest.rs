@@ -186,6 +186,19 @@ impl Manifest {
         annotation::stamp(&self.text, &self.document, now)
     }
 
+    /// The same with another value for a flag that it has.
+    pub(super) fn with_flag(&self, name: &str, value: &str) -> Result<Self> {
+        let old = format!("{name}={}", self.flag(name).unwrap_or_default());
+        let edited = Self::parse(self.pod.clone(), self.text.replace(&old, &format!("{name}={value}")).as_bytes());
+        edited.ok().filter(|edited| edited.flag(name) == Some(value)).ok_or_else(|| {
+            Error::refused(format!("its {name} cannot be edited")).with_hint(format!("write it as one word, {old}"))
+        })
+    }
+
+    pub(super) fn into_text(self) -> String {
+        self.text
+    }
+
     /// Of several, the last counts.
     pub(crate) fn flag(&self, name: &str) -> Option<&str> {
         self.flags(name).pop()

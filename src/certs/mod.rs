@@ -4,6 +4,7 @@ mod annotation;
 pub(crate) mod answer;
 pub(crate) mod api;
 pub(crate) mod authority;
+pub(crate) mod ca;
 pub(crate) mod certificate;
 pub(crate) mod check;
 pub(crate) mod compare;

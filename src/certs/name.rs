@@ -7,18 +7,28 @@ use x509_parser::x509::X509Name;
 use yasna::{BERReader, PCBit, tags};
 
 use super::der;
+use crate::support::timestamp::Timestamp;
 
 const COMMON_NAME: &[u64] = &[2, 5, 4, 3];
 const ORGANIZATION: &[u64] = &[2, 5, 4, 10];
+const UNIT: &[u64] = &[2, 5, 4, 11];
+const ROTATED: &str = "rotated ";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Name(Vec<u8>);
 
 impl Name {
     pub(super) fn new(common_name: &str, group: Option<&str>) -> Self {
-        let attribute = |kind, value| der::set(&der::sequence([der::oid(kind), der::utf8(value)]));
         let group = group.map(|group| attribute(ORGANIZATION, group));
         Self(der::sequence(group.into_iter().chain([attribute(COMMON_NAME, common_name)])))
+    }
+
+    /// The same with the OU `rotated TIME`, in place of the one that an earlier rotation gave it.
+    pub(super) fn rotated_on(&self, time: Timestamp) -> Self {
+        let is_such = |(kind, value): &(Vec<u64>, Vec<u8>)| kind == UNIT && value.starts_with(ROTATED.as_bytes());
+        let mut parts = der::children(&self.0).unwrap_or_default();
+        parts.retain(|part| !Self(der::sequence([part])).attributes().iter().any(is_such));
+        Self(der::sequence([attribute(UNIT, &format!("{ROTATED}{time}"))].into_iter().chain(parts)))
     }
 
     pub(super) fn from_der(der: &[u8]) -> Self {
@@ -93,4 +103,8 @@ impl fmt::Display for Name {
             Err(_) => f.write_str("(a damaged name)"),
         }
     }
+}
+
+fn attribute(kind: &[u64], value: &str) -> Vec<u8> {
+    der::set(&der::sequence([der::oid(kind), der::utf8(value)]))
 }

@@ -44,6 +44,10 @@ impl Block<'_> {
         self.before.trim_end_matches([' ', '\t']).ends_with('#')
     }
 
+    fn end_with_its_line(&self) -> usize {
+        self.place.end + ["\r\n", "\n"].into_iter().find(|end| self.after.starts_with(end)).map_or(0, str::len)
+    }
+
     /// Go sees a block only if its BEGIN and END lines each start at the margin, and hold nothing else.
     fn is_seen_by_go(&self) -> bool {
         let ends_line = |text: &str| {
@@ -116,11 +120,20 @@ pub(crate) fn replace(file: &[u8], wanted: fn(&Block<'_>) -> bool, new: &str) ->
     }
     let mut result = old.to_string();
     for (position, block) in replaced.into_iter().enumerate().rev() {
-        let after = old.get(block.place.end..).unwrap_or_default();
-        let line_end = ["\r\n", "\n"].into_iter().find(|end| after.starts_with(end)).map_or(0, str::len);
-        result.replace_range(block.place.start..block.place.end + line_end, if position == 0 { new } else { "" });
+        result.replace_range(block.place.start..block.end_with_its_line(), if position == 0 { new } else { "" });
     }
     result.into()
+}
+
+/// Each block for which `edit` gives a text is replaced by that text. Every other character stays.
+pub(super) fn edit_blocks(file: &[u8], mut edit: impl FnMut(&Block<'_>) -> Option<String>) -> Vec<u8> {
+    let (old, mut result, mut copied) = (text(file), String::new(), 0);
+    for block in blocks(&old).filter(|block| !block.is_commented_out()) {
+        let Some(new) = edit(&block) else { continue };
+        result.extend([old.get(copied..block.place.start).unwrap_or_default(), &new]);
+        copied = block.end_with_its_line();
+    }
+    if copied == 0 { file.into() } else { (result + old.get(copied..).unwrap_or_default()).into() }
 }
 
 pub(crate) fn append(file: &[u8], new: &str) -> Vec<u8> {

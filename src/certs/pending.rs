@@ -21,6 +21,12 @@ pub(crate) struct PendingActions {
     /// `--nodes` has given the kubelet a new certificate, and has not restarted it yet.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) kubelet: bool,
+    /// `ca` has changed here, and the ConfigMap `cluster-info` has not.
+    #[serde(rename = "clusterInfo", skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) cluster_info: bool,
+    /// When the etcd CA ends that etcd and the API server have loaded, while they are owed a restart for a new one.
+    #[serde(rename = "loadedEtcdCaEnds", skip_serializing_if = "Option::is_none")]
+    pub(crate) loaded_etcd_ca_ends: Option<Timestamp>,
     /// The leaves that changed since a hook last succeeded.
     pub(crate) hook: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,6 +37,21 @@ impl PendingActions {
     pub(crate) fn owe(&mut self, pod: Pod, running: ProcessIdentity) {
         self.without_pod.remove(&pod);
         self.restarts.insert(pod, running);
+    }
+
+    /// False if none was owed.
+    pub(crate) fn settle(&mut self, pod: &Pod) -> bool {
+        self.without_pod.remove(pod);
+        let was_owed = self.restarts.remove(pod).is_some();
+        let is_owed = |server: Component| self.restarts.contains_key(&server.into());
+        self.loaded_etcd_ca_ends =
+            self.loaded_etcd_ca_ends.filter(|_| is_owed(Component::Etcd) || is_owed(Component::ApiServer));
+        was_owed
+    }
+
+    /// Until they restart, etcd and the API server can make no new connection, however healthy they say they are.
+    pub(crate) fn has_lapsed(&self, now: Timestamp) -> bool {
+        self.loaded_etcd_ca_ends.is_some_and(|end| end < now)
     }
 
     /// The components that read the leaves in `hook` only when they start.

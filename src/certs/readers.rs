@@ -23,6 +23,11 @@ impl<'a> Readers<'a> {
         of_leaves.chain(under_new_ca.flat_map(|leaf| self.of_ca(*leaf)).map(Pod::from)).collect()
     }
 
+    /// Those that must start again once `ca` has changed wherever it is trusted, on a node that has the `held` leaves.
+    pub(crate) fn of_trust_in(&self, ca: Ca, held: impl Iterator<Item = Leaf>) -> BTreeSet<Pod> {
+        self.owed_after(&held.filter(|leaf| leaf.ca() == ca).collect::<Vec<_>>(), &[ca].into())
+    }
+
     /// The rows of a check that show a restart owed to `pod`.
     pub(crate) fn leaves_of(&self, pod: &Pod) -> Vec<Leaf> {
         match pod {

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::certificate::{Chain, Signature};
+use super::certificate::{Certificate, Chain, Signature};
 use super::config::KubeadmConfig;
 use super::credential::{Credential, Replacement, Trust};
 use super::disk::{Disk, Fault};
 use super::issue::{Identity, Issuer, Lifetime};
 use super::key::{KeyAlgorithm, PrivateKey};
-use super::layout::{Ca, Folders, Leaf, Selection};
+use super::layout::{Ca, CertName, Folders, Leaf, Selection};
 use super::san::San;
 use super::tree::{Change, Tree};
 use crate::support::duration::{self, DAY};
@@ -77,8 +77,8 @@ pub struct SkippedCertificate {
 }
 
 impl SkippedCertificate {
-    pub(crate) fn new(leaf: Leaf, code: SkipCode, reason: impl Into<String>) -> Self {
-        Self { name: leaf.name().into(), reason: reason.into(), code }
+    pub(crate) fn new(name: impl Into<CertName>, code: SkipCode, reason: impl Into<String>) -> Self {
+        Self { name: name.into().to_string(), reason: reason.into(), code }
     }
 }
 
@@ -140,6 +140,8 @@ pub(crate) struct Job<'a> {
     algorithm: Option<KeyAlgorithm>,
     trust: Trust<'a>,
     keeps_chain: bool,
+    /// What follows the new certificate in its file.
+    intermediates: Vec<Certificate>,
 }
 
 impl Job<'_> {
@@ -149,19 +151,22 @@ impl Job<'_> {
         config.sans_of(self.leaf).into_iter().filter(|wanted| !own.iter().any(|san| san.covers(wanted))).collect()
     }
 
+    /// A rotation sees to what kubeconfigs trust by itself.
+    pub(super) fn in_rotation(self, cross_signed: Option<Certificate>) -> Self {
+        Self { trust: Trust::Stays, intermediates: Vec::from_iter(cross_signed), ..self }
+    }
+
     /// Makes the key and the certificate. This is the slow part, and jobs can run side by side.
     pub(crate) fn run(&self, disk: &dyn Disk) -> Result<Change> {
         let key = new_key(self.credential, self.algorithm)?;
         let mut identity = self.identity.clone();
         key.iter().for_each(|key| identity.extensions.follow_key(&key.public));
         let public = key.as_ref().map_or(&self.credential.certificate().public_key, |key| &key.public);
-        let chain = Chain {
-            first: self.issuer.issue(identity, public, self.lifetime)?,
-            rest: if self.keeps_chain { self.credential.chain.rest.clone() } else { Vec::new() },
-        };
+        let chain =
+            Chain { first: self.issuer.issue(identity, public, self.lifetime)?, rest: self.intermediates.clone() };
         let files =
             self.credential.replace(disk, &Replacement { chain: &chain, key: key.as_ref(), trust: self.trust })?;
-        Ok(Change { leaf: self.leaf, files })
+        Ok(Change { of: self.leaf.into(), files })
     }
 }
 
@@ -302,11 +307,12 @@ impl Request {
                     "a new one would expire no later, because its CA ({ca}) expires on {}",
                     lifetime.end
                 ))
-                .with_hint("replace the CA first, then renew with --allow-new-ca")
+                .with_hint(format!("first run `daytwo certs ca extend {ca}`"))
             };
             return Err(Skip { code: SkipCode::NoGain, error, is_failure: true });
         }
-        Ok(Job { leaf, lifetime, credential, issuer, identity, algorithm, trust, keeps_chain })
+        let intermediates = if keeps_chain { credential.chain.rest.clone() } else { Vec::new() };
+        Ok(Job { leaf, lifetime, credential, issuer, identity, algorithm, trust, keeps_chain, intermediates })
     }
 
     /// The old identity with the SAN changes made, and whether they changed anything.

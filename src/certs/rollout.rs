@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::ca::rotation::Rotation;
 use super::certificate::{Certificate, Chain};
 use super::compare::SharedKeys;
-use super::layout::Leaf;
+use super::layout::{Ca, CertName, Leaf};
 use super::pod::{Component, Pod};
 use super::run::{BackupOrigin, Run, RunMark, Stage};
 use super::signing;
@@ -25,6 +26,14 @@ pub(crate) struct NodeSurvey {
     pub(crate) keys: SharedKeys,
     pub(crate) ca: Option<Chain>,
     pub(crate) leaves: BTreeMap<Leaf, Certificate>,
+    /// Each CA's own certificate.
+    #[serde(default)]
+    pub(crate) roots: BTreeMap<Ca, Certificate>,
+    /// Its etcd or its API server still runs on a CA that has expired, though the file has a new one.
+    #[serde(default)]
+    pub(crate) runs_on_expired_ca: bool,
+    #[serde(default)]
+    pub(crate) rotation: Option<Rotation>,
     /// It has more than a kubelet's certificate.
     pub(crate) is_control_plane: bool,
     /// It has the key of `ca`.
@@ -81,6 +90,18 @@ impl NodeSurvey {
         self.leaves.get(&leaf).is_some_and(|certificate| certificate.not_after < self.time)
     }
 
+    pub(crate) fn certificate(&self, name: CertName) -> Option<&Certificate> {
+        match name {
+            CertName::Leaf(leaf) => self.leaves.get(&leaf),
+            CertName::Ca(ca) => self.roots.get(&ca),
+        }
+    }
+
+    /// No restart can end well here before a renewal.
+    pub(crate) fn needs_renewal(&self) -> bool {
+        self.has_lapsed() || self.leaves.keys().any(|leaf| self.has_expired(*leaf))
+    }
+
     pub(crate) fn mark_of(&self, run: &Run) -> Option<&RunMark> {
         self.mark.as_ref().filter(|mark| mark.run.id == run.id)
     }
@@ -88,7 +109,7 @@ impl NodeSurvey {
     /// Whether `run` has replaced all that it set out to replace here.
     pub(crate) fn has_files_of(&self, run: &Run) -> bool {
         let is_replaced =
-            |(leaf, old): (&Leaf, &String)| self.leaves.get(leaf).is_some_and(|it| it.fingerprint() != *old);
+            |(name, old): (&CertName, &String)| self.certificate(*name).is_some_and(|it| it.fingerprint() != *old);
         let is_whole = |mark: &RunMark| mark.before.is_empty() || !self.is_unfinished;
         self.mark_of(run).is_some_and(|mark| is_whole(mark) && mark.before.iter().all(is_replaced))
     }
@@ -110,7 +131,9 @@ impl NodeSurvey {
     }
 
     pub(crate) fn has_lapsed(&self) -> bool {
-        SERVING.into_iter().any(|leaf| self.has_expired(leaf))
+        let has_expired_ca = |leaf: Leaf| self.roots.get(&leaf.ca()).is_some_and(|root| root.not_after < self.time);
+        let has_lapsed = |leaf| self.has_expired(leaf) || (self.leaves.contains_key(&leaf) && has_expired_ca(leaf));
+        self.runs_on_expired_ca || SERVING.into_iter().any(has_lapsed)
     }
 
     /// `None` where none runs.

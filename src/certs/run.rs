@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::Leaf;
+use super::ca::extend::Extended;
+use super::layout::CertName;
 use super::pod::Pod;
 use crate::support::timestamp::Timestamp;
 
@@ -25,6 +26,12 @@ pub(crate) struct Run {
     pub(crate) is_recovery: bool,
     /// What a rollback undoes.
     pub(crate) restores: Option<BackupSet>,
+    /// What an extension installs. It is made once, so that every try gives every node the same.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) extended: Extended,
+    /// That extension found certificates expired, so it leaves the restarts to their renewal.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) needs_renewal: bool,
 }
 
 /// A node's part in a run. It is written before that part begins.
@@ -33,8 +40,8 @@ pub(crate) struct Run {
 pub(crate) struct RunMark {
     pub(crate) run: Run,
     pub(crate) stage: Stage,
-    /// The fingerprints of the leaves that it set out to replace here.
-    pub(crate) before: BTreeMap<Leaf, String>,
+    /// The fingerprints of the certificates that it set out to replace here.
+    pub(crate) before: BTreeMap<CertName, String>,
     /// The components that were unhealthy already.
     pub(crate) was_down: BTreeSet<Pod>,
     /// By this node's clock.

@@ -1,15 +1,19 @@
 //! A PKI directory and its kubeconfigs as they were observed, and the changes made to them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::authority::Authority;
+use super::certificate::Certificate;
 use super::credential::Credential;
 use super::disk::{Depth, Disk, Fault, FileChange};
+use super::issue::Issuer;
 use super::kubeconfig::{Kubeconfig, Source};
-use super::layout::{Ca, Folders, Leaf, LeafLocation, Selection};
+use super::layout::{Ca, CertName, Folders, Leaf, LeafLocation, Selection};
 use super::manifest_folder::ManifestFolder;
 use super::pod::Component;
 use crate::support::files::parent;
+use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,6 +131,51 @@ impl Tree {
         }
     }
 
+    /// It should have that CA's certificate.
+    pub(crate) fn holds_ca(&self, ca: Ca) -> bool {
+        self.authorities.get(&ca).is_some_and(|found| self.manages(ca) || !matches!(found, Err(Fault::Absent(_))))
+    }
+
+    /// A CA's own certificate, from a file that can be edited.
+    pub(crate) fn loadable_ca(&self, ca: Ca) -> Result<&Certificate> {
+        let authority = self.authority(ca).map_err(|fault| fault.error())?;
+        match &authority.unloadable {
+            Some(cause) => Err(Error::refused(cause).with_hint("save it as plain PEM")),
+            None => Ok(&authority.bundle.first),
+        }
+    }
+
+    /// A self-signed CA with its key, whatever its dates.
+    pub(super) fn root(&self, ca: Ca) -> Result<Issuer<'_>> {
+        let certificate = self.loadable_ca(ca)?;
+        if self.is_external(ca) {
+            return Err(Error::refused("it is external: its key is not on this node")
+                .with_hint("run this where the key is, or name only the other CAs"));
+        }
+        if !certificate.is_self_issued() {
+            return Err(Error::refused(format!("it is not self-signed: {} issued it", certificate.issuer))
+                .with_hint("have that CA issue it again, or name only the other CAs"));
+        }
+        self.authority(ca).map_err(|fault| fault.error())?.with_key(ca)
+    }
+
+    /// An API server's manifest names this very tree, which a copy's does not.
+    pub(crate) fn is_served(&self, disk: &dyn Disk) -> bool {
+        let LeafLocation::Pair(own) = Leaf::ApiServer.location(&self.folders) else { return false };
+        self.api_server_names(disk, "--tls-cert-file", &own.certificate)
+            || self.api_server_names(disk, "--client-ca-file", &Ca::Kubernetes.files(&self.folders).certificate)
+    }
+
+    pub(super) fn api_server_names(&self, disk: &dyn Disk, flag: &str, file: &Path) -> bool {
+        self.manifests.of(Component::ApiServer).is_some_and(|pod| {
+            pod.flags(flag).into_iter().any(|named| disk.resolve(&pod.on_host(named)) == disk.resolve(file))
+        })
+    }
+
+    pub(crate) fn has_expired_leaf(&self, now: Timestamp) -> bool {
+        self.leaves.values().flatten().any(|credential| credential.certificate().not_after < now)
+    }
+
     pub(crate) fn credential(&self, leaf: Leaf) -> Result<&Credential, Fault> {
         match self.leaves.get(&leaf) {
             Some(observed) => observed.as_ref().map_err(Fault::clone),
@@ -145,9 +194,16 @@ impl Tree {
     }
 }
 
-/// The files of one leaf, which must change together or not at all.
+/// The files of one leaf, or those that trust one CA.
 #[derive(Clone)]
 pub(crate) struct Change {
-    pub(crate) leaf: Leaf,
+    pub(crate) of: CertName,
     pub(crate) files: Vec<FileChange>,
+}
+
+impl Change {
+    /// The sets of files that must change together or not at all. A CA's old and new certificates work side by side.
+    pub(crate) fn sets(&self) -> impl Iterator<Item = &[FileChange]> {
+        self.files.chunks(if self.of.leaf().is_some() { self.files.len().max(1) } else { 1 })
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::control_plane;
 use super::source::Kubernetes;
+use super::{control_plane, trust};
 use crate::backends::etcd::Etcd;
 use crate::backends::runtime::Runtime;
 use crate::certs::certificate::Certificate;
@@ -25,6 +25,8 @@ pub(crate) struct Checkup {
     pub(crate) etcd_connection: Option<EtcdConnection>,
     /// The one in the kubeconfig.
     pub(crate) certificate: Option<Certificate>,
+    /// Of the CAs, in words, if one is seen to be under way.
+    pub(crate) rotation: Option<String>,
 }
 
 pub(crate) enum EtcdCheck {
@@ -48,6 +50,7 @@ impl Checkup {
                     control_plane: None,
                     etcd_connection: None,
                     certificate: None,
+                    rotation: None,
                 };
             }
         };
@@ -61,6 +64,7 @@ impl Checkup {
         let control_plane = own.map(|fleet| control_plane::observe(&kubernetes.api, fleet));
         let etcd_connection = etcd.group().filter(|it| it.has_majority()).map(|it| kubernetes.etcd.connection_to(it));
         Self {
+            rotation: own.and_then(|_| trust::rotation_under_way(&kubernetes.api).ok()?),
             fleet: view.fleet,
             etcd,
             control_plane,

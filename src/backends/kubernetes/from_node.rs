@@ -14,6 +14,7 @@ use super::lease::{LEASES, LeaseObject, Spec};
 use super::objects::node::{NODES, NodeObject};
 use crate::certs::manifest::Address;
 use crate::nodes::control_plane::Readiness;
+use crate::nodes::selection::Host;
 use crate::nodes::{Fleet, NodeStatus};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -73,6 +74,12 @@ impl NodeApi {
         })
     }
 
+    /// As etcd has them now, so that one which has just joined is among them.
+    pub(crate) fn hosts(&self) -> Result<Vec<Host>> {
+        let objects: Vec<NodeObject> = self.with(|api| api.run(api.list(&Query::all(NODES))))?;
+        Ok(objects.into_iter().map(|object| Host::of(&object.into_node())).collect())
+    }
+
     /// By node, whether its API server says that it is ready.
     pub(crate) fn api_servers(&self) -> Result<BTreeMap<String, bool>> {
         self.with(|api| {
@@ -102,7 +109,7 @@ impl NodeApi {
     }
 
     /// Every write in `work` carries a version, so it can be tried on a second server.
-    fn with<T>(&self, work: impl Fn(&Api) -> Result<T>) -> Result<T> {
+    pub(super) fn with<T>(&self, work: impl Fn(&Api) -> Result<T>) -> Result<T> {
         let at = |server| work(&Api::of_kubeconfig(vec![self.admin_conf.clone()], server)?);
         match self.own.as_ref().map(|own| at(Some(own))) {
             Some(Ok(result)) => Ok(result),

@@ -17,6 +17,7 @@ mod observe;
 pub(crate) mod rook;
 mod roster;
 mod source;
+mod trust;
 
 use std::path::PathBuf;
 

@@ -138,7 +138,18 @@ impl NodeSource for Kubernetes {
             return Err(Error::refused("the cluster has no control-plane node, so its control plane is hosted")
                 .with_hint("its provider decides how available that is"));
         }
-        Ok(())
+        match super::trust::rotation_under_way(&self.api) {
+            Ok(None) => Ok(()),
+            Ok(Some(rotation)) => {
+                Err(Error::refused(format!("{rotation}, and no control-plane node can join until its end"))
+                    .with_hint("see `daytwo certs ca rotate status`"))
+            }
+            Err(error) if super::is_forbidden(&error) => {
+                tracing::warn!("not checked whether the CAs are being rotated: {error}");
+                Ok(())
+            }
+            Err(error) => Err(error.about("cannot tell whether the CAs are being rotated")),
+        }
     }
 
     fn etcd(&mut self) -> Option<&mut dyn EtcdControlPlane> {

@@ -216,8 +216,8 @@ impl Backup {
             Ok(FileChange { path, old, new })
         };
         let change = |saved: &SavedLeaf| {
-            let leaf = Leaf::named(&saved.name).map_err(|_| self.damaged("it names an unknown certificate"))?;
-            Ok(Change { leaf, files: saved.files.iter().map(restore).collect::<Result<_>>()? })
+            let of = saved.name.parse().map_err(|_| self.damaged("it names an unknown certificate"))?;
+            Ok(Change { of, files: saved.files.iter().map(restore).collect::<Result<_>>()? })
         };
         index.certificates.iter().map(change).collect()
     }
@@ -276,7 +276,7 @@ fn copy_leaf(
         let (base, path) = inside.unwrap_or((Base::Outside, path));
         files.push(SavedFile { base, path: path.into(), copy });
     }
-    Ok(SavedLeaf { name: change.leaf.name().into(), files })
+    Ok(SavedLeaf { name: change.of.name().into(), files })
 }
 
 /// A file that is restored after it was lost has no ACL, and its group must not get what the ACL's mask allowed.

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use super::batch::{Batch, failed};
 use super::disk::{self, CURRENT, LocalDisk, SWAP_FOLDER};
-use crate::certs::disk::{Disk, Fault, File};
+use crate::certs::disk::{Disk, Fault, File, FileChange};
 use crate::certs::tree::Change;
 use crate::support::files::{self, parent};
 use crate::support::obstacle::Obstacle;
@@ -61,7 +61,7 @@ pub(crate) fn altered_paths(change: &Change) -> impl Iterator<Item = &Path> {
 /// All go together, to share their syncs. If that fails each is tried alone, so that a bad file costs only its leaf.
 pub(crate) fn install<'a>(changes: &[&'a Change]) -> Failures<'a> {
     let clean_up_all = || clean_up(changes.iter().copied().flat_map(altered_paths));
-    let swapped = swap(&moves(changes));
+    let swapped = swap(&moves(changes.iter().flat_map(|change| change.sets())));
     let mut cleaned = clean_up_all();
     let Err(first_error) = swapped else { return Failures { not_installed: Vec::new(), unfinished: cleaned.err() } };
     let (installed, rest): (Vec<&Change>, Vec<_>) = changes.iter().partition(|change| is_installed(change));
@@ -70,7 +70,7 @@ pub(crate) fn install<'a>(changes: &[&'a Change]) -> Failures<'a> {
         let mut swapped = Err(first_error.clone());
         // A stage that is still there may hold the only copy of a file.
         if changes.len() > 1 && cleaned.is_ok() {
-            swapped = swap(&moves(&[change]));
+            swapped = swap(&moves(change.sets()));
             cleaned = clean_up_all();
         }
         match swapped {
@@ -82,10 +82,19 @@ pub(crate) fn install<'a>(changes: &[&'a Change]) -> Failures<'a> {
     Failures { not_installed, unfinished: unfinished.or(cleaned.err()) }
 }
 
-fn moves<'a>(changes: &[&'a Change]) -> Vec<Move<'a>> {
+/// The same for sets of files that nothing backs up. After an error, each set is either old or new.
+pub(crate) fn install_sets(sets: &[Vec<FileChange>]) -> Result<()> {
+    let paths = || sets.iter().flatten().filter(|file| file.alters()).map(|file| file.path.as_path());
+    obstacle(paths()).map_or(Ok(()), |obstacle| Err(Error::from(obstacle)))?;
+    clean_up(paths())?;
+    let swapped = swap(&moves(sets.iter().map(Vec::as_slice)));
+    swapped.and(clean_up(paths()))
+}
+
+fn moves<'a>(sets: impl Iterator<Item = &'a [FileChange]>) -> Vec<Move<'a>> {
     let mut moves = Vec::new();
-    for change in changes {
-        let altered: Vec<_> = change.files.iter().filter(|file| file.alters()).collect();
+    for set in sets {
+        let altered: Vec<_> = set.iter().filter(|file| file.alters()).collect();
         let real_paths: Vec<_> = altered.iter().map(|file| LocalDisk.resolve(&file.path)).collect();
         let Some(stage) = real_paths.first().map(|path| stage_beside(path)) else { continue };
         for (file, path) in altered.iter().zip(real_paths) {

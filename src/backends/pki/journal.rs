@@ -26,6 +26,7 @@ pub(crate) enum Cause {
     Renew,
     Import,
     Rollback,
+    Extend,
 }
 
 impl Cause {
@@ -34,6 +35,7 @@ impl Cause {
             Self::Renew => "renew",
             Self::Import => "import",
             Self::Rollback => "rollback",
+            Self::Extend => "extend",
         }
     }
 }
@@ -53,7 +55,7 @@ pub(crate) struct Journal {
 
 impl Journal {
     pub(crate) fn new(command: Cause, time: Timestamp, changes: &[Change]) -> Self {
-        let before = changes.iter().map(|change| (change.leaf.to_string(), old_digest(change))).collect();
+        let before = changes.iter().map(|change| (change.of.to_string(), old_digest(change))).collect();
         Self { command, time, before, written: BTreeSet::new(), restored: None }.with_try(changes)
     }
 
@@ -76,7 +78,10 @@ impl Journal {
     }
 
     pub(crate) fn with_try(mut self, changes: &[Change]) -> Self {
-        self.written.extend(changes.iter().map(|change| digest(change, |file| &file.new)));
+        self.written.extend(changes.iter().map(|change| digest(&change.files, |file| &file.new)));
+        // A CA's files change one by one, so a kill may leave any mix of them.
+        let sets = changes.iter().filter(|change| change.of.leaf().is_none()).flat_map(Change::sets);
+        self.written.extend(sets.flat_map(|set| [digest(set, |file| &file.old), digest(set, |file| &file.new)]));
         self
     }
 
@@ -86,8 +91,14 @@ impl Journal {
         let starts_over = changes.len() == self.before.len();
         let belongs = |change: &Change| {
             let present = old_digest(change);
-            let before = self.before.get(change.leaf.name());
-            before.is_some_and(|before| *before == present || (starts_over && self.written.contains(&present)))
+            let before = self.before.get(change.of.name());
+            let is_known = |set| self.written.contains(&digest(set, |file| &file.old));
+            let is_ours = if change.of.leaf().is_some() {
+                starts_over && is_known(&change.files)
+            } else {
+                change.sets().all(is_known)
+            };
+            before.is_some_and(|before| *before == present || is_ours)
         };
         self.command == command && self.is_recent(now) && changes.iter().all(belongs)
     }
@@ -102,11 +113,11 @@ impl Journal {
 }
 
 fn old_digest(change: &Change) -> String {
-    digest(change, |file| &file.old)
+    digest(&change.files, |file| &file.old)
 }
 
-fn digest(change: &Change, side: fn(&FileChange) -> &Option<File>) -> String {
-    let each = change.files.iter().map(|file| side(file).as_ref().map_or("absent".into(), |it| sha256_hex(&it.bytes)));
+fn digest(files: &[FileChange], side: fn(&FileChange) -> &Option<File>) -> String {
+    let each = files.iter().map(|file| side(file).as_ref().map_or("absent".into(), |it| sha256_hex(&it.bytes)));
     sha256_hex(each.collect::<String>().as_bytes())
 }
 
@@ -119,7 +130,10 @@ mod tests {
     fn changes(leaves: &[(Leaf, &str)], new: &str) -> Vec<Change> {
         let change = |&(leaf, old): &(Leaf, &str)| {
             let file = |text| Some(File { bytes: format!("{leaf} {text}").into(), access: Access::PRIVATE });
-            Change { leaf, files: vec![FileChange { path: leaf.name().into(), old: file(old), new: file(new) }] }
+            Change {
+                of: leaf.into(),
+                files: vec![FileChange { path: leaf.name().into(), old: file(old), new: file(new) }],
+            }
         };
         leaves.iter().map(change).collect()
     }

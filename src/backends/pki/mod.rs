@@ -9,6 +9,7 @@ pub(crate) mod journal;
 pub(crate) mod pod;
 pub(crate) mod probe;
 mod process;
+pub(crate) mod rotation;
 pub(crate) mod run;
 pub(crate) mod walk;
 pub(crate) mod workspace;

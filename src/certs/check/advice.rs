@@ -24,7 +24,8 @@ pub(crate) enum Advice {
     Request(Selection),
     AddSans(Vec<San>),
     /// Until then, no renewal under it can help.
-    ReplaceCa(Ca),
+    #[serde(alias = "replaceCa")]
+    ExtendCa(Ca),
 }
 
 impl Findings {
@@ -42,7 +43,7 @@ impl Findings {
         let (kubelet, own): (Vec<_>, Vec<_>) = own.partition(|leaf| *leaf == Leaf::Kubelet && !is_in_all);
 
         let ending = self.cas.iter().filter(|(_, entry)| is_due(entry));
-        let mut advice: Vec<_> = ending.map(|(ca, _)| Advice::ReplaceCa(*ca)).collect();
+        let mut advice: Vec<_> = ending.map(|(ca, _)| Advice::ExtendCa(*ca)).collect();
         if !own.is_empty() {
             let all_pass = passes(&Request { with_expired_kubelet: is_one_of_many, ..Request::of(Selection::All) });
             advice.push(Advice::Renew(if all_pass { Selection::All } else { Selection::Named(own) }));

@@ -7,15 +7,18 @@ use serde::Deserialize;
 use super::entry::CertificateEntry;
 use super::inspection::Inspection;
 use super::peers;
+use super::policy::ExpiryPolicy;
 use super::problem::ProblemCode;
 use crate::certs::credential::Credential;
-use crate::certs::disk::{Depth, Fault};
+use crate::certs::disk::{Depth, Disk, Fault};
 use crate::certs::extensions::Purpose;
 use crate::certs::layout::{Ca, Leaf, LeafLocation, Pair};
+use crate::certs::tree::Tree;
 use crate::certs::yaml;
 use crate::support::document;
 use crate::support::files::parent;
 use crate::support::severity::Severity;
+use crate::support::timestamp::Timestamp;
 
 const NAME: &str = "kubelet-serving";
 const DEFAULT_FOLDER: &str = "/var/lib/kubelet/pki";
@@ -58,6 +61,24 @@ enum Origin {
     /// The kubelet asks the cluster for it, and someone has to approve each request.
     Requested,
     Configured,
+}
+
+/// What a kubelet loads beside its kubeconfig.
+pub(in crate::certs) struct KubeletFiles {
+    pub(in crate::certs) client_cas: Option<PathBuf>,
+    pub(in crate::certs) serving: Option<PathBuf>,
+}
+
+pub(in crate::certs) fn kubelet_files(tree: &Tree, disk: &dyn Disk) -> KubeletFiles {
+    // No date is judged.
+    let policy =
+        ExpiryPolicy { now: Timestamp::from_unix(0), warn: ExpiryPolicy::WARN, critical: ExpiryPolicy::CRITICAL };
+    let inspection = Inspection::new(tree, disk, policy);
+    let kubelet = Kubelet::find(&inspection);
+    KubeletFiles {
+        client_cas: kubelet.as_ref().and_then(Kubelet::client_ca_file),
+        serving: kubelet.map(|kubelet| kubelet.serving_files().0.certificate),
+    }
 }
 
 impl<'a> Kubelet<'a> {

@@ -17,5 +17,6 @@ mod substitutes;
 
 pub use self::entry::CertificateEntry;
 pub(crate) use self::findings::Findings;
+pub(super) use self::kubelet::kubelet_files;
 pub(crate) use self::policy::ExpiryPolicy;
 pub use self::problem::{CertificateProblem, ProblemCode};

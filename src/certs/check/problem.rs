@@ -63,6 +63,8 @@ pub enum ProblemCode {
     CaData,
     /// Several files define the static pod that uses it, so its flags are not known.
     DuplicateManifest,
+    /// A rotation of it has begun, and has not been finished or aborted.
+    RotationUnderWay,
     /// A code that a newer daytwo wrote. Its message and status still hold.
     #[serde(other)]
     Unknown,

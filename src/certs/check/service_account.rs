@@ -57,17 +57,19 @@ fn is_listed(inspection: &Inspection<'_>, private: &Path, public: &[PathBuf]) ->
 /// A file may hold several, and each as a certificate or a private key.
 pub(in crate::certs) fn public_keys(disk: &dyn Disk, path: &Path) -> Result<Vec<PublicKey>, Fault> {
     let bytes = disk.read(path)?.bytes;
-    let text = pem::text(&bytes);
-    let public_half = |block: pem::Block<'_>| match block.decode().ok()? {
-        _ if block.is_private_key() => Some(PrivateKey::read(text.get(block.place)?.as_bytes()).ok()?.public),
-        der if block.is_certificate() => Some(Certificate::from_der(der).ok()?.public_key),
-        der => Some(PublicKey::from_der(&der)),
-    };
-    let keys: Vec<_> = pem::blocks(&text).filter_map(public_half).collect();
+    let keys: Vec<_> = pem::blocks(&pem::text(&bytes)).filter_map(|block| public_half(&block)).collect();
     if keys.is_empty() {
         return Err(Fault::damaged(path, "it holds no key in PEM"));
     }
     check_loadable(path, &bytes).map(|()| keys)
+}
+
+pub(in crate::certs) fn public_half(block: &pem::Block<'_>) -> Option<PublicKey> {
+    match block.decode().ok()? {
+        der if block.is_private_key() => Some(PrivateKey::read(pem::encode(block.label, &der).as_bytes()).ok()?.public),
+        der if block.is_certificate() => Some(Certificate::from_der(der).ok()?.public_key),
+        der => Some(PublicKey::from_der(&der)),
+    }
 }
 
 fn check_loadable(path: &Path, bytes: &[u8]) -> Result<(), Fault> {

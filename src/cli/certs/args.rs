@@ -95,7 +95,7 @@ pub(super) fn leaves() -> Suggest {
 }
 
 pub(super) fn leaves_or_all() -> Suggest {
-    Suggest([Selection::ALL].into_iter().chain(leaves().0).collect())
+    [Selection::ALL].into_iter().chain(leaves().0).collect()
 }
 
 /// Offers words to help and to completions, but lets any through: the command knows better what to say
@@ -106,6 +106,12 @@ pub(super) struct Suggest(Vec<&'static str>);
 impl<const N: usize> From<[&'static str; N]> for Suggest {
     fn from(words: [&'static str; N]) -> Self {
         Self(words.into())
+    }
+}
+
+impl FromIterator<&'static str> for Suggest {
+    fn from_iter<I: IntoIterator<Item = &'static str>>(words: I) -> Self {
+        Self(words.into_iter().collect())
     }
 }
 

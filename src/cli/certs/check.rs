@@ -167,8 +167,8 @@ pub(super) fn word(advice: &Advice, flags: &impl Display) -> String {
             let sans = San::flag_value(sans);
             format!("To add the missing names, run `daytwo certs renew apiserver --add-san {sans}{flags}`")
         }
-        Advice::ReplaceCa(ca) => {
-            format!("No renewal outlasts its CA: replace {ca} by Kubernetes' procedure for manual CA rotation")
+        Advice::ExtendCa(ca) => {
+            format!("No renewal outlasts its CA: first run `daytwo certs ca extend {ca} --restart{flags}`")
         }
     }
 }

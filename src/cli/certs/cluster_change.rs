@@ -1,8 +1,10 @@
-//! `--nodes` on renew, rollback and restart, and how its result reads.
+//! `--nodes` on renew, rollback, restart and ca extend, and how its result reads.
 
 use super::args::nodes_parser;
+use super::ca::extend::describe_what_is_left;
 use super::cluster_check::describe_errors;
 use super::{DRY_RUN, date};
+use crate::certs::layout::describe_certificates;
 use crate::certs::renewal::SkipCode;
 use crate::cli::args::YesArg;
 use crate::cli::output::{Console, Exit, Report, Table, Text};
@@ -10,7 +12,7 @@ use crate::cli::session::Session;
 use crate::nodes::selection::NodeSelection;
 use crate::ops::certs::{ClusterChange, Consent, Job, NodeResult};
 use crate::support::severity::Severity;
-use crate::support::text::{count, list, list_some};
+use crate::support::text::{list, list_some};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -35,6 +37,8 @@ impl NodesArgs {
             (Some(nodes), _) => output.print(&cluster.change_nodes(nodes, &job, consent)?),
             (None, Job::Renew(options)) => output.print(&cluster.renew_certificates(options)?),
             (None, Job::Rollback(options)) => output.print(&cluster.roll_back_certificates(options)?),
+            (None, Job::Extend(options)) => output.print(&cluster.extend_cas(options)?),
+            (None, Job::Rotate(_)) => Err(Error::usage("a rotation covers every node")),
             (None, Job::Restart(options)) => output.print(&cluster.restart_pods(options)?),
         }
     }
@@ -44,7 +48,8 @@ impl Report for ClusterChange {
     fn text(&self, out: &mut Text) {
         let (mut table, mut waiting) = (Table::new(["NODE", "RESULT"]), Vec::new());
         for row in &self.nodes {
-            let mut lines = row.report.iter().flat_map(describe).collect::<Vec<_>>();
+            let mut lines =
+                row.report.iter().flat_map(|result| describe(result, self.extended.is_some())).collect::<Vec<_>>();
             match (&row.error, lines.is_empty()) {
                 (Some(_), _) => lines.push((Severity::Critical, "not done; see below".into())),
                 (None, true) => lines.push((Severity::Ok, "nothing to do".into())),
@@ -64,8 +69,13 @@ impl Report for ClusterChange {
             out.line(format_args!("Would update the credentials in: {}", list(&self.kubeconfigs.would_sync)));
         }
         if self.dry_run {
-            out.line(DRY_RUN);
-        } else if !waiting.is_empty() {
+            self.renewal.iter().for_each(|renewal| {
+                out.line(format_args!("Certificates have expired, so the restarts would be left to `{renewal}`"))
+            });
+            return out.line(DRY_RUN);
+        }
+        describe_what_is_left(self.extended.iter().flatten().map(|ca| ca.name.as_str()), self.renewal.clone(), out);
+        if !waiting.is_empty() && self.renewal.is_none() {
             out.line(format_args!(
                 "To restart them, run `daytwo certs restart{} --nodes {}`",
                 self.flags,
@@ -79,12 +89,14 @@ impl Report for ClusterChange {
     }
 }
 
-fn describe(result: &NodeResult) -> Vec<(Severity, String)> {
+fn describe(result: &NodeResult, extends: bool) -> Vec<(Severity, String)> {
     let (report, names) = (&result.report, &result.report.renewed);
-    let names = if names.len() > 2 { count(names.len(), "certificate") } else { list(names) };
+    let names = describe_certificates(names);
     let until =
         report.expiration_dates.values().min().map(|end| format!(", valid until {}", date(*end))).unwrap_or_default();
     let replaced = match (result.from_backup, report.dry_run) {
+        (None, false) if extends => format!("extended {names}{until}"),
+        (None, true) if extends => format!("would extend {names}{until}"),
         (None, false) => format!("renewed {names}{until}"),
         (None, true) => format!("would renew {names}{until}"),
         (Some(id), false) => format!("restored {names} from backup {id}"),

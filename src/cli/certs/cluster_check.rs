@@ -36,6 +36,8 @@ impl Report for ClusterCheck {
                 Advice::Renew(names) => {
                     on_nodes(&format!("To renew, run `daytwo certs renew {names} --restart{flags}`"), &selection)
                 }
+                // Every node trusts it, and a worker has no key to extend it with.
+                Advice::ExtendCa(_) => on_nodes(&word(advice, flags), "all"),
                 Advice::Request(_) => format!("On {}: {}", list_some(nodes), word(advice, flags)),
                 _ => on_nodes(&word(advice, flags), &selection),
             });

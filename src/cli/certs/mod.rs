@@ -1,6 +1,7 @@
 //! `daytwo certs`.
 
 mod args;
+mod ca;
 mod change;
 mod check;
 mod cluster_change;
@@ -43,6 +44,7 @@ enum Command {
     Import(import::ImportArgs),
     Rollback(rollback::RollbackArgs),
     Restart(restart::RestartArgs),
+    Ca(ca::CaArgs),
     Init(init::InitArgs),
     Scan(scan::ScanArgs),
 }
@@ -56,6 +58,7 @@ impl CertsArgs {
             Command::Import(args) => args.run(session),
             Command::Rollback(args) => args.run(session),
             Command::Restart(args) => args.run(session),
+            Command::Ca(args) => args.run(session),
             Command::Init(args) => args.run(session),
             Command::Scan(args) => args.run(session),
         }

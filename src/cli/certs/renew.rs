@@ -16,7 +16,7 @@ use crate::support::duration;
 ///
 /// Each certificate is checked before anything is written, the old files are backed up, and a run that
 /// is killed leaves every certificate matching its key. `all` leaves out kubelet.conf, which the kubelet
-/// renews itself. CAs are never renewed.
+/// renews itself. For the CAs, see `daytwo certs ca`.
 ///
 /// With --nodes, control-plane nodes go one at a time, and `all` also covers a kubelet.conf that has
 /// expired. With --restart as well, it brings back a cluster on which every certificate has.

@@ -5,11 +5,11 @@ use super::change::describe;
 use super::cluster_change::NodesArgs;
 use super::cluster_check::describe_errors;
 use super::date;
+use crate::certs::layout::describe_certificates;
 use crate::cli::args::DryRunArg;
 use crate::cli::output::{Exit, Report, Table, Text};
 use crate::cli::session::Session;
 use crate::ops::certs::{BackupList, ClusterBackups, Job, RollbackOptions, RollbackReport};
-use crate::support::text::{count, list};
 use crate::{Error, Result};
 
 /// Restore the files that the last renewal or import replaced
@@ -96,7 +96,7 @@ fn rows(backups: &BackupList) -> impl Iterator<Item = [String; 4]> {
             backup.id.to_string(),
             backup.time.map(date).unwrap_or_default(),
             backup.command.map_or("(damaged)", |command| command.name()).into(),
-            if names.len() > 2 { count(names.len(), "certificate") } else { list(names) },
+            describe_certificates(names),
         ]
     })
 }

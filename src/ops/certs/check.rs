@@ -10,6 +10,7 @@ use super::probes::Probes;
 use super::target::{PkiLocation, PkiTarget, TreeFlags};
 use crate::Result;
 use crate::backends::pki::disk::LocalDisk;
+use crate::backends::pki::rotation::RotationRecord;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::check::advice::Advice;
 use crate::certs::check::{CertificateEntry, ExpiryPolicy, Findings, ProblemCode};
@@ -121,6 +122,7 @@ impl Cluster {
         let mut findings = Findings::of(&tree, &LocalDisk, &target.config, policy);
         let advice = findings.advice(&tree, &LocalDisk, policy.now, is_one_of_many);
         self.add_owed_restarts(target, &tree, &mut findings.leaves);
+        self.add_rotation(target, &mut findings);
         if options.probe {
             let (api_server, etcd) = (options.api_server_address.as_ref(), options.etcd_address.as_ref());
             let probes = Probes { cluster: self, tree: &tree, policy, flags: &target.flags, api_server, etcd };
@@ -145,6 +147,19 @@ impl Cluster {
             advice,
         };
         Ok(CertificateReport { status: Severity::worst(report.entries().map(|entry| entry.status)), ..report })
+    }
+
+    fn add_rotation(&self, target: &PkiTarget, findings: &mut Findings) {
+        let record = RotationRecord::read(&target.folders).unwrap_or_else(|error| {
+            self.operator.warn(&format!("not checked whether a rotation is under way: {error}"));
+            None
+        });
+        let Some(rotation) = record.map(|record| record.rotation) else { return };
+        let message = format!("{}; see `daytwo certs ca rotate status`", rotation.describe());
+        // sa has no row, so it is told in that of the API server, which signs with it.
+        let of_tokens = findings.leaves.get_mut(&Leaf::ApiServer).filter(|_| rotation.cas.is_empty());
+        let of_cas = findings.cas.iter_mut().filter(|(ca, _)| rotation.cas.contains_key(ca)).map(|(_, entry)| entry);
+        of_cas.chain(of_tokens).for_each(|entry| entry.add(ProblemCode::RotationUnderWay, Severity::Warning, &message));
     }
 
     fn add_owed_restarts(&self, target: &PkiTarget, tree: &Tree, entries: &mut BTreeMap<Leaf, CertificateEntry>) {

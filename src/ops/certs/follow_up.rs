@@ -1,4 +1,4 @@
-//! What follows an install: other kubeconfigs, restarts and the post-hook.
+//! What follows an install: other kubeconfigs, restarts, `cluster-info` and the post-hook.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -7,12 +7,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
+use super::kubelet::KUBELET;
 use super::pods::{LockedPki, Wanted, foresee_restarts};
 use super::report::RenewReport;
-use crate::certs::layout::Leaf;
+use crate::certs::disk::Depth;
+use crate::certs::layout::{Ca, CertName, Leaf};
 use crate::certs::pending::PendingActions;
 use crate::certs::pod::Pod;
-use crate::certs::tree::Change;
+use crate::certs::tree::{Change, Tree};
 use crate::ops::Operation;
 use crate::support::duration::DEFAULT_TIMEOUT;
 use crate::support::hook::Hook;
@@ -75,9 +77,15 @@ impl FollowUp<'_> {
             return errors.into_iter().for_each(|error| report.add_error(error));
         }
         if self.options.restart {
+            if pki.pending.kubelet && self.can_restart_kubelet() {
+                errors.extend(pki.restart_kubelet(self.op).map(|_| report.restarted.push(KUBELET.into())).err());
+            }
             let (restarted, result) = pki.restart(self.op, &Wanted::pending(false));
-            report.restarted = restarted.iter().map(ToString::to_string).collect();
+            report.restarted.extend(restarted.iter().map(ToString::to_string));
             errors.extend(result.err());
+        }
+        if pki.pending.cluster_info && self.can_reach_the_api() {
+            errors.extend(pki.update_cluster_info(self.op).err());
         }
         if let Some(script) = self.options.post_hook.as_deref().filter(|_| !pki.pending.hook.is_empty()) {
             if self.op.cluster.interrupt.is_raised() && !errors.is_empty() {
@@ -102,7 +110,11 @@ impl FollowUp<'_> {
             let pods = pods.filter_map(|name| name.parse().ok()).collect();
             let (pods, error) =
                 foresee_restarts(self.op, &self.kubeconfigs.target.folders, &Wanted::pending(is_one_of_many), pods);
-            report.would_restart = pods.iter().map(Pod::to_string).collect();
+            let is_owed = pending.kubelet || report.renewed.iter().any(|name| name == Ca::Kubernetes.name());
+            report
+                .would_restart
+                .extend((is_owed && !is_one_of_many && self.can_restart_kubelet()).then(|| KUBELET.into()));
+            report.would_restart.extend(pods.iter().map(Pod::to_string));
             error.into_iter().for_each(|error| report.add_error(error));
         }
         let is_hook_owed = !(report.renewed.is_empty() && pending.hook.is_empty());
@@ -111,9 +123,31 @@ impl FollowUp<'_> {
         self.warn_of_kubelet(report);
     }
 
+    /// Only the node's own, and not on an expired certificate, with which it would not start again.
+    fn can_restart_kubelet(&self) -> bool {
+        let (target, now) = (self.kubeconfigs.target, self.op.cluster.clock.now());
+        let is_valid = |tree: Tree| tree.credential(Leaf::Kubelet).is_ok_and(|it| it.certificate().is_valid_at(now));
+        !target.folders.is_a_copy() && target.observe(Depth::Full).is_ok_and(is_valid)
+    }
+
+    fn can_reach_the_api(&self) -> bool {
+        let has_expired = |tree: Tree| {
+            let ends = |leaf| tree.credential(leaf).map(|credential| credential.certificate().not_after);
+            [Leaf::Admin, Leaf::ApiServer].into_iter().flat_map(ends).any(|end| end < self.op.cluster.clock.now())
+        };
+        !self.kubeconfigs.target.observe(Depth::Full).is_ok_and(has_expired)
+    }
+
     fn warn_of_kubelet(&self, report: &RenewReport) {
-        if !self.options.is_one_of_many && report.renewed.iter().any(|name| name == Leaf::Kubelet.name()) {
-            self.op.warn("the kubelet uses its new certificate only after `systemctl restart kubelet`");
+        let is_seen_to = report.restarted.iter().chain(&report.would_restart).any(|name| name == KUBELET);
+        let changed = report
+            .renewed
+            .iter()
+            .filter_map(|name| name.parse().ok())
+            .find(|name: &CertName| name.is_read_by_kubelet());
+        if let Some(name) = changed.filter(|_| !self.options.is_one_of_many && !is_seen_to) {
+            let what = if name.leaf().is_some() { "certificate" } else { "CA" };
+            self.op.warn(&format!("the kubelet uses its new {what} only after `systemctl restart kubelet`"));
         }
     }
 }

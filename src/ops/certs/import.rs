@@ -75,9 +75,10 @@ impl Cluster {
         };
         let import::Plan { changes, new_cas, mut skipped, mut warnings } =
             import::plan(certificates, signed.named(), tree, &LocalDisk, self.clock.now())?;
-        let changed = certificates.iter().filter(|one| changes.iter().any(|change| change.leaf == one.leaf));
-        let leaves = changed.map(|one| (one.leaf, Some(one.chain.first.not_after))).collect();
-        let waiting = |leaf| SkippedCertificate::new(leaf, SkipCode::Missing, "no signed certificate matches its key");
+        let changed = certificates.iter().filter(|one| changes.iter().any(|change| change.of == one.leaf.into()));
+        let leaves = changed.map(|one| (one.leaf.into(), Some(one.chain.first.not_after))).collect();
+        let waiting =
+            |leaf: Leaf| SkippedCertificate::new(leaf, SkipCode::Missing, "no signed certificate matches its key");
         skipped.extend(unsigned.into_iter().map(waiting));
         warnings.extend(passed_over);
         Ok(UpdatePlan { leaves, changes, new_cas, skipped, warnings, ..UpdatePlan::default() })

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::report::RenewReport;
 use super::target::PkiTarget;
 use crate::backends::pki::backup::Backup;
@@ -37,7 +39,7 @@ impl OtherKubeconfig {
     }
 
     /// Making keys takes a while, and kubectl may have written the file meanwhile.
-    pub(super) fn read_again_if_changed(&self) -> Result<Option<Self>> {
+    fn read_again_if_changed(&self) -> Result<Option<Self>> {
         let is_same = self.revision.is_some() && self.revision == Revision::of(&self.path);
         (!is_same).then(|| Self::read(&self.path)).transpose()
     }
@@ -68,6 +70,34 @@ impl OtherKubeconfig {
     }
 }
 
+/// What became of the files where daytwo was started. The keys are those of a single node's report.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct LocalKubeconfigs {
+    pub(crate) synced: Vec<String>,
+    pub(crate) would_sync: Vec<String>,
+    pub(crate) stale_kubeconfigs: Vec<String>,
+}
+
+impl LocalKubeconfigs {
+    /// `sync` gives false for a file that needs no change. One's failure does not keep the others from being tried.
+    pub(super) fn sync(
+        to_sync: &[OtherKubeconfig],
+        dry_run: bool,
+        sync: impl Fn(&OtherKubeconfig) -> Result<bool>,
+    ) -> (Self, Vec<Error>) {
+        let (mut report, mut errors) = (Self::default(), Vec::new());
+        for other in to_sync {
+            let done = if dry_run { &mut report.would_sync } else { &mut report.synced };
+            match other.read_again_if_changed().and_then(|newer| sync(newer.as_ref().unwrap_or(other))) {
+                Ok(is_changed) => done.extend(is_changed.then(|| other.path.display().to_string())),
+                Err(error) => errors.push(error),
+            }
+        }
+        (report, errors)
+    }
+}
+
 pub(super) struct OtherKubeconfigs<'a> {
     pub(super) op: &'a Operation<'a>,
     pub(super) target: &'a PkiTarget,
@@ -87,16 +117,10 @@ impl OtherKubeconfigs<'_> {
             Ok(originals) => originals,
             Err(error) => return vec![error],
         };
-        let mut errors = Vec::new();
-        for other in self.to_sync {
-            // Stopping here would leave the user without the credentials to look into the matter.
-            match self.op.uninterrupted(|| self.sync(other, &originals, report.dry_run)) {
-                Ok(true) if report.dry_run => report.would_sync.push(other.path.display().to_string()),
-                Ok(true) => report.synced.push(other.path.display().to_string()),
-                Ok(false) => {}
-                Err(error) => errors.push(error),
-            }
-        }
+        // Stopping here would leave the user without the credentials to look into the matter.
+        let sync = |other: &OtherKubeconfig| self.op.uninterrupted(|| self.sync(other, &originals, report.dry_run));
+        let (synced, errors) = LocalKubeconfigs::sync(self.to_sync, report.dry_run, sync);
+        report.add_kubeconfigs(synced);
         own.iter().for_each(|other| self.warn_if_left_behind(other, &originals, report));
         errors
     }
@@ -116,8 +140,6 @@ impl OtherKubeconfigs<'_> {
 
     /// False when the file needs no change.
     fn sync(&self, other: &OtherKubeconfig, originals: &Originals, dry_run: bool) -> Result<bool> {
-        let newer = other.read_again_if_changed()?;
-        let other = newer.as_ref().unwrap_or(other);
         let synced = originals.sync(&other.contents).map_err(|error| error.about(other.path.display()))?;
         if !synced.has_copy {
             other.warn_of_no_copy(self.op, dry_run)?;
@@ -128,14 +150,12 @@ impl OtherKubeconfigs<'_> {
         other.update(self.op, &synced.bytes, &synced.updated, dry_run).map(|()| true)
     }
 
-    /// Nobody asked for these to be read, so one that cannot be is passed over.
     fn own_not_given(&self) -> Vec<OtherKubeconfig> {
         let of_tree = Leaf::ALL.into_iter().flat_map(|leaf| leaf.location(&self.target.folders).files());
-        let mut paths = own_kubeconfigs(&self.op.cluster.environment);
-        let given = self.to_sync.iter().map(|other| other.path.clone());
-        let mut seen: BTreeSet<_> = given.chain(of_tree).map(|path| LocalDisk.resolve(&path)).collect();
-        paths.retain(|path| seen.insert(LocalDisk.resolve(path)));
-        paths.iter().filter_map(|path| OtherKubeconfig::read(&files::absolute(path).ok()?).ok()).collect()
+        let of_tree: BTreeSet<_> = of_tree.map(|path| LocalDisk.resolve(&path)).collect();
+        let mut own = own_beside(&self.op.cluster.environment, self.to_sync, &[]);
+        own.retain(|other| !of_tree.contains(&LocalDisk.resolve(&other.path)));
+        own
     }
 
     fn warn_if_left_behind(&self, other: &OtherKubeconfig, originals: &Originals, report: &mut RenewReport) {
@@ -162,8 +182,21 @@ impl OtherKubeconfigs<'_> {
     }
 }
 
+/// The user's own and the `also_own`, less those that were `given`. Nobody asked for them to be read, so one that
+/// cannot be is passed over.
+pub(super) fn own_beside(
+    environment: &Environment,
+    given: &[OtherKubeconfig],
+    also_own: &[PathBuf],
+) -> Vec<OtherKubeconfig> {
+    let mut seen: BTreeSet<_> = given.iter().map(|other| LocalDisk.resolve(&other.path)).collect();
+    let own = own_kubeconfigs(environment).into_iter().chain(also_own.iter().cloned());
+    let own = own.filter(|path| seen.insert(LocalDisk.resolve(path)));
+    own.filter_map(|path| OtherKubeconfig::read(&files::absolute(&path).ok()?).ok()).collect()
+}
+
 /// The files that kubectl reads for this user, and for the one who called `sudo`.
-pub(super) fn own_kubeconfigs(environment: &Environment) -> Vec<PathBuf> {
+fn own_kubeconfigs(environment: &Environment) -> Vec<PathBuf> {
     let in_home = |home: PathBuf| home.join(".kube/config");
     let own: Vec<_> = match environment.path("KUBECONFIG") {
         Some(paths) => std::env::split_paths(&paths).collect(),

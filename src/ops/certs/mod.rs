@@ -2,8 +2,10 @@
 
 mod agent;
 mod answers;
+mod ca;
 mod check;
 mod cluster;
+mod cluster_info;
 mod csr;
 mod follow_up;
 #[cfg(any(fuzzing, test))]
@@ -11,6 +13,7 @@ pub(crate) mod fuzz;
 mod import;
 mod init;
 mod kubeconfigs;
+mod kubelet;
 mod loopback;
 mod owed;
 mod peers;
@@ -30,6 +33,8 @@ mod update;
 pub(super) use self::agent::CertsAgent;
 pub(crate) use self::agent::calls::{Job, NodeResult};
 pub(crate) use self::api::*;
+pub(crate) use self::ca::extend::{ExtendOptions, ExtendReport};
+pub(crate) use self::ca::rotate::{Action, RotateOptions, RotationReport};
 pub(crate) use self::cluster::{ClusterBackups, ClusterChange, ClusterCheck, Consent, on_nodes};
 pub(crate) use self::csr::{CsrOptions, CsrReport};
 pub(crate) use self::import::{ImportOptions, Signed};

@@ -7,14 +7,15 @@ use super::loopback::{self, Restarts};
 use super::report::RenewReport;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
+use crate::certs::certificate::Certificate;
 use crate::certs::check::ExpiryPolicy;
-use crate::certs::layout::{Ca, Folders, Leaf};
+use crate::certs::disk::Disk;
+use crate::certs::layout::{Ca, CertName, Folders, Leaf};
 use crate::certs::manifest_folder::ManifestFolder;
-use crate::certs::pending::{PendingActions, ProcessIdentity};
+use crate::certs::pending::PendingActions;
 use crate::certs::pod::Pod;
 use crate::certs::readers::Readers;
 use crate::ops::Operation;
-use crate::support::timestamp::Timestamp;
 
 pub(super) struct Owed<'a> {
     pub(super) op: &'a Operation<'a>,
@@ -25,14 +26,19 @@ pub(super) struct Owed<'a> {
 
 impl Owed<'_> {
     /// Called before the leaves in `report` are installed, while each pod still runs on the old ones.
-    pub(super) fn add_to(&self, pending: &mut PendingActions, report: &RenewReport, now: Timestamp) {
+    pub(super) fn add_to(&self, pending: &mut PendingActions, report: &RenewReport) {
         // A restart from before these certificates does not count for them.
         pending.interrupted = None;
         pending.hook.extend(report.renewed.iter().cloned());
-        for name in self.readers_of(&renewed(report)) {
-            let unknown = ProcessIdentity { time: now, process: None, certificate: None };
-            let pod = StaticPod::find(self.folders, &name).ok().flatten();
-            pending.owe(name, pod.map_or(unknown, |pod| pod.identify(now)));
+        let changed = renewed(report);
+        for name in self.readers_of(&changed) {
+            let running = self.op.cluster.identify(self.folders, &name);
+            pending.owe(name, running);
+        }
+        if changed.contains(&Ca::Etcd.into()) {
+            let file = LocalDisk.read(&Ca::Etcd.files(self.folders).certificate).ok();
+            let loaded = file.and_then(|file| Certificate::read(&file.bytes).ok()).map(|ca| ca.not_after);
+            pending.loaded_etcd_ca_ends = pending.loaded_etcd_ca_ends.or(loaded);
         }
     }
 
@@ -54,19 +60,28 @@ impl Owed<'_> {
         report.needs_restart = pods.iter().map(Pod::to_string).collect();
         pods.retain(|pod| !StaticPod::exists(self.folders, pod));
         report.without_pod = pods.iter().map(Pod::to_string).collect();
-        if self.new_cas.contains(&Ca::Kubernetes) && leaves.iter().any(|leaf| leaf.ca() == Ca::Kubernetes) {
+        if self.new_cas.contains(&Ca::Kubernetes)
+            && leaves.iter().filter_map(|name| name.leaf()).any(|leaf| leaf.ca() == Ca::Kubernetes)
+        {
             self.op.warn("the CA has changed: every kubelet needs it in its kubelet.conf, and then a restart");
         }
     }
 
-    fn readers_of(&self, leaves: &[Leaf]) -> BTreeSet<Pod> {
-        if leaves.is_empty() {
+    fn readers_of(&self, changed: &[CertName]) -> BTreeSet<Pod> {
+        if changed.is_empty() {
             return BTreeSet::new();
         }
-        Readers::new(self.folders, &ManifestFolder::read(&LocalDisk, self.folders)).owed_after(leaves, self.new_cas)
+        let manifests = ManifestFolder::read(&LocalDisk, self.folders);
+        let readers = Readers::new(self.folders, &manifests);
+        let is_held = |leaf: &Leaf| leaf.location(self.folders).files().iter().any(|file| LocalDisk.exists(file));
+        let of_one = |name: &CertName| match *name {
+            CertName::Leaf(leaf) => readers.owed_after(&[leaf], self.new_cas),
+            CertName::Ca(ca) => readers.of_trust_in(ca, Leaf::ALL.into_iter().filter(is_held)),
+        };
+        changed.iter().flat_map(of_one).collect()
     }
 }
 
-fn renewed(report: &RenewReport) -> Vec<Leaf> {
+fn renewed(report: &RenewReport) -> Vec<CertName> {
     report.renewed.iter().filter_map(|name| name.parse().ok()).collect()
 }

@@ -81,6 +81,15 @@ impl LockedPki {
         (restarted, queue.into_refusal().map_or(Ok(()), Err))
     }
 
+    /// For a pod that is owed a restart and whose manifest has just changed, so that the kubelet restarts it anyway.
+    pub(super) fn await_restart(&mut self, op: &Operation<'_>, name: &Pod) -> Result<()> {
+        let pod = StaticPod::find(&self.workspace.folders, name)?;
+        let Some((pod, before)) = pod.zip(self.pending.restarts.get(name)) else { return Ok(()) };
+        op.say(&format!("Restarting {name}"));
+        wait_for_restart(op, &pod, before, "the same command again")?;
+        self.mark_restarted(name)
+    }
+
     pub(super) fn save_pending(&self) -> Result<()> {
         self.workspace.save_pending(&self.pending)
     }
@@ -120,7 +129,8 @@ impl LockedPki {
                 check_manifest(op, &pod)?;
                 peers.iter().try_for_each(|peers| peers.check_restart(op, &pod, wanted.force))?;
                 if let Some(member) = LocalMember::of(&pod, folders) {
-                    member.prepare_restart(op, wanted.force)?;
+                    // One that runs on an expired CA refuses to be asked.
+                    member.prepare_restart(op, wanted.force || self.pending.has_lapsed(op.cluster.clock.now()))?;
                 }
                 let before = pod.identify(op.cluster.clock.now());
                 op.step(&format!("restarting {name}"), || {
@@ -139,8 +149,7 @@ impl LockedPki {
     }
 
     fn mark_restarted(&mut self, pod: &Pod) -> Result<()> {
-        self.pending.without_pod.remove(pod);
-        if self.pending.restarts.remove(pod).is_some() { self.save_pending() } else { Ok(()) }
+        if self.pending.settle(pod) { self.save_pending() } else { Ok(()) }
     }
 
     /// What the same command had requested when Ctrl-C stopped it. That counts for one run only, so a restart that
@@ -166,6 +175,12 @@ impl LockedPki {
 }
 
 impl Cluster {
+    /// The process that a pod has now, as far as one can be seen.
+    pub(super) fn identify(&self, folders: &Folders, name: &Pod) -> ProcessIdentity {
+        let unknown = ProcessIdentity { time: self.clock.now(), process: None, certificate: None };
+        StaticPod::find(folders, name).ok().flatten().map_or_else(|| unknown.clone(), |pod| pod.identify(unknown.time))
+    }
+
     /// The pending restarts of those that have a static pod, where nothing shows that it has started since.
     pub(super) fn restarts_owed(&self, folders: &Folders, pending: &PendingActions) -> Vec<Pod> {
         let owed = pending.restarts.iter().filter(|(name, before)| match StaticPod::find(folders, name) {

@@ -173,9 +173,9 @@ fn make_keys_and_certificates(plan: &Plan<'_>) -> Result<Vec<Change>> {
 }
 
 fn update_plan(request: &Request, plan: Plan<'_>, changes: Vec<Change>) -> UpdatePlan {
-    let dates = plan.jobs.iter().map(|job| (job.leaf, Some(job.lifetime.end)));
+    let dates = plan.jobs.iter().map(|job| (job.leaf.into(), Some(job.lifetime.end)));
     UpdatePlan {
-        leaves: dates.chain(plan.renewed_with_another.iter().map(|leaf| (*leaf, None))).collect(),
+        leaves: dates.chain(plan.renewed_with_another.iter().map(|leaf| ((*leaf).into(), None))).collect(),
         changes,
         new_cas: plan.new_cas(),
         due_within: request.if_expires_within,

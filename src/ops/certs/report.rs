@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::kubeconfigs::LocalKubeconfigs;
 use super::target::TreeFlags;
-use crate::certs::layout::Leaf;
+use crate::certs::layout::CertName;
 use crate::certs::renewal::{SkipCode, SkippedCertificate};
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
@@ -83,7 +84,7 @@ impl RenewReport {
     }
 
     /// Moves leaves that cannot be written from the renewed to the skipped. Those with one cause share its message.
-    pub(super) fn skip(&mut self, mut failures: Vec<(Leaf, Error)>) {
+    pub(super) fn skip(&mut self, mut failures: Vec<(CertName, Error)>) {
         for (leaf, error) in &failures {
             self.renewed.retain(|name| name != leaf.name());
             self.expiration_dates.remove(leaf.name());
@@ -93,6 +94,15 @@ impl RenewReport {
             let leaves = list(failures.extract_if(.., |(_, own)| *own == error).map(|(leaf, _)| leaf));
             self.add_error(error.about(format_args!("cannot replace {leaves}")));
         }
+    }
+
+    pub(super) fn add_kubeconfigs(
+        &mut self,
+        LocalKubeconfigs { synced, would_sync, stale_kubeconfigs }: LocalKubeconfigs,
+    ) {
+        self.synced.extend(synced);
+        self.would_sync.extend(would_sync);
+        self.stale_kubeconfigs.extend(stale_kubeconfigs);
     }
 
     /// Keeps every message, and the first hint.

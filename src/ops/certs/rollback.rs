@@ -11,6 +11,7 @@ use super::update::{PkiUpdate, UpdatePlan};
 use crate::backends::pki::backup::{Backup, Cause};
 use crate::backends::pki::install;
 use crate::backends::pki::journal::Journal;
+use crate::backends::pki::rotation::RotationRecord;
 use crate::certs::disk::{Depth, FileChange};
 use crate::certs::layout::Folders;
 use crate::certs::sync;
@@ -184,6 +185,10 @@ impl Restoration {
             return Ok(Self { from, backup: None, changes: Vec::new() });
         }
         let backup = choose(folders, id)?;
+        if id.is_none() && RotationRecord::outdates(folders, &backup)? {
+            return Err(Error::refused(format!("backup {} is from before a step of a CA rotation, so the cluster may refuse its certificates", backup.id))
+                .with_hint(format!("a rotation is undone by its `abort`; to restore this all the same, run `daytwo certs rollback --backup {}`", backup.id)));
+        }
         Ok(Self { from: backup.id, changes: backup.changes(folders)?, backup: Some(backup) })
     }
 }
@@ -192,10 +197,12 @@ fn update_plan(mut changes: Vec<Change>) -> UpdatePlan {
     changes.retain(|change| change.files.iter().any(FileChange::alters));
     let end = |change: &Change| {
         let mut restored = change.files.iter().filter_map(|file| sync::certificate_in(&file.new.as_ref()?.bytes));
-        restored.next().map(|certificate| certificate.not_after)
+        // A CA's own file is its last, after the kubeconfigs that trust it.
+        if change.of.leaf().is_some() { restored.next() } else { restored.next_back() }
+            .map(|certificate| certificate.not_after)
     };
     UpdatePlan {
-        leaves: changes.iter().map(|change| (change.leaf, end(change))).collect(),
+        leaves: changes.iter().map(|change| (change.of, end(change))).collect(),
         changes,
         ..UpdatePlan::default()
     }

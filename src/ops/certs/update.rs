@@ -1,4 +1,4 @@
-//! The steps that renew, import and rollback share, except for the follow-up: lock, back up, install and record.
+//! The steps that renew, import, rollback and extend share, except for the follow-up: lock, back up, install and record.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use crate::backends::pki::journal::Journal;
 use crate::backends::pki::workspace::Workspace;
 use crate::backends::pki::{fresh, install};
 use crate::certs::disk::{Depth, Disk};
-use crate::certs::layout::{Ca, Leaf};
+use crate::certs::layout::{Ca, CertName, Leaf};
 use crate::certs::pending::PendingActions;
 use crate::certs::renewal::SkippedCertificate;
 use crate::certs::run::BackupOrigin;
@@ -31,8 +31,8 @@ use crate::{Error, Result};
 /// What a command will change, and what it will not.
 #[derive(Default)]
 pub(super) struct UpdatePlan {
-    /// The leaves that change, and their new expiry dates where those are known.
-    pub(super) leaves: BTreeMap<Leaf, Option<Timestamp>>,
+    /// The certificates that change, and their new expiry dates where those are known.
+    pub(super) leaves: BTreeMap<CertName, Option<Timestamp>>,
     /// A renewal has none until it has made its keys.
     pub(super) changes: Vec<Change>,
     /// The CAs that did not issue the leaves which are replaced.
@@ -66,6 +66,7 @@ impl<'a> PkiUpdate<'a> {
             Cause::Renew => "certs renew",
             Cause::Import => "certs import",
             Cause::Rollback => "certs rollback",
+            Cause::Extend => "certs ca extend",
         };
         let op = cluster.begin(command, BlockedBy::Nothing, follow_up.timeout);
         let to_sync = follow_up.read_kubeconfigs()?;
@@ -115,6 +116,7 @@ impl<'a> PkiUpdate<'a> {
             let ours = references.filter(|path| named.contains(&leaf) || LocalDisk.leads_into(path, &real_folders));
             paths.extend(ours.map(Path::to_owned));
         }
+        paths.extend(Ca::ALL.map(|ca| ca.files(folders).certificate));
         install::clean_up(paths.iter().map(PathBuf::as_path))
     }
 
@@ -124,7 +126,7 @@ impl<'a> PkiUpdate<'a> {
     pub(super) fn install(&self, pki: &mut LockedPki, plan: &UpdatePlan) -> Result<RenewReport> {
         let mut report = self.report(plan);
         report.skip(self.obstacles(plan)?);
-        let is_writable = |change: &&Change| report.renewed.iter().any(|name| name == change.leaf.name());
+        let is_writable = |change: &&Change| report.renewed.iter().any(|name| name == change.of.name());
         let writable: Vec<_> = plan.changes.iter().filter(is_writable).collect();
         if !writable.is_empty() {
             let what = format!("installing {}", count(writable.len(), "certificate"));
@@ -177,13 +179,13 @@ impl<'a> PkiUpdate<'a> {
     }
 
     /// The leaves whose files can be seen not to be replaceable, each with the cause.
-    fn obstacles(&self, plan: &UpdatePlan) -> Result<Vec<(Leaf, Error)>> {
+    fn obstacles(&self, plan: &UpdatePlan) -> Result<Vec<(CertName, Error)>> {
         if plan.changes.is_empty() && !plan.leaves.is_empty() {
             let tree = self.target.observe(Depth::Full)?;
-            let obstacle = |&leaf: &Leaf| {
-                let [certificate, key] = tree.credential(leaf).ok()?.paths();
+            let obstacle = |&name: &CertName| {
+                let [certificate, key] = tree.credential(name.leaf()?).ok()?.paths();
                 let paths = (!plan.keeps_keys).then_some(key).into_iter().chain([certificate]);
-                Some((leaf, install::obstacle(paths)?.into()))
+                Some((name, install::obstacle(paths)?.into()))
             };
             return Ok(plan.leaves.keys().filter_map(obstacle).collect());
         }
@@ -192,16 +194,16 @@ impl<'a> PkiUpdate<'a> {
     }
 
     /// A leaf with no change of its own lives in another's files, and fails with it.
-    fn by_leaf(&self, plan: &UpdatePlan, failures: Vec<(&Change, Error)>) -> Vec<(Leaf, Error)> {
+    fn by_leaf(&self, plan: &UpdatePlan, failures: Vec<(&Change, Error)>) -> Vec<(CertName, Error)> {
         let tree = (!failures.is_empty()).then(|| self.target.observe(Depth::Full).ok()).flatten();
-        let failure_of = |&leaf: &Leaf| {
-            let has_change = plan.changes.iter().any(|change| change.leaf == leaf);
-            let credential = tree.as_ref().filter(|_| !has_change).and_then(|tree| tree.credential(leaf).ok());
+        let failure_of = |&name: &CertName| {
+            let has_change = plan.changes.iter().any(|change| change.of == name);
+            let credential = tree.as_ref().filter(|_| !has_change).and_then(|tree| tree.credential(name.leaf()?).ok());
             let shared = credential.map(|credential| LocalDisk.resolve(credential.paths()[0]));
             let holds_it = |change: &Change| {
-                change.leaf == leaf || change.files.iter().any(|file| Some(LocalDisk.resolve(&file.path)) == shared)
+                change.of == name || change.files.iter().any(|file| Some(LocalDisk.resolve(&file.path)) == shared)
             };
-            failures.iter().find(|(change, _)| holds_it(change)).map(|(_, error)| (leaf, error.clone()))
+            failures.iter().find(|(change, _)| holds_it(change)).map(|(_, error)| (name, error.clone()))
         };
         plan.leaves.keys().filter_map(failure_of).collect()
     }
@@ -215,8 +217,13 @@ impl<'a> PkiUpdate<'a> {
     ) -> Result<()> {
         let LockedPki { workspace, pending } = pki;
         let (now, pending_before) = (self.op.cluster.clock.now(), pending.clone());
-        self.owed(plan).add_to(pending, report, now);
-        pending.kubelet |= self.follow_up.is_one_of_many && writable.iter().any(|change| change.leaf == Leaf::Kubelet);
+        self.owed(plan).add_to(pending, report);
+        let has_changed = |name: CertName| writable.iter().any(|change| change.of == name);
+        let has_new_ca = has_changed(Ca::Kubernetes.into());
+        let runs_kubelet = LocalDisk.exists(&workspace.folders.kubeconfigs.join(Leaf::Kubelet.name()));
+        pending.kubelet |=
+            (has_new_ca && runs_kubelet) || (self.follow_up.is_one_of_many && has_changed(Leaf::Kubelet.into()));
+        pending.cluster_info |= has_new_ca && self.target.observe(Depth::Public)?.is_served(&LocalDisk);
         let earlier = self.go_on_with_unfinished_run(workspace, &plan.changes, now)?;
         let is_first_try = earlier.is_none();
         let backup = match earlier {
@@ -282,7 +289,7 @@ impl<'a> PkiUpdate<'a> {
         RenewReport {
             flags: self.target.flags.clone(),
             cert_dir: self.target.folders.certificates.clone(),
-            renewed: plan.leaves.keys().map(Leaf::to_string).collect(),
+            renewed: plan.leaves.keys().map(CertName::to_string).collect(),
             expiration_dates: dates.collect(),
             skipped: plan.skipped.clone(),
             error: plan.incomplete.clone(),
@@ -299,6 +306,7 @@ impl<'a> PkiUpdate<'a> {
             Cause::Renew => "renewed",
             Cause::Import => "imported",
             Cause::Rollback => "restored",
+            Cause::Extend => "extended",
         };
         let done = [(verb, &report.renewed), ("restarted", &report.restarted)].into_iter();
         let done: Vec<_> = done

@@ -8,6 +8,7 @@ use crate::health::finding::{Area, Finding};
 use crate::health::{etcd, fleet};
 use crate::nodes::{Fleet, NodeStatus, Raft, System};
 use crate::ops::Source;
+use crate::support::severity::Severity;
 
 impl StatusReport {
     /// For a Swarm or a state file.
@@ -23,8 +24,10 @@ impl StatusReport {
         self.add_nodes(fleet, false);
     }
 
-    pub(super) fn add_kubernetes(&mut self, Checkup { fleet, etcd, control_plane, .. }: &Checkup) {
+    pub(super) fn add_kubernetes(&mut self, Checkup { fleet, etcd, control_plane, rotation, .. }: &Checkup) {
         self.system = System::Kubernetes;
+        let under_way = rotation.iter().map(|rotation| Finding::new(Severity::Warning, Area::Certificates, rotation));
+        self.findings.extend(under_way.map(|finding| finding.with_hint("see `daytwo certs ca rotate status`")));
         let group = etcd.group();
         match etcd {
             EtcdCheck::Members(group) => self.add_etcd(group, fleet.as_ref().is_ok_and(|it| it.quorum().is_some())),

@@ -9,6 +9,7 @@ use crate::certs::key::PrivateKey;
 use crate::certs::pod::Pod;
 use crate::certs::renewal::DEFAULT_VALIDITY;
 use crate::ops::Cluster;
+use crate::ops::certs::ca::extend::ExtendReport;
 use crate::ops::certs::follow_up::RenewFollowUp;
 use crate::ops::certs::report::RenewReport;
 use crate::ops::certs::restart::RestartReport;
@@ -17,9 +18,6 @@ use crate::ops::certs::target::PkiTarget;
 use crate::support::timestamp::Timestamp;
 use crate::support::verbatim::OrderedJson;
 use crate::{Error, Result};
-
-/// Its name among the restarts. It is no static pod.
-pub(super) const KUBELET: &str = "kubelet";
 
 pub(super) struct NodeChange<'a> {
     pub(super) cluster: &'a Cluster,
@@ -46,17 +44,26 @@ impl<'a> NodeChange<'a> {
         if matches!(self.job, Job::Restart(_)) { MarkOf::Restarts } else { MarkOf::Files }
     }
 
-    /// Of a kubelet's new certificate.
+    pub(super) fn check_is_no_dry_run(&self) -> Result<()> {
+        if self.job.is_dry_run() { Err(Error::usage("a dry run takes no step")) } else { Ok(()) }
+    }
+
+    /// Of the leaves that it signs.
     pub(super) fn validity(&self) -> Result<Duration> {
-        let Job::Renew(options) = &self.job else { return Err(Error::refused("only a renewal signs certificates")) };
-        usable_validity(options.validity.or(self.target.config.validity).unwrap_or(DEFAULT_VALIDITY))
+        let given = match &self.job {
+            Job::Renew(options) => options.validity,
+            Job::Rotate(_) => None,
+            _ => return Err(Error::refused("only a renewal or a rotation signs certificates")),
+        };
+        usable_validity(given.or(self.target.config.validity).unwrap_or(DEFAULT_VALIDITY))
     }
 
     pub(super) fn result(&self) -> Result<NodeResult> {
         let report = self.report.clone();
         let pods = |names: &[String]| names.iter().filter_map(|name| name.parse().ok()).collect::<Vec<Pod>>();
         let document = match &self.job {
-            Job::Renew(_) => OrderedJson::of(&report),
+            Job::Renew(_) | Job::Rotate(_) => OrderedJson::of(&report),
+            Job::Extend(_) => OrderedJson::of(&ExtendReport { change: report.clone(), needs_renewal: false }),
             Job::Rollback(_) => OrderedJson::of(&RollbackReport { from: self.from_backup, change: report.clone() }),
             Job::Restart(_) => OrderedJson::of(&RestartReport {
                 dry_run: report.dry_run,

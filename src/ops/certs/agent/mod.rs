@@ -3,10 +3,13 @@
 pub(super) mod calls;
 mod change;
 mod plan;
+pub(super) mod rotation;
 mod steps;
 mod survey;
 
-use self::calls::{Check, Checked, Health, Heartbeats, Identify, Job, ListBackups, Plan, RequestKubelet, Sign, Step};
+use self::calls::{
+    Check, Checked, Health, Heartbeats, Identify, IssueExtensions, Job, ListBackups, Plan, RequestKubelet, Sign, Step,
+};
 use self::change::NodeChange;
 use super::check::CertificateCheckOptions;
 use super::peers::Peers;
@@ -49,6 +52,13 @@ impl<'a> CertsAgent<'a> {
                 let change = self.change()?;
                 holder.sign(&request, &change.target.observe(Depth::Full)?, cluster.clock.now(), change.validity()?)
             })
+            || request.serve(|IssueExtensions| {
+                let NodeChange { target, job: Job::Extend(options), .. } = self.change()? else {
+                    return Err(Error::usage("no extension was begun"));
+                };
+                Ok(cluster.issue_extensions(target, &target.observe(Depth::Full)?, options))
+            })
+            || self.change.as_mut().is_some_and(|change| change.serve_rotation(request))
             || request.serve(|Health| survey::health(cluster, &self.change()?.target.observe(Depth::Full)?))
             || request
                 .serve(|Heartbeats(nodes)| Peers::of(cluster, &self.change()?.target.folders).api.heartbeats(&nodes))

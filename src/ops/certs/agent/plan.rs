@@ -1,16 +1,18 @@
 //! A node's plan: the single-node command's dry run, for those of the names that this node has.
 
 use super::calls::{Job, NodePlan, Plan};
-use super::change::{KUBELET, NodeChange};
+use super::change::NodeChange;
 use crate::backends::pki::backup::Cause;
+use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::workspace::Workspace;
 use crate::certs::disk::{Depth, Fault};
-use crate::certs::layout::Leaf;
+use crate::certs::layout::{Ca, CertName, Leaf};
 use crate::certs::pod::Pod;
 use crate::certs::renewal::{SkipCode, SkippedCertificate};
 use crate::certs::tree::Tree;
 use crate::ops::certs::follow_up::RenewFollowUp;
+use crate::ops::certs::kubelet::KUBELET;
 use crate::ops::certs::renew::RenewOptions;
 use crate::ops::certs::report::RenewReport;
 use crate::ops::certs::restart::RestartOptions;
@@ -19,13 +21,20 @@ use crate::ops::certs::update::{PkiUpdate, UpdatePlan};
 use crate::{Error, ErrorKind, Result};
 
 impl NodeChange<'_> {
-    pub(super) fn plan(&mut self, Plan { run, only_pending }: Plan) -> Result<NodePlan> {
+    pub(super) fn plan(&mut self, Plan { run, only_pending, extended, defers_restarts }: Plan) -> Result<NodePlan> {
         let tree = self.target.observe(Depth::Full)?;
         let (matched, mut needs_signature) = (self.narrow_names(&tree), false);
         self.only_pending |= only_pending;
-        self.job = self.job.with(RenewFollowUp { run: Some(run), ..self.job.follow_up() }, self.job.is_dry_run());
+        let restart = self.job.follow_up().restart && !defers_restarts;
+        self.job =
+            self.job.with(RenewFollowUp { run: Some(run), restart, ..self.job.follow_up() }, self.job.is_dry_run());
+        if let Job::Extend(options) = &mut self.job {
+            options.given = Some(extended);
+        }
         let mut report = match self.job.with(self.job.follow_up(), true) {
             Job::Restart(options) => self.plan_restart(&options)?,
+            Job::Rotate(_) => self.report.clone(),
+            Job::Extend(options) => self.cluster.extend_cas(&options)?.change,
             _ if self.only_pending => self.plan_follow_up(&UpdatePlan::default())?,
             Job::Renew(options) if tree.needs_a_signer() => {
                 let report = self.plan_follow_up(&self.plan_kubelet(&tree, &options)?)?;
@@ -37,12 +46,17 @@ impl NodeChange<'_> {
         };
         self.add_kubelet(&mut report);
         self.report = report.clone();
+        let has_new_ca = report.renewed.iter().any(|name| name == Ca::Kubernetes.name());
+        let is_owed = has_new_ca || Workspace::pending(&tree.folders).is_ok_and(|pending| pending.cluster_info);
+        let replaces_files = matches!(self.job, Job::Renew(_) | Job::Rollback(_) | Job::Extend(_));
+        let updates_cluster_info = is_owed && replaces_files && !defers_restarts && tree.is_served(&LocalDisk);
         let mut plan = NodePlan {
             matched,
             leaves: report.renewed.iter().filter_map(|name| name.parse().ok()).collect(),
             needs_signature,
             restarts: report.would_restart,
             runs_hook: report.would_run_hook,
+            updates_cluster_info,
             valid_until: report.expiration_dates.values().min().copied(),
             result: self.result()?,
         };
@@ -70,7 +84,7 @@ impl NodeChange<'_> {
         match &mut self.job {
             Job::Renew(options) => options.names.retain(has_leaf),
             Job::Restart(options) => options.names.retain(has_pod),
-            Job::Rollback(_) => {}
+            _ => {}
         }
         self.only_pending = self.job.names().is_empty();
         self.job.names().into()
@@ -94,7 +108,7 @@ impl NodeChange<'_> {
         let is_due = options.if_expires_within.is_none_or(|window| end <= now.after(window));
         let mut plan = UpdatePlan { keeps_keys: options.reuse_key, ..UpdatePlan::default() };
         if end < now || (is_named && is_due) {
-            plan.leaves.insert(Leaf::Kubelet, Some(now.after(self.validity()?)));
+            plan.leaves.insert(Leaf::Kubelet.into(), Some(now.after(self.validity()?)));
         } else if is_named {
             plan.skipped.push(SkippedCertificate::new(
                 Leaf::Kubelet,
@@ -132,7 +146,8 @@ impl NodeChange<'_> {
 
     fn add_kubelet(&self, report: &mut RenewReport) {
         if self.covers_kubelet()
-            && (self.is_kubelet_pending() || report.renewed.iter().any(|name| name == Leaf::Kubelet.name()))
+            && (self.is_kubelet_pending()
+                || report.renewed.iter().any(|name| name.parse().is_ok_and(CertName::is_read_by_kubelet)))
         {
             report.needs_restart.insert(0, KUBELET.into());
             if self.job.follow_up().restart {

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::calls::{Job, Step, Stepped};
-use super::change::{KUBELET, NodeChange};
-use crate::backends::kubelet;
+use super::change::NodeChange;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::probe;
 use crate::backends::pki::workspace::Workspace;
@@ -17,41 +16,44 @@ use crate::certs::pod::{Component, Pod};
 use crate::certs::renewal::new_key;
 use crate::ops::certs::follow_up::run_post_hook;
 use crate::ops::certs::import::{ImportOptions, Signed};
+use crate::ops::certs::kubelet::KUBELET;
 use crate::ops::certs::pods::{LockedPki, Wanted};
 use crate::ops::certs::renew::key_choice;
 use crate::ops::certs::report::RenewReport;
 use crate::ops::certs::restart::RestartOptions;
 use crate::ops::certs::rollback::RollbackOptions;
 use crate::ops::{BlockedBy, Operation};
-use crate::support::clock::Deadline;
 use crate::support::text::list;
 use crate::support::wait::{Poll, WaitError};
 use crate::{Error, Result};
 
-/// A kubelet that cannot use its files ends within this time.
-const KUBELET_SETTLING_TIME: Duration = Duration::from_secs(3);
 /// For a server to come back by itself, before it is restarted.
 const GRACE: Duration = Duration::from_secs(30);
 
 impl<'a> NodeChange<'a> {
     pub(super) fn take(&mut self, step: Step) -> Result<Stepped> {
         let outcome = match step {
-            _ if self.job.is_dry_run() => Err(Error::usage("a dry run takes no step")),
+            _ if self.job.is_dry_run() => self.check_is_no_dry_run(),
             Step::ReplaceFiles => self.replace_files(),
             Step::InstallKubelet(chain) => self.install_kubelet(chain),
             Step::RestartKubelet => self.with_lock(Self::restart_kubelet),
             Step::Revive => self.with_lock(Self::revive),
             Step::RestartPods => self.restart_pods(),
+            Step::UpdateClusterInfo => self.with_lock(|_, op, pki| pki.update_cluster_info(op)),
             Step::RunHook => self.with_lock(Self::run_hook),
         };
         Ok(Stepped { result: self.result()?, failure: outcome.err() })
     }
 
     pub(super) fn request_kubelet(&mut self) -> Result<String> {
-        let Job::Renew(options) = &self.job else { return Err(Error::usage("only a renewal makes keys")) };
+        let (reuse_key, algorithm) = match &self.job {
+            Job::Renew(options) => (options.reuse_key, options.key_algorithm),
+            Job::Rotate(_) => (false, None),
+            _ => return Err(Error::usage("only a renewal or a rotation makes keys")),
+        };
         let tree = self.target.observe(Depth::Full)?;
         let credential = tree.credential(Leaf::Kubelet).map_err(|fault| fault.error())?;
-        let choice = key_choice(options.reuse_key, options.key_algorithm, self.target.config.algorithm)?;
+        let choice = key_choice(reuse_key, algorithm, self.target.config.algorithm)?;
         self.kubelet_key = new_key(credential, choice.for_credential(credential)?)?;
         let key = self.kubelet_key.as_ref().or(credential.key.matching());
         Identity::of(credential.certificate())?
@@ -67,7 +69,8 @@ impl<'a> NodeChange<'a> {
             Job::Rollback(options) => {
                 self.cluster.roll_back_certificates(&RollbackOptions { backup: self.from_backup, ..options })?.change
             }
-            Job::Restart(_) => return Ok(()),
+            Job::Extend(options) => self.cluster.extend_cas(&options)?.change,
+            Job::Restart(_) | Job::Rotate(_) => return Ok(()),
         };
         self.adopt(report);
         Ok(())
@@ -107,30 +110,20 @@ impl<'a> NodeChange<'a> {
         if !(pki.pending.kubelet && self.covers_kubelet()) {
             return Ok(());
         }
-        op.step("restarting the kubelet", || {
-            op.say("Restarting the kubelet");
-            kubelet::restart()
-        })?;
-        let (clock, started) = (&*self.cluster.clock, self.cluster.clock.now());
-        let mut settled = Deadline::after(clock, KUBELET_SETTLING_TIME);
-        let runs = op.wait("the kubelet to keep running").until(|| match kubelet::check_runs() {
-            Ok(()) if settled.remaining().is_zero() => Ok(Poll::Ready(())),
-            Ok(()) => Ok(Poll::Pending(String::new())),
-            Err(cause) => {
-                settled = Deadline::after(clock, KUBELET_SETTLING_TIME);
-                Ok(Poll::Pending(cause.to_string()))
-            }
-        });
-        runs.map_err(|stop| stop.with_timeout_hint("see `journalctl -u kubelet` on that node"))?;
+        self.kubelet_started = Some(pki.restart_kubelet(op)?);
         self.report.restarted.push(KUBELET.into());
-        (self.kubelet_started, pki.pending.kubelet) = (Some(started), false);
-        pki.save_pending()
+        Ok(())
     }
 
     /// A pod that has failed again and again is started only every five minutes, unless its manifest changes.
     fn revive(&mut self, op: &Operation<'a>, pki: &mut LockedPki) -> Result<()> {
         for component in [Component::Etcd, Component::ApiServer] {
             let Some(pod) = StaticPod::find(&self.target.folders, &component.into())? else { continue };
+            if self.runs_on_expired_ca(pki, &pod) {
+                // It is healthy again only once the other nodes' have restarted too, so it waits for no turn.
+                self.restart(op, pki, &Wanted { is_one_of_many: false, ..Wanted::reviving(component) })?;
+                continue;
+            }
             // An etcd that runs rereads its files, and its health is the whole group's.
             let check = || match pod.manifest.address().filter(|_| component == Component::Etcd) {
                 Some(address) if probe::is_closed(&address) => Err(Error::failed("it does not run")),
@@ -144,6 +137,12 @@ impl<'a> NodeChange<'a> {
             }
         }
         Ok(())
+    }
+
+    fn runs_on_expired_ca(&self, pki: &LockedPki, pod: &StaticPod) -> bool {
+        let running = pod.identify(self.cluster.clock.now());
+        let is_the_same = |before| running.process.is_some() && !running.shows_restart_since(before);
+        pki.pending.has_lapsed(running.time) && pki.pending.restarts.get(&pod.manifest.pod).is_some_and(is_the_same)
     }
 
     fn restart_pods(&mut self) -> Result<()> {

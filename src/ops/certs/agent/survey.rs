@@ -5,7 +5,9 @@ use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::journal::Journal;
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::probe;
+use crate::backends::pki::rotation::RotationRecord;
 use crate::backends::pki::run::{self, MarkOf};
+use crate::backends::pki::workspace::Workspace;
 use crate::certs::compare::SharedKeys;
 use crate::certs::disk::Disk;
 use crate::certs::layout::{Ca, Leaf};
@@ -29,6 +31,13 @@ pub(super) fn survey(cluster: &Cluster, tree: &Tree, mark_of: MarkOf) -> Result<
         keys: SharedKeys::read(&LocalDisk, folders),
         ca: ca.map(|ca| ca.bundle.clone()),
         leaves: leaves.collect(),
+        roots: Ca::ALL.into_iter().filter_map(|ca| Some((ca, tree.authority(ca).ok()?.bundle.first.clone()))).collect(),
+        runs_on_expired_ca: Workspace::pending(folders).is_ok_and(|pending| {
+            let servers = [Component::Etcd, Component::ApiServer].map(Into::into);
+            pending.has_lapsed(now) && cluster.restarts_owed(folders, &pending).iter().any(|pod| servers.contains(pod))
+        }),
+        // A damaged record must not let certificates expire. A rotation's own calls report it.
+        rotation: RotationRecord::read(folders).ok().flatten().map(|record| record.rotation),
         is_control_plane: !tree.is_a_worker_s(),
         can_sign: ca.is_some_and(|ca| ca.issuer(Ca::Kubernetes, now).is_ok()),
         can_observe: StaticPod::exists(folders, &Component::ApiServer.into()),

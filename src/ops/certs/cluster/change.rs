@@ -1,4 +1,4 @@
-//! `certs renew`, `rollback` and `restart` with `--nodes`.
+//! `certs renew`, `rollback`, `restart` and `ca extend` with `--nodes`.
 
 use super::kubeconfigs::Copies;
 use super::report::{ClusterChange, what_is_left};
@@ -6,9 +6,11 @@ use super::rollout::Rollout;
 use crate::certs::layout::Selection;
 use crate::nodes::selection::NodeSelection;
 use crate::ops::certs::agent::calls::Job;
+use crate::ops::certs::ca::extend::ExtendedCa;
 use crate::ops::certs::follow_up::RenewFollowUp;
 use crate::ops::certs::target::TreeFlags;
 use crate::ops::{BlockedBy, Cluster};
+use crate::support::text::shell_word;
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +40,15 @@ impl Cluster {
         }
         let (kubeconfigs, not_synced) = copies.follow(&rollout);
 
+        let flags = TreeFlags::of(job.location());
+        let ends = rollout
+            .run
+            .extended
+            .iter()
+            .map(|(ca, new)| ExtendedCa { name: ca.to_string(), expiration_date: new.not_after });
+        let extended = matches!(job, Job::Extend(_)).then(|| ends.collect());
+        let renewal = format!("daytwo certs renew all --restart{flags} --nodes {}", shell_word(&selection.to_string()));
+        let renewal = rollout.run.needs_renewal.then_some(renewal);
         let (summary, nodes) = (rollout.summary(), rollout.into_rows());
         let left = what_is_left(&nodes, if dry_run { "would not be done" } else { "are not done" });
         let error = result.err().into_iter().chain(left).chain(not_synced).reduce(Error::and);
@@ -47,7 +58,7 @@ impl Cluster {
         if !dry_run && !summary.is_empty() {
             op.finish(summary, error.clone().map_or(Ok(()), Err))?;
         }
-        Ok(ClusterChange { dry_run, nodes, kubeconfigs, error, flags: TreeFlags::of(job.location()) })
+        Ok(ClusterChange { dry_run, extended, renewal, nodes, kubeconfigs, error, flags })
     }
 }
 
@@ -60,6 +71,6 @@ fn check_usage(selection: &NodeSelection, job: &Job) -> Result<()> {
         {
             Err(Error::usage("each node numbers its own backups, so --backup needs one name in --nodes"))
         }
-        Job::Rollback(_) | Job::Restart(_) => Ok(()),
+        _ => Ok(()),
     }
 }

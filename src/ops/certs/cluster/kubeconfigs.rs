@@ -2,23 +2,20 @@
 //!
 //! No node's key comes here. A copy gets a key of its own, which a control-plane node signs for the same user.
 
-use std::collections::BTreeSet;
-
 use super::node::Node;
-use super::report::LocalKubeconfigs;
 use super::rollout::Rollout;
-use crate::backends::pki::disk::LocalDisk;
-use crate::certs::disk::Disk;
+use crate::certs::certificate::Chain;
 use crate::certs::issue::Identity;
 use crate::certs::key::{Encoding, KeyAlgorithm, PrivateKey};
+use crate::certs::kubeconfig::Data;
 use crate::certs::layout::Leaf;
 use crate::certs::signing::Holder;
 use crate::certs::sync::{EmbeddedUser, embedded_users, is_signed};
 use crate::ops::certs::agent::calls::{Job, Sign};
+use crate::ops::certs::ca::follow_extension;
 use crate::ops::certs::follow_up::RenewFollowUp;
-use crate::ops::certs::kubeconfigs::{OtherKubeconfig, own_kubeconfigs};
+use crate::ops::certs::kubeconfigs::{LocalKubeconfigs, OtherKubeconfig, own_beside};
 use crate::ops::certs::target::TreeFlags;
-use crate::support::files;
 use crate::support::text::path_flag;
 use crate::{Error, Result};
 
@@ -41,32 +38,43 @@ impl Copies {
 
     /// Syncs them, and warns of the user's own. A rollback revokes nothing, so it leaves every copy as good as it was.
     pub(super) fn follow(&self, rollout: &Rollout<'_>) -> (LocalKubeconfigs, Vec<Error>) {
-        let (mut report, mut errors) = (LocalKubeconfigs::default(), Vec::new());
-        if !matches!(rollout.job, Job::Renew(_)) {
-            return (report, errors);
-        }
-        for other in &self.0 {
-            let done = if rollout.job.is_dry_run() { &mut report.would_sync } else { &mut report.synced };
-            match sync(rollout, other) {
-                Ok(is_changed) => done.extend(is_changed.then(|| other.path.display().to_string())),
-                Err(error) => errors.push(error),
+        let (op, dry_run) = (rollout.op, rollout.job.is_dry_run());
+        match &rollout.job {
+            Job::Renew(_) => {
+                let (mut report, errors) = LocalKubeconfigs::sync(&self.0, dry_run, |other| sync(rollout, other));
+                let own = own_beside(&op.cluster.environment, &self.0, &rollout.kubeconfigs);
+                report.stale_kubeconfigs.extend(own.iter().filter_map(|other| warn_if_left_behind(rollout, other)));
+                (report, errors)
             }
+            Job::Extend(_) => follow_extension(op, &rollout.run.extended, (&self.0, &rollout.kubeconfigs), dry_run),
+            _ => Default::default(),
         }
-        let mut seen: BTreeSet<_> = self.0.iter().map(|other| LocalDisk.resolve(&other.path)).collect();
-        let own = own_kubeconfigs(&rollout.op.cluster.environment).into_iter().chain(rollout.kubeconfigs.clone());
-        let own = own.filter(|path| seen.insert(LocalDisk.resolve(path)));
-        for other in own.filter_map(|path| OtherKubeconfig::read(&files::absolute(&path).ok()?).ok()) {
-            report.stale_kubeconfigs.extend(warn_if_left_behind(rollout, &other));
+    }
+}
+
+impl Node<'_> {
+    /// A new key for `user`, and the certificate that this node signs for it, if that `is_ours`.
+    pub(in crate::ops::certs) fn sign_copy<'k>(
+        &self,
+        user: &EmbeddedUser<'k>,
+        is_ours: impl Fn(&Chain) -> bool,
+    ) -> Result<[(&'k Data, Vec<u8>); 2]> {
+        let old = &user.chain.first;
+        let key =
+            PrivateKey::generate(old.public_key.algorithm().unwrap_or(KeyAlgorithm::Rsa2048), Encoding::default())?;
+        let chain = self
+            .remote
+            .ask(&Sign { holder: Holder::CopyOf(old.clone()), request: Identity::of(old)?.request(&key)? })?;
+        if chain.first.public_key != key.public || !is_ours(&chain) {
+            return Err(Error::failed("it gave a certificate for another key, or from another CA"));
         }
-        (report, errors)
+        Ok([(user.certificate, chain.pem().into()), (user.key, key.pem().into())])
     }
 }
 
 /// False when the file needs no change.
 fn sync(rollout: &Rollout<'_>, other: &OtherKubeconfig) -> Result<bool> {
-    let (newer, dry_run) = (other.read_again_if_changed()?, rollout.job.is_dry_run());
-    let other = newer.as_ref().unwrap_or(other);
-    let mut copies = copies_in(rollout, other);
+    let (mut copies, dry_run) = (copies_in(rollout, other), rollout.job.is_dry_run());
     if copies.is_empty() {
         other.warn_of_no_copy(rollout.op, dry_run)?;
     }
@@ -76,19 +84,8 @@ fn sync(rollout: &Rollout<'_>, other: &OtherKubeconfig) -> Result<bool> {
     }
     let mut values = Vec::new();
     for Copy { user, node, .. } in copies.iter().filter(|_| !dry_run) {
-        let old = &user.chain.first;
-        let key =
-            PrivateKey::generate(old.public_key.algorithm().unwrap_or(KeyAlgorithm::Rsa2048), Encoding::default())?;
-        let signed =
-            node.remote.ask(&Sign { holder: Holder::CopyOf(old.clone()), request: Identity::of(old)?.request(&key)? });
-        let signed = signed.and_then(|chain| {
-            let fits =
-                chain.first.public_key == key.public && node.survey.ca.as_ref().is_some_and(|ca| is_signed(&chain, ca));
-            fits.then_some(chain)
-                .ok_or_else(|| Error::failed("it gave a certificate for another key, or from another CA"))
-        });
-        let chain = signed.map_err(|error| error.about(node.name()).about(other.not_updated(dry_run)))?;
-        values.extend([(user.certificate, chain.pem().into()), (user.key, key.pem().into())]);
+        let signed = node.sign_copy(user, |chain| node.survey.ca.as_ref().is_some_and(|ca| is_signed(chain, ca)));
+        values.extend(signed.map_err(|error| error.about(node.name()).about(other.not_updated(dry_run)))?);
     }
     let bytes = other.contents.with(&values).map_err(|error| error.about(other.path.display()))?;
     let users: Vec<_> = copies.iter().map(|copy| copy.user.name.into()).collect();

@@ -2,6 +2,7 @@
 
 mod change;
 mod check;
+mod extension;
 mod kubeconfigs;
 mod node;
 mod plan;
@@ -12,4 +13,6 @@ mod rollout;
 
 pub(crate) use self::change::Consent;
 pub(crate) use self::check::{ClusterBackups, ClusterCheck};
+pub(super) use self::node::Node;
 pub(crate) use self::report::{ClusterChange, on_nodes};
+pub(super) use self::rollout::Rollout;

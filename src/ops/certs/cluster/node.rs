@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::report::with_hint_for;
-use crate::certs::layout::Leaf;
+use crate::certs::layout::{CertName, describe_certificates};
 use crate::certs::rollout::NodeSurvey;
 use crate::certs::run::{Run, RunMark, Stage};
 use crate::certs::signing::Holder;
 use crate::ops::Operation;
 use crate::ops::certs::agent::calls::{Health, NodePlan, NodeResult, RequestKubelet, Sign, Step, Stepped};
 use crate::ops::hosts::{NodeRow, Remote};
-use crate::support::text::{count, list};
+use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::support::wait::Poll;
 use crate::{Error, ErrorKind, Result};
@@ -21,16 +21,16 @@ use crate::{Error, ErrorKind, Result};
 const MOST_WAITS_IN_A_STEP: u32 = 16;
 const LEAST_TIME_FOR_A_STEP: Duration = Duration::from_secs(300);
 
-pub(super) struct Node<'a> {
-    pub(super) remote: Arc<Remote<'a>>,
-    pub(super) survey: NodeSurvey,
+pub(in crate::ops::certs) struct Node<'a> {
+    pub(in crate::ops::certs) remote: Arc<Remote<'a>>,
+    pub(in crate::ops::certs) survey: NodeSurvey,
     pub(super) plan: NodePlan,
     /// The control-plane node that signs for its kubelet.
     pub(super) signer: Option<Arc<Remote<'a>>>,
     /// Its mark in this run, once it has one.
     pub(super) mark: Option<RunMark>,
     pub(super) has_begun: bool,
-    pub(super) result: NodeResult,
+    pub(in crate::ops::certs) result: NodeResult,
     pub(super) error: Option<Error>,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Node<'a> {
         Self { remote, survey, plan, signer: None, mark, has_begun: false, result, error: None }
     }
 
-    pub(super) fn name(&self) -> &str {
+    pub(in crate::ops::certs) fn name(&self) -> &str {
         &self.remote.name
     }
 
@@ -62,7 +62,8 @@ impl<'a> Node<'a> {
                 until,
             }
         });
-        let old = |leaf: &Leaf| (*leaf, self.survey.leaves.get(leaf).map(|it| it.fingerprint()).unwrap_or_default());
+        let old =
+            |name: &CertName| (*name, self.survey.certificate(*name).map(|it| it.fingerprint()).unwrap_or_default());
         mark.before.extend(self.plan.leaves.iter().map(old));
         self.mark = Some(mark);
         self.reach(Stage::Begun)
@@ -76,7 +77,7 @@ impl<'a> Node<'a> {
 
     pub(super) fn replace_files(&mut self, op: &Operation<'_>, verb: &str) -> Result<()> {
         if !self.plan.leaves.is_empty() {
-            op.say(&format!("{}: {verb} {}", self.name(), describe_leaves(&self.plan.leaves)));
+            op.say(&format!("{}: {verb} {}", self.name(), describe_certificates(&self.plan.leaves)));
         }
         let step = match &self.signer {
             None => Step::ReplaceFiles,
@@ -88,18 +89,21 @@ impl<'a> Node<'a> {
         };
         self.take(op, &step)?;
         // A leaf that the plan had already given up is no surprise, and no reason to leave the other nodes to expire.
-        let is_replaced = |leaf: &Leaf| self.result.report.renewed.iter().any(|name| name == leaf.name());
+        let is_replaced = |leaf: &CertName| self.result.report.renewed.iter().any(|name| name == leaf.name());
         let is_as_planned = self.plan.leaves.iter().all(is_replaced);
         self.result.error.take_if(|_| !is_as_planned).map_or(Ok(()), Err)
     }
 
-    pub(super) fn take(&mut self, op: &Operation<'_>, step: &Step) -> Result<()> {
-        let deadline = op.timeout.saturating_mul(MOST_WAITS_IN_A_STEP).max(LEAST_TIME_FOR_A_STEP);
+    pub(in crate::ops::certs) fn take(&mut self, op: &Operation<'_>, step: &Step) -> Result<()> {
         op.step(&format!("{} on {}", step.describe(), self.remote.name), || {
-            let Stepped { result, failure } = self.remote.ask_within(step, deadline)?;
+            let Stepped { result, failure } = self.remote.ask_within(step, Self::time_for_a_step(op))?;
             self.result = result;
             failure.map_or(Ok(()), Err)
         })
+    }
+
+    pub(in crate::ops::certs) fn time_for_a_step(op: &Operation<'_>) -> Duration {
+        op.timeout.saturating_mul(MOST_WAITS_IN_A_STEP).max(LEAST_TIME_FOR_A_STEP)
     }
 
     /// A refusal has broken nothing, so it is noted and the run goes on.
@@ -114,7 +118,7 @@ impl<'a> Node<'a> {
     }
 
     /// Until it serves its new certificates, and etcd is no worse than before. So are its components, or all healthy.
-    pub(super) fn await_health(&self, op: &Operation<'_>, wholly: bool) -> Result<()> {
+    pub(in crate::ops::certs) fn await_health(&self, op: &Operation<'_>, wholly: bool) -> Result<()> {
         let excused = self.mark.as_ref().filter(|_| !wholly).map(|mark| mark.was_down.clone()).unwrap_or_default();
         let well = op.wait(format!("{} to be healthy", self.name())).every(Duration::from_secs(1)).until(|| {
             let lack = self.remote.ask(&Health)?.lack(&excused, self.survey.health.etcd_voters);
@@ -127,7 +131,8 @@ impl<'a> Node<'a> {
 
     /// If the run has restarted its kubelet: its name in the cluster, and a time since then by its own clock.
     pub(super) fn restarted_kubelet(&self) -> Option<(String, Timestamp)> {
-        let by_an_earlier_try = self.mark.as_ref().filter(|mark| mark.before.contains_key(&Leaf::Kubelet));
+        let by_an_earlier_try =
+            self.mark.as_ref().filter(|mark| mark.before.keys().any(|name| name.is_read_by_kubelet()));
         self.survey.node_name().zip(self.result.kubelet_started.or(by_an_earlier_try.map(|_| self.survey.time)))
     }
 
@@ -137,13 +142,14 @@ impl<'a> Node<'a> {
 
     /// `renew 11 certificates; restart kube-scheduler`.
     pub(super) fn plan_line(&self, verb: &str) -> String {
-        let NodePlan { leaves, restarts, runs_hook, valid_until, result, .. } = &self.plan;
+        let NodePlan { leaves, restarts, runs_hook, updates_cluster_info, valid_until, result, .. } = &self.plan;
         let source =
             result.from_backup.zip(*valid_until).map(|(id, end)| format!(" from backup {id}, valid until {end}"));
         let source = source.or_else(|| Some(format!(", signed on {}", self.signer.as_ref()?.name))).unwrap_or_default();
         let parts = [
-            (!leaves.is_empty()).then(|| format!("{verb} {}{source}", describe_leaves(leaves))),
+            (!leaves.is_empty()).then(|| format!("{verb} {}{source}", describe_certificates(leaves))),
             (!restarts.is_empty()).then(|| format!("restart {}", list(restarts))),
+            updates_cluster_info.then(|| "update the ConfigMap cluster-info".into()),
             runs_hook.then(|| "run the --post-hook command".into()),
             (!self.plan.has_work()).then(|| "see that it is healthy after the earlier try".into()),
         ];
@@ -155,8 +161,4 @@ impl<'a> Node<'a> {
         let name = self.remote.name.clone();
         NodeRow { error: error.map(|error| with_hint_for(&name, error)), name, report: Some(self.result) }
     }
-}
-
-fn describe_leaves(leaves: &[Leaf]) -> String {
-    if leaves.len() > 2 { count(leaves.len(), "certificate") } else { list(leaves) }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::node::Node;
 use super::report::with_hint_for;
-use super::resume;
 use super::rollout::Rollout;
+use super::{extension, resume};
 use crate::backends::kubernetes::TURN_DURATION;
 use crate::certs::compare::{self, Bundle};
 use crate::certs::layout::Leaf;
@@ -24,7 +24,7 @@ use crate::support::text::{list, list_some};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind, Result};
 
-type Surveyed<'a> = (Arc<Remote<'a>>, NodeSurvey);
+pub(super) type Surveyed<'a> = (Arc<Remote<'a>>, NodeSurvey);
 
 /// A rollout whose plan is being made.
 struct Planner<'a> {
@@ -36,7 +36,7 @@ struct Planner<'a> {
 
 impl<'a> Rollout<'a> {
     /// An error means that no node is to be changed.
-    pub(super) fn plan(op: &'a Operation<'a>, hosts: Hosts<'a>, job: Job) -> Result<Self> {
+    pub(in crate::ops::certs) fn plan(op: &'a Operation<'a>, hosts: Hosts<'a>, job: Job) -> Result<Self> {
         let rollout = Self {
             run: resume::new_run(&job, &hosts.selection, op.cluster.clock.now()),
             op,
@@ -101,7 +101,9 @@ impl<'a> Planner<'a> {
     fn check_one_cluster(&mut self, surveyed: &[Surveyed<'a>]) -> Result<()> {
         self.hosts.open_connection();
         self.rollout.kubeconfigs.extend(self.hosts.roster.iter().flat_map(|it| it.connection().kubeconfigs.clone()));
-        let has_new_ca = matches!(&self.rollout.job, Job::Renew(options) if options.allow_new_ca);
+        let has_new_ca = matches!(&self.rollout.job, Job::Renew(options) if options.allow_new_ca)
+            // A rotation knows its own nodes, and may have left the kubeconfig behind.
+            || (matches!(self.rollout.job, Job::Rotate(_)) && surveyed.iter().any(|(_, survey)| survey.rotation.is_some()));
         let expected = self.hosts.roster.as_ref().filter(|_| !has_new_ca).and_then(|roster| {
             Some((Bundle::of(&roster.cluster_cas()?), list(self.rollout.kubeconfigs.iter().map(|it| it.display()))))
         });
@@ -114,9 +116,18 @@ impl<'a> Planner<'a> {
         let named: Vec<_> = surveyed.iter().map(|(remote, survey)| (remote.name.as_str(), survey)).collect();
         *is_outage = rollout::is_outage(named.iter().map(|(_, survey)| *survey));
         let only_pending = resume::take_up(op, job, run, &named);
+        let defers_restarts = match job {
+            Job::Extend(options) => extension::prepare(options, run, &surveyed)?,
+            _ => false,
+        };
+        let (id, extended) = (&run.id, &run.extended);
         let planned =
             side_by_side(surveyed.into_iter().zip(only_pending).collect(), |((remote, survey), only_pending)| {
-                (remote.ask(&Plan { run: run.id.clone(), only_pending }), remote, survey)
+                (
+                    remote.ask(&Plan { run: id.clone(), only_pending, extended: extended.clone(), defers_restarts }),
+                    remote,
+                    survey,
+                )
             });
         for (plan, remote, survey) in planned {
             match plan.and_then(|plan| check_not_expired(&self.rollout.job, &plan, survey.time).map(|()| plan)) {

@@ -4,17 +4,24 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::ops::certs::agent::calls::NodeResult;
+use crate::ops::certs::ca::extend::ExtendedCa;
+use crate::ops::certs::kubeconfigs::LocalKubeconfigs;
 use crate::ops::certs::target::TreeFlags;
 use crate::ops::hosts::NodeRow;
 use crate::support::text::{list_some, shell_word};
 
 /// The commands that take `--nodes`.
-const COMMANDS: [&str; 4] = ["check-expiration", "renew", "restart", "rollback"];
+const COMMANDS: [&str; 5] = ["ca extend", "check-expiration", "renew", "restart", "rollback"];
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ClusterChange {
     pub(crate) dry_run: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) extended: Option<Vec<ExtendedCa>>,
+    /// The renewal that must follow an extension, where certificates have expired.
+    #[serde(skip)]
+    pub(crate) renewal: Option<String>,
     #[serde(serialize_with = "documents")]
     pub(crate) nodes: Vec<NodeRow<NodeResult>>,
     #[serde(flatten)]
@@ -23,15 +30,6 @@ pub(crate) struct ClusterChange {
     pub(crate) error: Option<Error>,
     #[serde(skip)]
     pub(crate) flags: TreeFlags,
-}
-
-/// The files where daytwo was started. The keys are those of a single node's report.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct LocalKubeconfigs {
-    pub(crate) synced: Vec<String>,
-    pub(crate) would_sync: Vec<String>,
-    pub(crate) stale_kubeconfigs: Vec<String>,
 }
 
 fn documents<S: serde::Serializer>(rows: &[NodeRow<NodeResult>], serializer: S) -> Result<S::Ok, S::Error> {

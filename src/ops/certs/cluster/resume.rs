@@ -16,7 +16,15 @@ pub(super) fn new_run(job: &Job, selection: &NodeSelection, now: Timestamp) -> R
     // A job that cannot be written cannot be sent either, and that is reported.
     let work = serde_json::to_string(&job.with(RenewFollowUp::default(), false)).unwrap_or_default();
     let command = sha256_hex(format!("{selection} {work}").as_bytes());
-    Run { id: format!("{now}-{}", std::process::id()), command, started: now, is_recovery: false, restores: None }
+    Run {
+        id: format!("{now}-{}", std::process::id()),
+        command,
+        started: now,
+        is_recovery: false,
+        restores: None,
+        extended: Default::default(),
+        needs_renewal: false,
+    }
 }
 
 /// Makes `run` the unfinished one of the same command, if the nodes know of one. Gives for each node whether only what
@@ -60,15 +68,18 @@ fn is_done(job: &Job, run: &Run, survey: &NodeSurvey) -> bool {
         // These two find by themselves what is still due, or still pending.
         Job::Renew(options) if options.if_expires_within.is_some() => false,
         Job::Restart(options) if options.names.is_empty() => false,
+        // Each node finds by itself where it lacks the run's certificates.
+        Job::Extend(_) | Job::Rotate(_) => false,
         Job::Restart(_) => mark.stage > Stage::Begun,
         Job::Renew(_) => {
-            let mut covered = mark.before.keys().chain(job.names().is_empty().then_some(&Leaf::Kubelet));
+            let replaced = || mark.before.keys().filter_map(|name| name.leaf());
+            let mut covered = replaced().chain(job.names().is_empty().then_some(Leaf::Kubelet));
             // An older one may have been put back since. A worker's is dated by another node's clock.
-            let is_new = |leaf: &Leaf| {
-                let issued = survey.leaves.get(leaf).map(|certificate| certificate.not_before.after(BACKDATING));
+            let is_new = |leaf: Leaf| {
+                let issued = survey.leaves.get(&leaf).map(|certificate| certificate.not_before.after(BACKDATING));
                 !survey.is_control_plane || issued >= Some(mark.began)
             };
-            survey.has_files_of(run) && mark.before.keys().all(is_new) && !covered.any(|leaf| survey.has_expired(*leaf))
+            survey.has_files_of(run) && replaced().all(is_new) && !covered.any(|leaf| survey.has_expired(leaf))
         }
         Job::Rollback(_) => survey.has_files_of(run),
     }

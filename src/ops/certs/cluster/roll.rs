@@ -34,7 +34,7 @@ impl<'a> Rollout<'a> {
             op: self.op,
             run: self.run.clone(),
             until: self.op.cluster.clock.now().after(self.resumable_for()),
-            verb: if matches!(self.job, Job::Rollback(_)) { "Restoring" } else { "Renewing" },
+            verb: self.job.verbs().going,
             replaces_files: !matches!(self.job, Job::Restart(_)),
             restarts: self.job.follow_up().restart,
             is_outage: self.is_outage,
@@ -105,7 +105,8 @@ impl<'a> Rollout<'a> {
     /// After an expiry, the work is done only when the nodes are ready again: all of them, if the control plane was down.
     fn await_recovery(&self, book: &Runbook<'a>) -> Result<()> {
         let is_awaited = |node: &&Node<'_>| {
-            let stays_expired = node.survey.has_expired(Leaf::Kubelet) && !node.plan.leaves.contains(&Leaf::Kubelet);
+            let stays_expired =
+                node.survey.has_expired(Leaf::Kubelet) && !node.plan.leaves.contains(&Leaf::Kubelet.into());
             let was_down = self.run.is_recovery || (node.has_begun && book.is_down(node));
             book.restarts && was_down && node.error.is_none() && !stays_expired
         };
@@ -115,7 +116,11 @@ impl<'a> Rollout<'a> {
     }
 
     /// Until the cluster has heard from each of these nodes since its time, which shows that its certificate works.
-    fn await_kubelets(&self, nodes: BTreeMap<String, Timestamp>, must_be_ready: bool) -> Result<()> {
+    pub(in crate::ops::certs) fn await_kubelets(
+        &self,
+        nodes: BTreeMap<String, Timestamp>,
+        must_be_ready: bool,
+    ) -> Result<()> {
         let subject = if nodes.len() == 1 { list_some(nodes.keys()) } else { count(nodes.len(), "node") };
         let mut observers = self.control_plane().filter(|(_, it)| it.can_observe);
         let observer = match observers.next() {
@@ -180,6 +185,9 @@ impl Runbook<'_> {
         }
         if node.survey.is_control_plane && (self.restarts || !self.is_outage) {
             node.await_health(op, self.restarts && self.replaces_files)?;
+            if node.plan.updates_cluster_info {
+                node.take(op, &Step::UpdateClusterInfo)?;
+            }
         }
         Ok(())
     }

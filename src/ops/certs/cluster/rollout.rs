@@ -15,19 +15,19 @@ use crate::ops::hosts::{NodeRow, Remote, side_by_side};
 use crate::support::duration::DAY;
 use crate::support::text::{list_some, natural_order};
 
-pub(super) struct Rollout<'a> {
-    pub(super) op: &'a Operation<'a>,
+pub(in crate::ops::certs) struct Rollout<'a> {
+    pub(in crate::ops::certs) op: &'a Operation<'a>,
     pub(super) job: Job,
     /// In the order in which they are changed.
-    pub(super) nodes: Vec<Node<'a>>,
+    pub(in crate::ops::certs) nodes: Vec<Node<'a>>,
     /// Those that have no plan, each with the cause.
-    pub(super) left_out: Vec<(String, Error)>,
+    pub(in crate::ops::certs) left_out: Vec<(String, Error)>,
     /// A control-plane node that was not selected. It only signs, and tells of the cluster.
     pub(super) helper: Option<(Arc<Remote<'a>>, NodeSurvey)>,
     pub(super) run: Run,
     pub(super) is_outage: bool,
     /// Those by which the cluster is known here.
-    pub(super) kubeconfigs: Vec<PathBuf>,
+    pub(in crate::ops::certs) kubeconfigs: Vec<PathBuf>,
 }
 
 impl<'a> Rollout<'a> {
@@ -48,7 +48,7 @@ impl<'a> Rollout<'a> {
     }
 
     pub(super) fn plan_lines(&self) -> Vec<String> {
-        let verb = if matches!(self.job, Job::Rollback(_)) { "restore" } else { "renew" };
+        let verb = self.job.verbs().plain;
         let heading = match self.is_outage && !matches!(self.job, Job::Restart(_)) {
             true => "No API server among these nodes works, so the files are replaced on all of them first:",
             false => "One node at a time, each once the one before is healthy:",
@@ -64,7 +64,7 @@ impl<'a> Rollout<'a> {
             let names = list_some(self.nodes.iter().filter(|node| has(&node.result)).map(Node::name));
             (!names.is_empty()).then(|| format!("{what} on {names}"))
         };
-        let what = if matches!(self.job, Job::Rollback(_)) { "restored certificates" } else { "renewed certificates" };
+        let what = &format!("{} certificates", self.job.verbs().done);
         let replaced = on(what, |result| !result.report.renewed.is_empty());
         let restarted = on("restarted components", |result| !result.report.restarted.is_empty());
         replaced.into_iter().chain(restarted).collect::<Vec<_>>().join("; ")
