@@ -94,6 +94,9 @@ _daytwo() {
             daytwo__subcmd__block__subcmd__help,unset)
                 cmd="daytwo__subcmd__block__subcmd__help__subcmd__unset"
                 ;;
+            daytwo__subcmd__certs,ca)
+                cmd="daytwo__subcmd__certs__subcmd__ca"
+                ;;
             daytwo__subcmd__certs,check-expiration)
                 cmd="daytwo__subcmd__certs__subcmd__check__subcmd__expiration"
                 ;;
@@ -121,6 +124,78 @@ _daytwo() {
             daytwo__subcmd__certs,scan)
                 cmd="daytwo__subcmd__certs__subcmd__scan"
                 ;;
+            daytwo__subcmd__certs__subcmd__ca,extend)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__extend"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca,help)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca,rotate)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help,extend)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__extend"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help,help)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__help"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help,rotate)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate,abort)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__abort"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate,finish)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__finish"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate,start)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__start"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate,status)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__status"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate,switch)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__switch"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate,abort)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__abort"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate,finish)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__finish"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate,help)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate,start)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__start"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate,status)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__status"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate,switch)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__switch"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help,abort)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__abort"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help,finish)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__finish"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help,help)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__help"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help,start)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__start"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help,status)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__status"
+                ;;
+            daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help,switch)
+                cmd="daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__switch"
+                ;;
+            daytwo__subcmd__certs__subcmd__help,ca)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca"
+                ;;
             daytwo__subcmd__certs__subcmd__help,check-expiration)
                 cmd="daytwo__subcmd__certs__subcmd__help__subcmd__check__subcmd__expiration"
                 ;;
@@ -147,6 +222,27 @@ _daytwo() {
                 ;;
             daytwo__subcmd__certs__subcmd__help,scan)
                 cmd="daytwo__subcmd__certs__subcmd__help__subcmd__scan"
+                ;;
+            daytwo__subcmd__certs__subcmd__help__subcmd__ca,extend)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__extend"
+                ;;
+            daytwo__subcmd__certs__subcmd__help__subcmd__ca,rotate)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate"
+                ;;
+            daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate,abort)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__abort"
+                ;;
+            daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate,finish)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__finish"
+                ;;
+            daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate,start)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__start"
+                ;;
+            daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate,status)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__status"
+                ;;
+            daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate,switch)
+                cmd="daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__switch"
                 ;;
             daytwo__subcmd__config,get)
                 cmd="daytwo__subcmd__config__subcmd__get"
@@ -277,6 +373,9 @@ _daytwo() {
             daytwo__subcmd__help__subcmd__block,unset)
                 cmd="daytwo__subcmd__help__subcmd__block__subcmd__unset"
                 ;;
+            daytwo__subcmd__help__subcmd__certs,ca)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca"
+                ;;
             daytwo__subcmd__help__subcmd__certs,check-expiration)
                 cmd="daytwo__subcmd__help__subcmd__certs__subcmd__check__subcmd__expiration"
                 ;;
@@ -300,6 +399,27 @@ _daytwo() {
                 ;;
             daytwo__subcmd__help__subcmd__certs,scan)
                 cmd="daytwo__subcmd__help__subcmd__certs__subcmd__scan"
+                ;;
+            daytwo__subcmd__help__subcmd__certs__subcmd__ca,extend)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__extend"
+                ;;
+            daytwo__subcmd__help__subcmd__certs__subcmd__ca,rotate)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate"
+                ;;
+            daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate,abort)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__abort"
+                ;;
+            daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate,finish)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__finish"
+                ;;
+            daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate,start)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__start"
+                ;;
+            daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate,status)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__status"
+                ;;
+            daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate,switch)
+                cmd="daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__switch"
                 ;;
             daytwo__subcmd__help__subcmd__config,get)
                 cmd="daytwo__subcmd__help__subcmd__config__subcmd__get"
@@ -724,12 +844,856 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs)
-            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help check-expiration renew csr import rollback restart init scan help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help check-expiration renew csr import rollback restart ca init scan help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca)
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help extend rotate help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__extend)
+            opts="-y -o -v -h --validity --dry-run --post-hook --timeout --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --nodes --yes --restart --sync-kubeconfig --cluster --state --format --output --quiet --verbose --help all ca etcd-ca front-proxy-ca"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --validity)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --post-hook)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --sync-kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help)
+            opts="extend rotate help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__extend)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate)
+            opts="start switch finish abort status"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__abort)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__finish)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__help__subcmd__rotate__subcmd__switch)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate)
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help start switch finish abort status help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__abort)
+            opts="-y -o -v -h --dry-run --yes --timeout --sync-kubeconfig --nodes --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sync-kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__finish)
+            opts="-y -o -v -h --force --dry-run --yes --timeout --sync-kubeconfig --nodes --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sync-kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help)
+            opts="start switch finish abort status help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__abort)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__finish)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__help__subcmd__switch)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__start)
+            opts="-y -o -v -h --key-algorithm --validity --dry-run --yes --timeout --sync-kubeconfig --nodes --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help all ca etcd-ca front-proxy-ca sa"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --key-algorithm)
+                    COMPREPLY=($(compgen -W "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384 ECDSA-P521" -- "${cur}"))
+                    return 0
+                    ;;
+                --validity)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sync-kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__status)
+            opts="-o -v -h --sync-kubeconfig --nodes --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --sync-kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__switch)
+            opts="-y -o -v -h --dry-run --yes --timeout --sync-kubeconfig --nodes --cert-dir --kubeconfig-dir --config --external-etcd --kubeconfig --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sync-kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig-dir)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --cluster)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -927,8 +1891,120 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__certs__subcmd__help)
-            opts="check-expiration renew csr import rollback restart init scan help"
+            opts="check-expiration renew csr import rollback restart ca init scan help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca)
+            opts="extend rotate"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__extend)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate)
+            opts="start switch finish abort status"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__abort)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__finish)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__certs__subcmd__help__subcmd__ca__subcmd__rotate__subcmd__switch)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2474,8 +3550,120 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__help__subcmd__certs)
-            opts="check-expiration renew csr import rollback restart init scan"
+            opts="check-expiration renew csr import rollback restart ca init scan"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca)
+            opts="extend rotate"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__extend)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate)
+            opts="start switch finish abort status"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__abort)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__finish)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__certs__subcmd__ca__subcmd__rotate__subcmd__switch)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

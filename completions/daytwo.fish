@@ -51,24 +51,25 @@ complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "history" -d 'Show who
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "clusters" -d 'List the clusters that --cluster can name'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "csr" -d 'Write keys and signing requests for an external CA'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "import" -d 'Install certificates that an external CA signed'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "rollback" -d 'Restore the files that the last renewal or import replaced'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "restart" -d 'Restart static pods, one at a time, and wait until each is healthy'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart init scan help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -s h -l help -d 'Print help'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "csr" -d 'Write keys and signing requests for an external CA'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "import" -d 'Install certificates that an external CA signed'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "rollback" -d 'Restore the files that the last renewal or import replaced'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "restart" -d 'Restart static pods, one at a time, and wait until each is healthy'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "ca" -d 'Give the certificate authorities a later end, or new keys'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l warn -d 'Warn when a certificate expires within this time' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l critical -d 'Report a certificate as critical when it expires within this time' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
@@ -221,6 +222,18 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -f -a "extend" -d 'Issue CAs again with the same keys and a later end'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -f -a "rotate" -d 'Replace the keys of the CAs and of service-account tokens, while the cluster serves'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l node-name -d 'This node\'s name [default: the host name]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l advertise-address -d 'This node\'s address, for the API server\'s and etcd\'s certificates' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l san -d 'Another DNS name or IP address for the API server' -r
@@ -266,6 +279,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "import" -d 'Install certificates that an external CA signed'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "rollback" -d 'Restore the files that the last renewal or import replaced'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "restart" -d 'Restart static pods, one at a time, and wait until each is healthy'
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "ca" -d 'Give the certificate authorities a later end, or new keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -870,6 +884,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "import" -d 'Install certificates that an external CA signed'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "rollback" -d 'Restore the files that the last renewal or import replaced'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "restart" -d 'Restart static pods, one at a time, and wait until each is healthy'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "ca" -d 'Give the certificate authorities a later end, or new keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "ls" -d 'List nodes'
@@ -901,6 +916,8 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -f -a "all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -f -a "admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf kubelet.conf"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -f -a "etcd kube-apiserver kube-controller-manager kube-scheduler"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca; and __fish_seen_subcommand_from extend" -f -a "all ca etcd-ca front-proxy-ca"
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca; and __fish_seen_subcommand_from rotate; and __fish_seen_subcommand_from start" -f -a "all ca etcd-ca front-proxy-ca sa"
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -f -a "nodes storage"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -f -a "all remove"
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -f -a "all remove"

@@ -2,8 +2,10 @@
 
 mod checking;
 mod editing;
+mod extending;
 mod parsing;
 mod reissuing;
+mod rotating;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,8 @@
-//! How the result of renew, import and rollback reads.
+//! How the result of renew, import, rollback and extend reads.
 
 use super::{DRY_RUN, date};
 use crate::Error;
+use crate::certs::layout::Ca;
 use crate::certs::renewal::{SkipCode, SkippedCertificate};
 use crate::cli::output::{Report, Table, Text};
 use crate::ops::certs::RenewReport;
@@ -77,5 +78,28 @@ pub(super) fn add_skipped(table: &mut Table, skipped: &[SkippedCertificate]) {
     for one in skipped {
         let is_routine = matches!(one.code, SkipCode::NotDue | SkipCode::Unchanged);
         table.toned_row(if is_routine { Severity::Ok } else { Severity::Warning }, ["skipped", &one.name, &one.reason]);
+    }
+}
+
+/// What an extension cannot reach, and the `renewal` that must follow where certificates have expired.
+pub(super) fn describe_what_is_left<'a>(
+    extended: impl Iterator<Item = &'a str>,
+    renewal: Option<String>,
+    out: &mut Text,
+) {
+    for name in extended {
+        if name == Ca::Kubernetes.name() {
+            out.line(
+                "Running pods and copies of kubeconfigs keep the old end of ca: restart and replace them before then.",
+            );
+        } else if name == Ca::Etcd.name() {
+            out.line("etcd's other clients, such as backups and monitoring, need the new etcd/ca.crt.");
+        }
+    }
+    if let Some(renewal) = renewal {
+        out.toned(
+            Severity::Warning,
+            format_args!("Certificates have expired, so nothing was restarted. Now run `{renewal}`"),
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! `--nodes` on renew, rollback, restart and ca extend, and how its result reads.
 
 use super::args::nodes_parser;
-use super::ca::extend::describe_what_is_left;
+use super::change::describe_what_is_left;
 use super::cluster_check::describe_errors;
 use super::{DRY_RUN, date};
 use crate::certs::layout::describe_certificates;

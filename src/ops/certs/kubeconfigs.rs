@@ -96,6 +96,12 @@ impl LocalKubeconfigs {
         }
         (report, errors)
     }
+
+    pub(super) fn add_to(self, report: &mut RenewReport) {
+        report.synced.extend(self.synced);
+        report.would_sync.extend(self.would_sync);
+        report.stale_kubeconfigs.extend(self.stale_kubeconfigs);
+    }
 }
 
 pub(super) struct OtherKubeconfigs<'a> {
@@ -120,7 +126,7 @@ impl OtherKubeconfigs<'_> {
         // Stopping here would leave the user without the credentials to look into the matter.
         let sync = |other: &OtherKubeconfig| self.op.uninterrupted(|| self.sync(other, &originals, report.dry_run));
         let (synced, errors) = LocalKubeconfigs::sync(self.to_sync, report.dry_run, sync);
-        report.add_kubeconfigs(synced);
+        synced.add_to(report);
         own.iter().for_each(|other| self.warn_if_left_behind(other, &originals, report));
         errors
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::kubeconfigs::LocalKubeconfigs;
 use super::target::TreeFlags;
 use crate::certs::layout::CertName;
 use crate::certs::renewal::{SkipCode, SkippedCertificate};
@@ -94,15 +93,6 @@ impl RenewReport {
             let leaves = list(failures.extract_if(.., |(_, own)| *own == error).map(|(leaf, _)| leaf));
             self.add_error(error.about(format_args!("cannot replace {leaves}")));
         }
-    }
-
-    pub(super) fn add_kubeconfigs(
-        &mut self,
-        LocalKubeconfigs { synced, would_sync, stale_kubeconfigs }: LocalKubeconfigs,
-    ) {
-        self.synced.extend(synced);
-        self.would_sync.extend(would_sync);
-        self.stale_kubeconfigs.extend(stale_kubeconfigs);
     }
 
     /// Keeps every message, and the first hint.

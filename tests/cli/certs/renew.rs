@@ -52,7 +52,7 @@ fn a_dry_run_changes_nothing_and_exits_as_the_real_run_would() {
 fn names_are_checked() {
     let pki = Pki::new();
     pki.run("certs renew api-server").exits(2).says("apiserver-kubelet-client, controller-manager.conf");
-    pki.run("certs renew etcd-ca").exits(4).says("never");
+    pki.run("certs renew etcd-ca").exits(4).says("`daytwo certs ca extend etcd-ca`");
     pki.run("certs renew all apiserver").exits(2);
     pki.run("certs renew all --add-san a.example").exits(2).says("named");
     pki.run("certs renew all --validity 0s").exits(2);

@@ -97,5 +97,9 @@ fn no_renewal_is_suggested_under_a_ca_that_has_expired() {
     pki.apiserver_ends_in(-1);
     ca.not_after = params("", -1).not_after;
     pki.write("k/pki/ca.crt", ca.self_signed(&KeyPair::from_pem(&pki.read("k/pki/ca.key")).unwrap()).unwrap().pem());
-    assert_eq!(run(&pki, "check-expiration").exits(11).says("replace ca").suggestions(), [""; 0]);
+    let check = run(&pki, "check-expiration").exits(11);
+    assert_eq!(check.suggestions().len(), 1);
+    pki.paste(&check.suggestion("ca extend")).exits(0);
+    pki.paste(&run(&pki, "check-expiration").exits(11).suggestion("renew")).exits(0);
+    run(&pki, "check-expiration").exits(0);
 }

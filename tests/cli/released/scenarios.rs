@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::reports::Reports;
+use crate::certs::nodes::rotate::Running;
 use crate::certs::pki::Pki;
 use crate::certs::static_pod::StaticPod;
 use crate::common::Sandbox;
@@ -13,7 +14,7 @@ use crate::kubernetes::rook::with_stuck_pods;
 use crate::storage::connected::{fixture, with_fake_ceph};
 use crate::swarm::daemon::{Daemon, Reply};
 
-pub const FILES: [&str; 8] = ["state", "nodes", "osds", "certs", "swarm", "kubernetes", "ceph", "rook"];
+pub const FILES: [&str; 9] = ["state", "nodes", "osds", "certs", "authorities", "swarm", "kubernetes", "ceph", "rook"];
 
 #[test]
 fn state_commands_report_as_released() {
@@ -273,4 +274,28 @@ fn commands_on_rook_report_as_released() {
     let ((_fake, sandbox), mut reports) = (with_stuck_pods("degraded", &["mon-a"]), Reports::default());
     reports.run(&sandbox, "status --heal --dry-run\n status --heal\n clusters");
     reports.assert_as_released("rook");
+}
+
+#[test]
+fn ca_commands_report_as_released() {
+    let mut reports = Reports::default();
+    reports.run(
+        &Pki::new(),
+        "certs ca extend all --validity 20y --dry-run
+        certs ca extend all --validity 20y
+        certs ca extend all",
+    );
+    reports.run(
+        &Running::new(),
+        "certs ca extend front-proxy-ca --validity 20y --nodes all --yes
+        certs ca rotate status # none
+        certs ca rotate switch --yes # none
+        certs ca rotate start front-proxy-ca --dry-run
+        certs ca rotate start front-proxy-ca --yes
+        certs ca rotate status
+        certs ca rotate switch --yes
+        certs ca rotate abort --dry-run
+        certs ca rotate finish --yes",
+    );
+    reports.assert_as_released("authorities");
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::sync::Mutex;
 
-use super::pki::{LEAVES, Pki, copy_folder};
+use super::pki::{LEAVES, Pki, copy_folder, days_left};
 use crate::common::Run;
 use crate::faults::{Fault, changing_calls, run_with_fault};
 
@@ -182,4 +182,34 @@ fn concurrent_runs_take_turns_or_are_turned_away() {
         assert_sound(&pki, "after a race");
         assert_cleaned_up(&pki, &original, "after a race");
     }
+}
+
+#[test]
+fn an_extension_survives_a_kill_and_a_full_disk_at_every_call() {
+    let (original, line) = (Pki::new(), "certs ca extend all --validity 20y");
+    let trusted = |pki: &Pki| {
+        let files = ["ca", "etcd/ca", "front-proxy-ca"].map(|name| pki.read(&format!("k/pki/{name}.crt")));
+        let kubeconfigs = LEAVES.into_iter().filter(|name| name.ends_with(".conf"));
+        let embedded = kubeconfigs.map(|name| pki.embedded(&format!("k/{name}"), "certificate-authority-data"));
+        files.into_iter().chain(embedded).map(|certificate| days_left(&certificate) > 7000).collect::<Vec<_>>()
+    };
+    let finished = Mutex::new(HashSet::new());
+    at_every_call(&original, line, 50, |pki, run, context| {
+        let extended = trusted(pki);
+        assert!(run.code != Some(0) || !extended.contains(&false), "{context}");
+        if extended.contains(&true) {
+            assert!(pki.read("k/.daytwo/owed.json").contains("kube-scheduler"), "{context}");
+        }
+        if !finished.lock().unwrap().insert((extended, shape(pki))) {
+            return;
+        }
+        assert!(pki.json("certs check-expiration --fail-on critical")["status"] != "critical", "{context}");
+        if run.code != Some(0) && pki.path("k/.daytwo/unfinished.json").exists() || !trusted(pki).contains(&true) {
+            pki.ok(line);
+            assert_cleaned_up(pki, &original, context);
+        }
+        assert!(!trusted(pki).contains(&false), "{context}");
+        pki.ok("certs rollback");
+        assert!(pki.files("k") == original.files("k"), "one rollback undoes both runs, {context}");
+    });
 }

@@ -4,6 +4,7 @@ mod access;
 mod crashes;
 #[path = "../../cli/certs/damage.rs"]
 mod damage;
+mod extending;
 mod formats;
 mod lab;
 mod peers;

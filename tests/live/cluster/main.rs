@@ -15,3 +15,4 @@ mod lab;
 mod manual;
 mod nodes;
 mod retiring;
+mod signers;

@@ -19,6 +19,10 @@ pub fn cluster_recovery() -> &'static str {
         .trim_end()
 }
 
+pub fn extension() -> &'static str {
+    readme_command("ca extend")
+}
+
 pub fn cron_line() -> &'static str {
     readme_command("--if-expires-within")
 }

@@ -151,7 +151,7 @@ impl Holder<'_> {
             return Ok(());
         }
         Err(Error::refused(format!("it would stop trusting its own {others}, of the {} side", side.other().name()))
-            .with_hint("renew those with `daytwo certs renew --allow-new-ca`, then run the same command again"))
+            .with_hint("renew those there with --allow-new-ca"))
     }
 
     /// Those that a CA in this rotation should have signed.

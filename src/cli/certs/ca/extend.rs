@@ -7,12 +7,11 @@ use crate::certs::config::parse_validity;
 use crate::certs::layout::{Ca, Selection};
 use crate::cli::args::DryRunArg;
 use crate::cli::certs::args::{FollowUpArgs, LocationArgs, Suggest};
-use crate::cli::certs::change::describe;
+use crate::cli::certs::change::{describe, describe_what_is_left};
 use crate::cli::certs::cluster_change::NodesArgs;
 use crate::cli::output::{Exit, Report, Text};
 use crate::cli::session::Session;
 use crate::ops::certs::{ExtendOptions, ExtendReport, Job};
-use crate::support::severity::Severity;
 use crate::{Error, Result};
 
 /// Issue CAs again with the same keys and a later end
@@ -77,28 +76,5 @@ impl Report for ExtendReport {
 
     fn error(&self) -> Option<&Error> {
         self.change.error.as_ref()
-    }
-}
-
-/// What daytwo cannot reach, and the `renewal` that must follow where certificates have expired.
-pub(in crate::cli::certs) fn describe_what_is_left<'a>(
-    extended: impl Iterator<Item = &'a str>,
-    renewal: Option<String>,
-    out: &mut Text,
-) {
-    for name in extended {
-        if name == Ca::Kubernetes.name() {
-            out.line(
-                "Running pods and copies of kubeconfigs keep the old end of ca: restart and replace them before then.",
-            );
-        } else if name == Ca::Etcd.name() {
-            out.line("etcd's other clients, such as backups and monitoring, need the new etcd/ca.crt.");
-        }
-    }
-    if let Some(renewal) = renewal {
-        out.toned(
-            Severity::Warning,
-            format_args!("Certificates have expired, so nothing was restarted. Now run `{renewal}`"),
-        );
     }
 }

@@ -1,6 +1,6 @@
 //! `daytwo certs ca`.
 
-pub(super) mod extend;
+mod extend;
 mod rotate;
 
 use clap::Subcommand;

@@ -23,7 +23,9 @@ pub(in crate::ops::certs) fn follow_extension(
             let (name, flag) = (other.path.display(), path_flag("--sync-kubeconfig", &other.path));
             op.warn(&match dry_run {
                 true => format!("{name} would keep the CA's old end; to update it too, add{flag}"),
-                false => format!("{name} keeps the CA's old end; to update it, run the command again with{flag}"),
+                false => {
+                    format!("{name} keeps the CA's old end; before then, give it the new ca.crt or a new admin.conf")
+                }
             });
             report.stale_kubeconfigs.push(name.to_string());
         }

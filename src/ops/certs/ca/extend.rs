@@ -70,7 +70,7 @@ impl Cluster {
             if options.given.is_none() {
                 let op = self.begin("certs ca extend", BlockedBy::Nothing, follow_up.timeout);
                 let (copies, errors) = follow_extension(&op, extended, (&to_sync, &[]), options.dry_run);
-                report.add_kubeconfigs(copies);
+                copies.add_to(report);
                 errors.into_iter().for_each(|error| report.add_error(error));
             }
         };

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::plan::Surveyed;
 use super::report::with_hint_for;
+use super::rollout::Surveyed;
 use crate::certs::ca::extend::Extended;
 use crate::certs::run::Run;
 use crate::ops::certs::agent::calls::IssueExtensions;

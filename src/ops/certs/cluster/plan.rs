@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::node::Node;
 use super::report::with_hint_for;
-use super::rollout::Rollout;
+use super::rollout::{Rollout, Surveyed};
 use super::{extension, resume};
 use crate::backends::kubernetes::TURN_DURATION;
 use crate::certs::compare::{self, Bundle};
@@ -23,8 +23,6 @@ use crate::support::duration;
 use crate::support::text::{list, list_some};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind, Result};
-
-pub(super) type Surveyed<'a> = (Arc<Remote<'a>>, NodeSurvey);
 
 /// A rollout whose plan is being made.
 struct Planner<'a> {

@@ -15,6 +15,8 @@ use crate::ops::hosts::{NodeRow, Remote, side_by_side};
 use crate::support::duration::DAY;
 use crate::support::text::{list_some, natural_order};
 
+pub(super) type Surveyed<'a> = (Arc<Remote<'a>>, NodeSurvey);
+
 pub(in crate::ops::certs) struct Rollout<'a> {
     pub(in crate::ops::certs) op: &'a Operation<'a>,
     pub(super) job: Job,
@@ -23,7 +25,7 @@ pub(in crate::ops::certs) struct Rollout<'a> {
     /// Those that have no plan, each with the cause.
     pub(in crate::ops::certs) left_out: Vec<(String, Error)>,
     /// A control-plane node that was not selected. It only signs, and tells of the cluster.
-    pub(super) helper: Option<(Arc<Remote<'a>>, NodeSurvey)>,
+    pub(super) helper: Option<Surveyed<'a>>,
     pub(super) run: Run,
     pub(super) is_outage: bool,
     /// Those by which the cluster is known here.

@@ -2,8 +2,10 @@
 
 mod change;
 mod check;
+mod extend;
 mod hosts;
 mod kubelets;
+pub mod rotate;
 mod transport;
 
 use std::collections::BTreeMap;

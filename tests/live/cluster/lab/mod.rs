@@ -24,7 +24,8 @@ static KEPT: Mutex<Option<Cluster>> = Mutex::new(None);
 /// It is taken down when dropped.
 pub struct Cluster {
     dir: PathBuf,
-    validity: String,
+    /// The variable of `cluster-lab up` that shortens certificates, and its value.
+    validity: (&'static str, String),
 }
 
 impl Cluster {
@@ -41,8 +42,17 @@ impl Cluster {
 
     /// The same, where kubeadm's certificates and the kubelets' last for `validity`.
     pub fn with_certificates_for(validity: &str, control_planes: usize, workers: usize) -> Self {
+        Self::shortened(("CERT_VALIDITY", validity.into()), control_planes, workers)
+    }
+
+    /// The same, where the three CAs last for `validity`.
+    pub fn with_cas_for(validity: &str, control_planes: usize, workers: usize) -> Self {
+        Self::shortened(("CA_VALIDITY", validity.into()), control_planes, workers)
+    }
+
+    fn shortened(validity: (&'static str, String), control_planes: usize, workers: usize) -> Self {
         drop(KEPT.lock().unwrap().take());
-        let cluster = Self { dir: variable("DAYTWO_KUBEADM_LAB").into(), validity: validity.into() };
+        let cluster = Self { dir: variable("DAYTWO_KUBEADM_LAB").into(), validity };
         cluster.control("up", &format!("{control_planes} {workers}"));
         fs::copy(DAYTWO, cluster.dir.join("share/bin/daytwo")).unwrap();
         cluster.await_health();
@@ -67,6 +77,13 @@ impl Cluster {
     /// Boots a machine that has kubeadm and a container runtime, and is in no cluster.
     pub fn add_machine(&self, name: &str) {
         self.control("add", name);
+    }
+
+    /// Boots one, and runs `kubeadm join` on it.
+    pub fn join_worker(&self, name: &str) {
+        self.add_machine(name);
+        self.control("join", &format!("{name} worker"));
+        until(&format!("{name} is ready"), || self.ready_nodes().iter().any(|ready| ready == name));
     }
 
     pub fn power_off(&self, name: &str) {
@@ -187,7 +204,7 @@ impl Cluster {
         command
             .env_clear()
             .env("PATH", path)
-            .env("CERT_VALIDITY", &self.validity)
+            .env(self.validity.0, &self.validity.1)
             .stdin(Stdio::null())
             .arg(verb)
             .arg(&self.dir);

@@ -1,6 +1,7 @@
 //! `certs ca rotate`: the side that logs in to every node, and takes the steps of the runbook.
 
 mod copies;
+mod find;
 mod plan;
 mod report;
 mod steps;
@@ -51,12 +52,12 @@ impl Cluster {
         let op = self.begin("certs ca rotate", BlockedBy::Nothing, timeout);
         let dry_run = options.dry_run || command.is_none();
         let job = Job::Rotate(RotationPart { location: options.location.clone(), timeout, dry_run });
-        let rollout = Rollout::plan(&op, self.hosts(selection)?, job)?;
-        let (mut rotator, command) = match (Rotator::plan(rollout, options, to_sync)?, command) {
-            (Ok(rotator), Some(command)) => (rotator, command),
-            (Ok(rotator), None) => return Ok(rotator.into_status()),
-            (Err(idle), _) => return Ok(idle),
+        let mut rollout = Rollout::plan(&op, self.hosts(selection)?, job)?;
+        let Some(found) = find::find(&mut rollout, &options.action)? else {
+            return Ok(RotationReport::of_no_rotation(&rollout, options));
         };
+        let mut rotator = Rotator::plan(rollout, found, options, to_sync)?;
+        let Some(command) = command else { return Ok(rotator.into_status()) };
         if let Some(refusal) = rotator.refusal() {
             return Ok(rotator.into_report(Some(refusal)));
         }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::plan::{Rotator, check_none_is_missing, observers};
+use super::find::{check_none_is_missing, observers};
+use super::plan::Rotator;
 use crate::certs::ca::rotation::{Pass, Phase, Step, Task};
 use crate::certs::signing::Holder;
 use crate::ops::certs::agent::calls::{self, RequestKubelet, Sign};
