@@ -121,6 +121,12 @@ impl Certificate {
         self.issuer == self.subject && signer_key.is_none_or(|id| id == self.key_identifier())
     }
 
+    /// It is the same root, but perhaps for its dates. Only the holder of that root's key can make such a one.
+    pub(super) fn is_another_form_of(&self, root: &Self) -> bool {
+        (&self.public_key, &self.subject) == (&root.public_key, &root.subject)
+            && self.signature_by(root) == Signature::Good
+    }
+
     /// No verifier looks at a root's own signature, but one that is wrong shows damage that may well stop it.
     pub(super) fn is_an_altered_root(&self) -> bool {
         self.is_self_issued() && self.signature_by(self) == Signature::Wrong

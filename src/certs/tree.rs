@@ -172,8 +172,9 @@ impl Tree {
         })
     }
 
-    pub(crate) fn has_expired_leaf(&self, now: Timestamp) -> bool {
-        self.leaves.values().flatten().any(|credential| credential.certificate().not_after < now)
+    pub(crate) fn expired_leaves(&self, now: Timestamp) -> Vec<Leaf> {
+        let has_expired = |leaf: &Leaf| self.credential(*leaf).is_ok_and(|own| own.certificate().not_after < now);
+        self.leaves.keys().copied().filter(has_expired).collect()
     }
 
     pub(crate) fn credential(&self, leaf: Leaf) -> Result<&Credential, Fault> {

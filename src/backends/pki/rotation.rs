@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::backup::Backup;
 use super::batch::{Batch, failed};
+use super::disk::LocalDisk;
 use super::workspace::{self, Workspace};
 use crate::certs::ca::rotation::{Keys, Rotation, Side};
 use crate::certs::layout::Folders;
+use crate::certs::tree::Tree;
 use crate::support::files::{self, MIB};
 use crate::{Error, Result};
 
@@ -35,6 +37,12 @@ impl RotationRecord {
     /// Of the one that is under way. A user who may not look sees none.
     pub(crate) fn read(folders: &Folders) -> Result<Option<Self>> {
         Self::read_file(folders, UNDER_WAY)
+    }
+
+    /// The same, unless it is left over from before the node was reset.
+    pub(crate) fn under_way(tree: &Tree) -> Result<Option<Rotation>> {
+        let rotation = Self::read(&tree.folders)?.map(|record| record.rotation);
+        Ok(rotation.filter(|rotation| !rotation.is_left_over_in(tree, &LocalDisk)))
     }
 
     /// Whether a rotation has changed this tree since that backup was made.

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::Signer;
+use super::rotation::signing_file;
 use super::trust::{Swap, TrustStore};
-use crate::certs::certificate::{Certificate, Signature};
+use crate::certs::certificate::Certificate;
 use crate::certs::disk::{Disk, FileChange};
 use crate::certs::layout::Ca;
 use crate::certs::tree::{Change, Tree};
@@ -55,7 +56,7 @@ pub(crate) fn plan(tree: &Tree, disk: &dyn Disk, extended: &Extended) -> Result<
     }
     let swaps: Vec<_> = held.iter().map(|(.., swap)| swap.clone()).collect();
     let mut files: BTreeMap<Ca, Vec<FileChange>> = BTreeMap::new();
-    for store in TrustStore::all_of(tree, disk)? {
+    for store in TrustStore::all_of(tree, disk, Some(signing_file::path(&tree.folders)))? {
         let is_in_it = |swap: &Swap| store.swapped(std::slice::from_ref(swap)).is_ok_and(|file| file.alters());
         let change = store.swapped(&swaps)?;
         // A bundle of several goes with one of them, since no file may be in two changes.
@@ -70,10 +71,12 @@ pub(crate) fn plan(tree: &Tree, disk: &dyn Disk, extended: &Extended) -> Result<
 
 /// `new` may come from another node, and only the holder of this CA's key can have made one that passes.
 fn check(tree: &Tree, ca: Ca, new: &Certificate) -> Result<()> {
-    let old = tree.loadable_ca(ca)?;
-    if (&new.public_key, &new.subject) != (&old.public_key, &old.subject) || new.signature_by(old) != Signature::Good {
-        return Err(Error::refused("this node has another CA by that name than the node that extended it")
-            .with_hint("see `daytwo certs check-expiration --nodes all`"));
-    }
+    tree.loadable_ca(ca)?;
+    // In a rotation, a worker's bundle does not start with the signer.
+    let mut bundle = tree.authority(ca).into_iter().flat_map(|authority| authority.bundle.iter());
+    let old = bundle.find(|old| new.is_another_form_of(old)).ok_or_else(|| {
+        Error::refused("this node has another CA by that name than the node that extended it")
+            .with_hint("see `daytwo certs check-expiration --nodes all`")
+    })?;
     if new.not_after < old.not_after { Err(no_later(old.not_after, new.not_after)) } else { Ok(()) }
 }

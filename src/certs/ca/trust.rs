@@ -1,7 +1,7 @@
 //! Every file in which a node trusts a CA, and the edit that puts other certificates in that CA's place.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::certs::certificate::Certificate;
 use crate::certs::check::kubelet_files;
@@ -24,6 +24,8 @@ const TRUST_FLAGS: [&str; 7] = [
     "--trusted-ca-file",
     "--peer-trusted-ca-file",
 ];
+
+pub(super) const KUBECONFIG_ENDINGS: [&str; 2] = ["conf", "kubeconfig"];
 
 /// Wherever a root with one of `keys` is trusted, `by` is to be trusted in its place.
 #[derive(Clone)]
@@ -80,7 +82,7 @@ pub(super) struct TrustStore {
 
 impl TrustStore {
     /// The CAs' own files come last, so that one which has changed shows that the others have.
-    pub(super) fn all_of(tree: &Tree, disk: &dyn Disk) -> Result<Vec<Self>> {
+    pub(super) fn all_of(tree: &Tree, disk: &dyn Disk, also: Option<PathBuf>) -> Result<Vec<Self>> {
         let folders = &tree.folders;
         let own: Vec<_> = tree.authorities.keys().map(|ca| ca.files(folders).certificate).collect();
         let mut stores = Self::kubeconfigs(tree, disk)?;
@@ -89,8 +91,11 @@ impl TrustStore {
             .manifests
             .pods()
             .flat_map(|pod| TRUST_FLAGS.into_iter().filter_map(|flag| Some(pod.on_host(pod.flag(flag)?))));
-        let named =
-            referenced.chain(flagged).map(|path| folders.locate(path)).chain(kubelet_files(tree, disk).client_cas);
+        let named = referenced
+            .chain(flagged)
+            .map(|path| folders.locate(path))
+            .chain(kubelet_files(tree, disk).client_cas)
+            .chain(also);
         let real_folders = folders.resolved(disk);
         let is_ours = |path: &PathBuf| !folders.is_a_copy() || real_folders.holds(&disk.resolve(path));
         let mut seen: BTreeSet<_> = own.iter().map(|path| disk.resolve(path)).collect();
@@ -124,7 +129,7 @@ impl TrustStore {
         Ok(FileChange::rewriting(&self.path, &self.file, bytes.unwrap_or_else(|| self.file.bytes.clone())))
     }
 
-    /// kubeadm's own must be readable. Any other `.conf` beside them may be no kubeconfig at all.
+    /// kubeadm's own must be readable. Any other with such an ending may be no kubeconfig at all.
     fn kubeconfigs(tree: &Tree, disk: &dyn Disk) -> Result<Vec<Self>> {
         let mut stores = Vec::new();
         for path in disk.files_in(&tree.folders.kubeconfigs)? {
@@ -136,7 +141,7 @@ impl TrustStore {
             };
             if is_kubeadm_s {
                 stores.push(read().map_err(|fault| fault.error())?);
-            } else if path.extension().is_some_and(|ending| ending == "conf") {
+            } else if has_ending(&path, &KUBECONFIG_ENDINGS) {
                 stores.extend(read().ok());
             }
         }
@@ -149,4 +154,8 @@ impl TrustStore {
             Source::Embedded(_) => None,
         })
     }
+}
+
+pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|ending| own == *ending))
 }

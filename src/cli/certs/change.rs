@@ -82,21 +82,18 @@ pub(super) fn add_skipped(table: &mut Table, skipped: &[SkippedCertificate]) {
 }
 
 /// What an extension cannot reach, and the `renewal` that must follow where certificates have expired.
-pub(super) fn describe_what_is_left<'a>(
-    extended: impl Iterator<Item = &'a str>,
-    renewal: Option<String>,
-    out: &mut Text,
-) {
+pub(super) fn describe_what_is_left<'a>(extended: impl Iterator<Item = &'a str>, renewal: &[String], out: &mut Text) {
     for name in extended {
         if name == Ca::Kubernetes.name() {
             out.line(
-                "Running pods and copies of kubeconfigs keep the old end of ca: restart and replace them before then.",
+                "Running pods and copies of kubeconfigs keep the old end of ca, until you restart or replace them.",
             );
         } else if name == Ca::Etcd.name() {
             out.line("etcd's other clients, such as backups and monitoring, need the new etcd/ca.crt.");
         }
     }
-    if let Some(renewal) = renewal {
+    if !renewal.is_empty() {
+        let renewal = renewal.join("`, then `");
         out.toned(
             Severity::Warning,
             format_args!("Certificates have expired, so nothing was restarted. Now run `{renewal}`"),

@@ -74,7 +74,7 @@ impl Report for ClusterChange {
             });
             return out.line(DRY_RUN);
         }
-        describe_what_is_left(self.extended.iter().flatten().map(|ca| ca.name.as_str()), self.renewal.clone(), out);
+        describe_what_is_left(self.extended.iter().flatten().map(|ca| ca.name.as_str()), self.renewal.as_slice(), out);
         if !waiting.is_empty() && self.renewal.is_none() {
             out.line(format_args!(
                 "To restart them, run `daytwo certs restart{} --nodes {}`",

@@ -122,7 +122,7 @@ impl Cluster {
         let mut findings = Findings::of(&tree, &LocalDisk, &target.config, policy);
         let advice = findings.advice(&tree, &LocalDisk, policy.now, is_one_of_many);
         self.add_owed_restarts(target, &tree, &mut findings.leaves);
-        self.add_rotation(target, &mut findings);
+        self.add_rotation(&tree, &mut findings);
         if options.probe {
             let (api_server, etcd) = (options.api_server_address.as_ref(), options.etcd_address.as_ref());
             let probes = Probes { cluster: self, tree: &tree, policy, flags: &target.flags, api_server, etcd };
@@ -149,12 +149,12 @@ impl Cluster {
         Ok(CertificateReport { status: Severity::worst(report.entries().map(|entry| entry.status)), ..report })
     }
 
-    fn add_rotation(&self, target: &PkiTarget, findings: &mut Findings) {
-        let record = RotationRecord::read(&target.folders).unwrap_or_else(|error| {
+    fn add_rotation(&self, tree: &Tree, findings: &mut Findings) {
+        let rotation = RotationRecord::under_way(tree).unwrap_or_else(|error| {
             self.operator.warn(&format!("not checked whether a rotation is under way: {error}"));
             None
         });
-        let Some(rotation) = record.map(|record| record.rotation) else { return };
+        let Some(rotation) = rotation else { return };
         let message = format!("{}; see `daytwo certs ca rotate status`", rotation.describe());
         // sa has no row, so it is told in that of the API server, which signs with it.
         let of_tokens = findings.leaves.get_mut(&Leaf::ApiServer).filter(|_| rotation.cas.is_empty());

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kubeconfigs::{OtherKubeconfig, OtherKubeconfigs};
 use super::kubelet::KUBELET;
+use super::peers::Peers;
 use super::pods::{LockedPki, Wanted, foresee_restarts};
 use super::report::RenewReport;
 use crate::certs::disk::Depth;
@@ -84,8 +85,12 @@ impl FollowUp<'_> {
             report.restarted.extend(restarted.iter().map(ToString::to_string));
             errors.extend(result.err());
         }
-        if pki.pending.cluster_info && self.can_reach_the_api() {
-            errors.extend(pki.update_cluster_info(self.op).err());
+        match pki.pending.cluster_info.then(|| self.can_reach_the_api()) {
+            Some(true) => errors.extend(pki.update_cluster_info(self.op).err()),
+            Some(false) => {
+                self.op.warn("the API cannot be used now, so the ConfigMap cluster-info is left to the next renewal")
+            }
+            None => {}
         }
         if let Some(script) = self.options.post_hook.as_deref().filter(|_| !pki.pending.hook.is_empty()) {
             if self.op.cluster.interrupt.is_raised() && !errors.is_empty() {
@@ -131,11 +136,11 @@ impl FollowUp<'_> {
     }
 
     fn can_reach_the_api(&self) -> bool {
-        let has_expired = |tree: Tree| {
-            let ends = |leaf| tree.credential(leaf).map(|credential| credential.certificate().not_after);
-            [Leaf::Admin, Leaf::ApiServer].into_iter().flat_map(ends).any(|end| end < self.op.cluster.clock.now())
-        };
-        !self.kubeconfigs.target.observe(Depth::Full).is_ok_and(has_expired)
+        let (cluster, target) = (self.op.cluster, self.kubeconfigs.target);
+        let expired =
+            target.observe(Depth::Full).map(|tree| tree.expired_leaves(cluster.clock.now())).unwrap_or_default();
+        let is_locked_out = expired.contains(&Leaf::Admin) || expired.contains(&Leaf::ApiServer);
+        !is_locked_out && Peers::of(cluster, &target.folders).own_api_server_is_ready()
     }
 
     fn warn_of_kubelet(&self, report: &RenewReport) {

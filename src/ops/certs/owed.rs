@@ -31,14 +31,14 @@ impl Owed<'_> {
         pending.interrupted = None;
         pending.hook.extend(report.renewed.iter().cloned());
         let changed = renewed(report);
-        for name in self.readers_of(&changed) {
-            let running = self.op.cluster.identify(self.folders, &name);
-            pending.owe(name, running);
-        }
         if changed.contains(&Ca::Etcd.into()) {
             let file = LocalDisk.read(&Ca::Etcd.files(self.folders).certificate).ok();
             let loaded = file.and_then(|file| Certificate::read(&file.bytes).ok()).map(|ca| ca.not_after);
-            pending.loaded_etcd_ca_ends = pending.loaded_etcd_ca_ends.or(loaded);
+            pending.loaded_etcd_ca_ends = self.op.cluster.end_of_loaded_etcd_ca(self.folders, pending).or(loaded);
+        }
+        for name in self.readers_of(&changed) {
+            let running = self.op.cluster.identify(self.folders, &name);
+            pending.owe(name, running);
         }
     }
 

@@ -16,6 +16,7 @@ use crate::ops::Cluster;
 use crate::ops::Operation;
 use crate::support::duration;
 use crate::support::text::list;
+use crate::support::timestamp::Timestamp;
 use crate::support::wait::Poll;
 use crate::{Error, ErrorKind, Result};
 
@@ -90,6 +91,16 @@ impl LockedPki {
         self.mark_restarted(name)
     }
 
+    /// The process from before etcd's CA was extended still runs, and the CA that it has loaded has ended.
+    pub(super) fn runs_on_expired_ca(&self, op: &Operation<'_>, pod: &StaticPod) -> bool {
+        let is_the_same = |before| {
+            let running = pod.identify(op.cluster.clock.now());
+            running.process.is_some() && !running.shows_restart_since(before)
+        };
+        self.pending.has_lapsed(op.cluster.clock.now())
+            && self.pending.restarts.get(&pod.manifest.pod).is_some_and(is_the_same)
+    }
+
     pub(super) fn save_pending(&self) -> Result<()> {
         self.workspace.save_pending(&self.pending)
     }
@@ -130,7 +141,7 @@ impl LockedPki {
                 peers.iter().try_for_each(|peers| peers.check_restart(op, &pod, wanted.force))?;
                 if let Some(member) = LocalMember::of(&pod, folders) {
                     // One that runs on an expired CA refuses to be asked.
-                    member.prepare_restart(op, wanted.force || self.pending.has_lapsed(op.cluster.clock.now()))?;
+                    member.prepare_restart(op, wanted.force || self.runs_on_expired_ca(op, &pod))?;
                 }
                 let before = pod.identify(op.cluster.clock.now());
                 op.step(&format!("restarting {name}"), || {
@@ -188,6 +199,14 @@ impl Cluster {
             Err(_) => true,
         });
         owed.map(|(name, _)| name.clone()).collect()
+    }
+
+    /// When the etcd CA ends that etcd or the API server has loaded, if that is not the one in the file.
+    pub(super) fn end_of_loaded_etcd_ca(&self, folders: &Folders, pending: &PendingActions) -> Option<Timestamp> {
+        let servers = [Component::Etcd, Component::ApiServer].map(Pod::from);
+        pending
+            .loaded_etcd_ca_ends
+            .filter(|_| self.restarts_owed(folders, pending).iter().any(|pod| servers.contains(pod)))
     }
 
     /// A healthy process has taken the place of the one from `before`.

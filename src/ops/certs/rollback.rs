@@ -12,11 +12,12 @@ use crate::backends::pki::backup::{Backup, Cause};
 use crate::backends::pki::install;
 use crate::backends::pki::journal::Journal;
 use crate::backends::pki::rotation::RotationRecord;
-use crate::certs::disk::{Depth, FileChange};
+use crate::certs::disk::{Depth, File, FileChange};
 use crate::certs::layout::Folders;
 use crate::certs::sync;
 use crate::certs::tree::Change;
 use crate::ops::Cluster;
+use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -201,7 +202,13 @@ fn update_plan(mut changes: Vec<Change>) -> UpdatePlan {
         if change.of.leaf().is_some() { restored.next() } else { restored.next_back() }
             .map(|certificate| certificate.not_after)
     };
+    let user = |file: &Option<File>| sync::certificate_in(&file.as_ref()?.bytes).filter(|it| it.issuer != it.subject);
+    let of_cas = changes.iter().filter(|change| change.of.leaf().is_none()).flat_map(|change| &change.files);
+    let renewed_since = list(of_cas.filter(|file| user(&file.old) != user(&file.new)).map(|file| file.path.display()));
+    let warning =
+        (!renewed_since.is_empty()).then(|| format!("this also restores the older credentials in {renewed_since}"));
     UpdatePlan {
+        warnings: Vec::from_iter(warning),
         leaves: changes.iter().map(|change| (change.of, end(change))).collect(),
         changes,
         ..UpdatePlan::default()

@@ -39,6 +39,9 @@ fn it_replaces_the_ca_wherever_it_stands_and_a_rollback_undoes_that() {
         assert_eq!(pki.embedded(kubeconfig, "certificate-authority-data"), ca);
     }
 
+    pki.ok("certs renew admin.conf");
+    pki.ok("certs rollback --backup 1 --dry-run").says("also restores the older credentials in");
+    pki.ok("certs rollback").never_says("also restores");
     pki.ok("certs rollback --list").says("extend").says("ca, etcd-ca, front-proxy-ca");
     pki.ok("certs rollback").says("restored");
     assert!(pki.files("k") == before);

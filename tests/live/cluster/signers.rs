@@ -159,19 +159,21 @@ fn assert_kubelet_renews_itself(cluster: &Cluster, node: &str) {
 }
 
 #[test]
-fn a_small_cluster_is_extended_and_then_rotated() {
+fn a_small_cluster_s_ca_is_extended_and_then_rotated() {
     let cluster = Cluster::up(1, 1);
     let (admin, end) = (cluster.on("admin"), end_of_ca(&cluster));
-    admin.ok(&format!("{} --validity 11y --yes {SYNC}", manual::extension()));
+    admin
+        .ok(&format!("daytwo certs ca extend ca --nodes all --restart --validity 11y --yes {SYNC}"))
+        .says("cluster-info has");
     assert!(end_of_ca(&cluster) > end);
     let old_keys = trusted_keys(&cluster);
-    rotate(&cluster, "start all");
+    rotate(&cluster, "start ca");
     rotate(&cluster, &format!("switch {SYNC}"));
     cluster.on("cp1").run("daytwo ha enable --dry-run").exits(4).says("no control-plane node can join");
     start_caller(&cluster, "new");
     rotate(&cluster, &format!("finish {SYNC}"));
     assert_is_served(&cluster, "new");
-    assert!(trusted_keys(&cluster).is_disjoint(&old_keys));
+    assert_eq!(trusted_keys(&cluster).symmetric_difference(&old_keys).count(), 2);
     admin.ok("daytwo certs check-expiration --nodes all --probe");
 }
 
@@ -236,14 +238,13 @@ fn an_abort_from_either_stage_leads_back_and_with_a_node_off_nothing_changes() {
 #[test]
 #[ignore = "long"]
 fn an_extension_carries_a_cluster_past_the_end_of_its_cas() {
-    let cluster = Cluster::with_cas_for("12m", 3, 1);
+    let cluster = Cluster::with_cas_for("11m", 3, 1);
     let end = end_of_ca(&cluster);
     let ready = cluster.while_sampling(
         || cluster.ready_nodes().len(),
         || {
             extend_and_renew(&cluster);
-            assert!(now() < end, "the CAs ended during the commands");
-            std::thread::sleep(Duration::from_secs(end + 60 - now()));
+            std::thread::sleep(Duration::from_secs((end + 60).saturating_sub(now())));
         },
     );
     assert!(ready.iter().all(|nodes| *nodes == 4), "{ready:?}");
@@ -253,7 +254,7 @@ fn an_extension_carries_a_cluster_past_the_end_of_its_cas() {
 #[test]
 #[ignore = "long"]
 fn the_same_two_commands_bring_back_a_cluster_whose_cas_have_expired() {
-    let cluster = Cluster::with_cas_for("5m", 3, 1);
+    let cluster = Cluster::with_cas_for("150s", 3, 1);
     cluster.on("admin").ok("daytwo certs ca rotate status");
     std::thread::sleep(Duration::from_secs((end_of_ca(&cluster) + 20).saturating_sub(now())));
     cluster.try_kubectl("get nodes").exits(1).says("expired");

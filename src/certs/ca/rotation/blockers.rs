@@ -9,6 +9,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 
 use super::{Holder, Rotation, Side};
+use crate::certs::ca::trust::{KUBECONFIG_ENDINGS, has_ending};
 use crate::certs::certificate::Certificate;
 use crate::certs::check::kubelet_files;
 use crate::certs::disk::Disk;
@@ -118,8 +119,7 @@ impl Holder<'_> {
     pub(crate) fn strays(&self, dropped: Side) -> Vec<Blocker> {
         let (tree, disk) = (self.tree, self.disk);
         let folders = [&tree.folders.kubeconfigs, &tree.folders.certificates, &tree.folders.certificates.join("etcd")];
-        let is_loadable =
-            |path: &PathBuf| path.extension().is_some_and(|it| ["crt", "pem", "conf"].iter().any(|known| it == *known));
+        let is_loadable = |path: &PathBuf| has_ending(path, &["crt", "pem"]) || has_ending(path, &KUBECONFIG_ENDINGS);
         let beside =
             folders.into_iter().flat_map(|folder| disk.files_in(folder).unwrap_or_default()).filter(is_loadable);
         let flagged = tree

@@ -87,7 +87,8 @@ impl NewKeys {
         if let Some(cause) = old.extensions()?.forbids_issuing(&below) {
             return Err(Error::refused(format!("it cannot cross-sign its successor, since it {cause}")));
         }
-        let cross_signed = issuer.issue(identity.clone().naming_its_issuer(), &key.public, lifetime.within(old))?;
+        // It is not cut at the old CA's end, since that may yet be extended.
+        let cross_signed = issuer.issue(identity.clone().naming_its_issuer(), &key.public, lifetime)?;
         let roots = Both { old: old.clone(), new: identity.self_sign(&key, lifetime)? };
         Ok((RotatedCa { roots, cross_signed }, Both { old: old_key.pem().into(), new: key.pem().into() }))
     }

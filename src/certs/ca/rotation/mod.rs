@@ -8,7 +8,7 @@ mod keys;
 mod node;
 mod preconditions;
 mod runbook;
-mod signing_file;
+pub(super) mod signing_file;
 mod writes;
 
 use std::collections::BTreeMap;
@@ -21,9 +21,12 @@ pub(crate) use self::runbook::{Command, Pass, Phase, Stage, Step};
 pub(crate) use self::writes::Supplies;
 use super::Signer;
 use super::trust::Swap;
-use crate::certs::certificate::{Certificate, Signature};
+use crate::certs::certificate::{Certificate, Chain, Signature};
+use crate::certs::check::service_account::public_keys;
+use crate::certs::disk::Disk;
 use crate::certs::key::PublicKey;
 use crate::certs::layout::Ca;
+use crate::certs::tree::Tree;
 use crate::support::text::list;
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -87,12 +90,55 @@ impl Rotation {
                 "{name} is in the rotation of {}, and {other_name} in another, of {}",
                 latest.started, other.started
             ))
-            .with_hint("a node that was away for a whole rotation must be reset, and join again")),
+            .with_hint("on the node that was away for a whole rotation, delete .daytwo/rotation.json")),
         }
     }
 
     pub(crate) fn has_the_keys_of(&self, other: &Self) -> bool {
-        (&self.cas, &self.service_account) == (&other.cas, &other.service_account)
+        let keys = |rotation: &Self| Vec::from_iter(rotation.cas.values().map(|ca| ca.swap(Trusted::Both).keys));
+        (keys(self), &self.service_account) == (keys(other), &other.service_account)
+    }
+
+    /// Takes `root` for one of its own that has been extended since, so that no step undoes that.
+    pub(crate) fn follow_extension(&mut self, root: &Certificate) {
+        for own in self.cas.values_mut().flat_map(|ca| [&mut ca.roots.old, &mut ca.roots.new]) {
+            if root.not_after > own.not_after && root.is_another_form_of(own) {
+                *own = root.clone();
+            }
+        }
+    }
+
+    /// `kubeadm reset` leaves a node's record, which must not revive a rotation when that node joins again. A record
+    /// counts only while the node trusts what its phase says.
+    pub(crate) fn is_left_over_in(&self, tree: &Tree, disk: &dyn Disk) -> bool {
+        let trusted = match self.phase {
+            Phase::Starting | Phase::Aborting => Trusted::Only(Side::Old),
+            Phase::Finishing => Trusted::Only(Side::New),
+            _ => Trusted::Both,
+        };
+        let lacks_ca = |(ca, rotated): (&Ca, &RotatedCa)| {
+            let is_in = |own: &Chain, root: &Certificate| own.iter().any(|it| it.public_key == root.public_key);
+            tree.authority(*ca)
+                .is_ok_and(|own| !trusted.of(&rotated.roots).into_iter().all(|root| is_in(&own.bundle, root)))
+        };
+        let [_, public] = tree.folders.service_account_keys();
+        let lacks_key = |keys| {
+            public_keys(disk, &public).is_ok_and(|own| !trusted.of(keys).into_iter().all(|key| own.contains(key)))
+        };
+        self.cas.iter().any(lacks_ca) || self.service_account.as_ref().is_some_and(lacks_key)
+    }
+
+    /// An abort would leave the cluster on a CA that can sign nothing.
+    pub(crate) fn check_can_go_back(&self, now: Timestamp) -> Result<()> {
+        let expired = self.cas.iter().find(|(_, ca)| ca.roots.old.not_after < now && self.phase != Phase::Aborting);
+        let Some((name, ca)) = expired else { return Ok(()) };
+        let error = Error::refused(format!("the old {name} expired on {}", ca.roots.old.not_after));
+        Err(error.with_hint(match self.phase {
+            Phase::Switching | Phase::Switched => {
+                format!("go on instead, with `daytwo certs ca rotate {}`", self.phase.next().name())
+            }
+            _ => format!("first run `daytwo certs ca extend {name} --nodes all --restart`"),
+        }))
     }
 
     /// A phase is never entered twice, so a command that is run again moves no date.

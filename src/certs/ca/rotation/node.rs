@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::keys::{service_account_key, signs_tokens};
 use super::{Pass, Rotation, Side, Stage, Trusted, signing_file};
 use crate::certs::ca::Signer;
-use crate::certs::certificate::Signature;
+use crate::certs::certificate::{Certificate, Signature};
 use crate::certs::credential::Credential;
 use crate::certs::disk::Disk;
 use crate::certs::layout::{Ca, Leaf, describe_certificates};
@@ -77,8 +77,13 @@ impl Holder<'_> {
             }
             Pass::Sign(side) => {
                 tasks.extend(self.keys_not_on(side)?.into_iter().map(|signer| Task::SwitchKey(signer, side)));
-                let leaves: Vec<_> = self.leaves_not_on(side).filter(|leaf| *leaf != Leaf::Kubelet).collect();
-                tasks.extend((!leaves.is_empty()).then_some(Task::Issue(leaves, side)));
+                let mut leaves = BTreeSet::from_iter(self.leaves_not_on(side).filter(|leaf| *leaf != Leaf::Kubelet));
+                // Another tool's renewal may have dropped it.
+                let lacks_it = |(leaf, own): &(Leaf, &Credential)| {
+                    self.cross_signed_for(*leaf, side).is_some_and(|it| !own.chain.rest.contains(it))
+                };
+                leaves.extend(self.leaves().filter(lacks_it).map(|(leaf, _)| leaf));
+                tasks.extend((!leaves.is_empty()).then(|| Task::Issue(Vec::from_iter(leaves), side)));
             }
             Pass::Kubelets(side) => {
                 if self.leaves_not_on(side).any(|leaf| leaf == Leaf::Kubelet) {
@@ -166,6 +171,15 @@ impl Holder<'_> {
             root.is_some_and(|root| credential.certificate().signature_by(root) == Signature::Good)
         };
         self.leaves().filter(move |(leaf, credential)| !is_on_it(*leaf, credential)).map(|(leaf, _)| leaf)
+    }
+
+    /// What follows that leaf in its file. A kubeconfig's user is verified by the API server alone, which knows both CAs.
+    pub(super) fn cross_signed_for(&self, leaf: Leaf, side: Side) -> Option<&Certificate> {
+        self.rotation
+            .cas
+            .get(&leaf.ca())
+            .filter(|_| side == Side::New && !leaf.is_kubeconfig())
+            .map(|ca| &ca.cross_signed)
     }
 
     pub(super) fn leaves_with_cross_signed(&self) -> Vec<(Leaf, &Credential)> {

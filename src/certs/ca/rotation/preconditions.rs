@@ -29,6 +29,11 @@ impl Holder<'_> {
                 return Err(Error::refused(format!("its {ca} is not the one that is being rotated"))
                     .with_hint("see `daytwo certs check-expiration --nodes all`"));
             }
+            if !signs_tokens(self.tree) && !self.tree.is_external(ca) {
+                let key = ca.files(&self.tree.folders).key;
+                return Err(Error::refused(format!("it has the key of {ca}, and is no control-plane node"))
+                    .with_hint(format!("delete {} there; the control plane has its own copy", key.display())));
+            }
             if self.leaves().any(|(leaf, _)| leaf.ca() == ca && leaf != Leaf::Kubelet) {
                 self.tree.root(ca).map_err(|error| error.about(format_args!("cannot rotate {ca}")))?;
             }

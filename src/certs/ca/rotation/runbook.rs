@@ -63,7 +63,7 @@ pub(crate) enum Step {
     Publish(Trusted),
     /// The kubeconfigs of `--sync-kubeconfig`: what they trust, and who signs their users.
     Sync(Trusted, Side),
-    /// A node that has joined during this run may hold what is about to be refused.
+    /// A node that has joined during this run, or was not named, has not taken the passes.
     CountNodes,
     End,
 }
@@ -89,7 +89,7 @@ impl Command {
         let end = |phase, side| {
             let only = Trusted::Only(side);
             let drop = [Step::Enter(phase), Step::Announce(only), Step::Pass(Pass::Trust(only)), Step::Publish(only)];
-            drop.into_iter().chain([Step::Sync(only, side), Step::End]).collect::<Vec<_>>()
+            drop.into_iter().chain([Step::Sync(only, side), Step::CountNodes, Step::End]).collect::<Vec<_>>()
         };
         let parts = match (self, phase) {
             (Self::Start, Phase::Starting | Phase::Trusted) => vec![trust(phase), publish(Phase::Trusted, Side::Old)],
@@ -112,9 +112,9 @@ impl Command {
             (Self::Abort, Phase::Starting | Phase::Trusted | Phase::Aborting) => vec![end(Phase::Aborting, Side::Old)],
             _ => {
                 let message = format!("`{}` cannot run now: {}", self.name(), phase.describe());
-                return Err(
-                    Error::refused(message).with_hint(format!("run `daytwo certs ca rotate {}`", phase.next().name()))
-                );
+                // It has the names that `start` needs.
+                let next = if phase == Phase::Starting { "status" } else { phase.next().name() };
+                return Err(Error::refused(message).with_hint(format!("run `daytwo certs ca rotate {next}`")));
             }
         };
         Ok(parts.concat())

@@ -19,7 +19,7 @@ const FLAGS: [&str; 5] = [
     "--cluster-signing-legacy-unknown-cert-file",
 ];
 
-pub(super) fn path(folders: &Folders) -> PathBuf {
+pub(in crate::certs::ca) fn path(folders: &Folders) -> PathBuf {
     folders.certificates.join(OWN_NAME)
 }
 

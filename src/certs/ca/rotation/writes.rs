@@ -71,7 +71,7 @@ impl Holder<'_> {
 
     /// The files that do not yet trust just that.
     pub(super) fn trust_changes(&self, trusted: Trusted) -> Result<Vec<FileChange>> {
-        let (stores, swaps) = (TrustStore::all_of(self.tree, self.disk)?, self.rotation.swaps(trusted));
+        let (stores, swaps) = (TrustStore::all_of(self.tree, self.disk, None)?, self.rotation.swaps(trusted));
         let mut changes = stores.iter().map(|store| store.swapped(&swaps)).collect::<Result<Vec<_>>>()?;
         if let Some(keys) = self.rotation.service_account.as_ref().filter(|_| signs_tokens(self.tree)) {
             let ([_, path], mut missing) = (self.tree.folders.service_account_keys(), trusted.of(keys));
@@ -110,10 +110,8 @@ impl Holder<'_> {
         let request = Request::of(Selection::Named(leaves.into()));
         let request = Request { validity: supplies.validity, allow_new_ca: true, ..request };
         let jobs = request.plan(self.tree, self.disk, supplies.now)?.jobs.into_iter().map(|job| {
-            // A kubeconfig's user is verified by the API server alone, which knows both.
-            let rotated =
-                self.rotation.cas.get(&job.leaf.ca()).filter(|_| side == Side::New && !job.leaf.is_kubeconfig());
-            job.in_rotation(rotated.map(|ca| ca.cross_signed.clone()))
+            let cross_signed = self.cross_signed_for(job.leaf, side).cloned();
+            job.in_rotation(cross_signed)
         });
         jobs.map(|job| Ok(job.run(self.disk)?.files)).collect()
     }

@@ -98,7 +98,10 @@ impl Cluster {
 
     pub(super) fn rotation(&self) -> Option<Rotation> {
         let believed = self.nodes.iter().filter(|node| node.is_control_plane());
-        Rotation::among(believed.filter_map(|node| Some((node.name, &node.record.as_ref()?.0)))).unwrap()
+        let records = believed.filter_map(|node| Some((node, &node.record.as_ref()?.0)));
+        let records =
+            records.inspect(|(node, rotation)| assert!(!rotation.is_left_over_in(&node.disk.tree(), &*node.disk)));
+        Rotation::among(records.map(|(node, rotation)| (node.name, rotation))).unwrap()
     }
 
     pub(super) fn run(&self, command: Command) -> Result<Run> {

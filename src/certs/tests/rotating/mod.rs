@@ -11,7 +11,7 @@ use super::{Memory, now};
 use crate::ErrorKind;
 use crate::certs::ca::Signer;
 use crate::certs::ca::rotation::blockers::{ApiClient, StoredToken};
-use crate::certs::ca::rotation::{Command, Holder, Phase, Stage};
+use crate::certs::ca::rotation::{Command, Holder, Phase, Rotation, Stage, Step};
 use crate::certs::certificate::Chain;
 use crate::certs::layout::Ca;
 use crate::support::duration::DAY;
@@ -194,4 +194,18 @@ fn pods_block_from_before_the_trust_or_for_tokens_from_before_the_switch() {
     assert!(rotation.old_pods(&pods)[0].message.ends_with(": undated, old"));
     rotation.cas.remove(&Ca::Kubernetes);
     assert_eq!(rotation.old_pods(&pods), []);
+}
+
+#[test]
+fn no_abort_leads_to_a_ca_that_has_expired_and_every_end_counts_the_nodes() {
+    let mut rotation = run_soundly(&Cluster::new(&[]), Command::Start).rotation().unwrap();
+    let hint = |rotation: &Rotation| {
+        rotation.check_can_go_back(now().after(DAY * 4000)).unwrap_err().hint().unwrap().to_owned()
+    };
+    assert!(rotation.check_can_go_back(now()).is_ok() && hint(&rotation).contains("ca extend"));
+    rotation.enter(Phase::Switched, now());
+    assert!(hint(&rotation).contains("rotate finish"));
+    for steps in [Command::Finish.steps(Phase::Finishing), Command::Abort.steps(Phase::Trusted)] {
+        assert!(steps.unwrap().ends_with(&[Step::CountNodes, Step::End]));
+    }
 }

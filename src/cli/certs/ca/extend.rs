@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::certs::ca::extend::parse_names;
 use crate::certs::config::parse_validity;
-use crate::certs::layout::{Ca, Selection};
+use crate::certs::layout::{Ca, Leaf, Selection};
 use crate::cli::args::DryRunArg;
 use crate::cli::certs::args::{FollowUpArgs, LocationArgs, Suggest};
 use crate::cli::certs::change::{describe, describe_what_is_left};
@@ -69,8 +69,10 @@ impl Report for ExtendReport {
         describe(change, if change.dry_run { "would extend" } else { "extended" }, out);
         if !change.dry_run && !change.renewed.is_empty() {
             out.line("Other nodes keep the old end; to reach them all, run the command with --nodes all.");
-            let renewal = self.needs_renewal.then(|| format!("daytwo certs renew all --restart{}", change.flags));
-            describe_what_is_left(change.renewed.iter().map(String::as_str), renewal, out);
+            let kubelet = self.expired.contains(&Leaf::Kubelet).then_some(Leaf::Kubelet.name());
+            let names = kubelet.into_iter().chain((!self.expired.is_empty()).then_some("all --restart"));
+            let renewal: Vec<_> = names.map(|names| format!("daytwo certs renew {names}{}", change.flags)).collect();
+            describe_what_is_left(change.renewed.iter().map(String::as_str), &renewal, out);
         }
     }
 

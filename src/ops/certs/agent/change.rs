@@ -63,7 +63,7 @@ impl<'a> NodeChange<'a> {
         let pods = |names: &[String]| names.iter().filter_map(|name| name.parse().ok()).collect::<Vec<Pod>>();
         let document = match &self.job {
             Job::Renew(_) | Job::Rotate(_) => OrderedJson::of(&report),
-            Job::Extend(_) => OrderedJson::of(&ExtendReport { change: report.clone(), needs_renewal: false }),
+            Job::Extend(_) => OrderedJson::of(&ExtendReport { change: report.clone(), expired: Vec::new() }),
             Job::Rollback(_) => OrderedJson::of(&RollbackReport { from: self.from_backup, change: report.clone() }),
             Job::Restart(_) => OrderedJson::of(&RestartReport {
                 dry_run: report.dry_run,

@@ -119,7 +119,7 @@ impl<'a> NodeChange<'a> {
     fn revive(&mut self, op: &Operation<'a>, pki: &mut LockedPki) -> Result<()> {
         for component in [Component::Etcd, Component::ApiServer] {
             let Some(pod) = StaticPod::find(&self.target.folders, &component.into())? else { continue };
-            if self.runs_on_expired_ca(pki, &pod) {
+            if pki.runs_on_expired_ca(op, &pod) {
                 // It is healthy again only once the other nodes' have restarted too, so it waits for no turn.
                 self.restart(op, pki, &Wanted { is_one_of_many: false, ..Wanted::reviving(component) })?;
                 continue;
@@ -137,12 +137,6 @@ impl<'a> NodeChange<'a> {
             }
         }
         Ok(())
-    }
-
-    fn runs_on_expired_ca(&self, pki: &LockedPki, pod: &StaticPod) -> bool {
-        let running = pod.identify(self.cluster.clock.now());
-        let is_the_same = |before| running.process.is_some() && !running.shows_restart_since(before);
-        pki.pending.has_lapsed(running.time) && pki.pending.restarts.get(&pod.manifest.pod).is_some_and(is_the_same)
     }
 
     fn restart_pods(&mut self) -> Result<()> {

@@ -32,12 +32,10 @@ pub(super) fn survey(cluster: &Cluster, tree: &Tree, mark_of: MarkOf) -> Result<
         ca: ca.map(|ca| ca.bundle.clone()),
         leaves: leaves.collect(),
         roots: Ca::ALL.into_iter().filter_map(|ca| Some((ca, tree.authority(ca).ok()?.bundle.first.clone()))).collect(),
-        runs_on_expired_ca: Workspace::pending(folders).is_ok_and(|pending| {
-            let servers = [Component::Etcd, Component::ApiServer].map(Into::into);
-            pending.has_lapsed(now) && cluster.restarts_owed(folders, &pending).iter().any(|pod| servers.contains(pod))
-        }),
+        runs_on_expired_ca: Workspace::pending(folders)
+            .is_ok_and(|pending| cluster.end_of_loaded_etcd_ca(folders, &pending).is_some_and(|end| end < now)),
         // A damaged record must not let certificates expire. A rotation's own calls report it.
-        rotation: RotationRecord::read(folders).ok().flatten().map(|record| record.rotation),
+        rotation: RotationRecord::under_way(tree).ok().flatten(),
         is_control_plane: !tree.is_a_worker_s(),
         can_sign: ca.is_some_and(|ca| ca.issuer(Ca::Kubernetes, now).is_ok()),
         can_observe: StaticPod::exists(folders, &Component::ApiServer.into()),

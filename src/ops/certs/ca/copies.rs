@@ -24,7 +24,7 @@ pub(in crate::ops::certs) fn follow_extension(
             op.warn(&match dry_run {
                 true => format!("{name} would keep the CA's old end; to update it too, add{flag}"),
                 false => {
-                    format!("{name} keeps the CA's old end; before then, give it the new ca.crt or a new admin.conf")
+                    format!("{name} keeps the CA's old end; give it the new ca.crt or a new admin.conf")
                 }
             });
             report.stale_kubeconfigs.push(name.to_string());

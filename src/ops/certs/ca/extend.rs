@@ -6,14 +6,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::follow_extension;
+use crate::Result;
 use crate::backends::pki::backup::Cause;
 use crate::backends::pki::disk::LocalDisk;
-use crate::backends::pki::rotation::RotationRecord;
 use crate::certs::ca::CA_VALIDITY;
 use crate::certs::ca::extend::{self, Extended};
 use crate::certs::certificate::Certificate;
 use crate::certs::disk::Depth;
-use crate::certs::layout::Ca;
+use crate::certs::layout::{Ca, Leaf};
 use crate::certs::tree::Tree;
 use crate::ops::certs::follow_up::RenewFollowUp;
 use crate::ops::certs::report::RenewReport;
@@ -21,7 +21,6 @@ use crate::ops::certs::target::{PkiLocation, PkiTarget};
 use crate::ops::certs::update::{PkiUpdate, UpdatePlan};
 use crate::ops::{BlockedBy, Cluster};
 use crate::support::timestamp::Timestamp;
-use crate::{Error, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -40,8 +39,8 @@ pub(crate) struct ExtendOptions {
 
 pub(crate) struct ExtendReport {
     pub(crate) change: RenewReport,
-    /// Certificates have expired, so the restarts wait for their renewal.
-    pub(crate) needs_renewal: bool,
+    /// The leaves that have expired. The restarts wait for their renewal.
+    pub(crate) expired: Vec<Leaf>,
 }
 
 /// One entry of a document's `extended`.
@@ -62,8 +61,8 @@ impl Cluster {
     fn extend(&self, target: &PkiTarget, options: &ExtendOptions) -> Result<ExtendReport> {
         let (tree, to_sync) = (target.observe(Depth::Full)?, options.follow_up.read_kubeconfigs()?);
         // A component that restarts on an expired certificate would never be seen to be healthy.
-        let needs_renewal = options.given.is_none() && tree.has_expired_leaf(self.clock.now());
-        let restart = options.follow_up.restart && !needs_renewal;
+        let expired = if options.given.is_none() { tree.expired_leaves(self.clock.now()) } else { Vec::new() };
+        let restart = options.follow_up.restart && expired.is_empty();
         let follow_up = RenewFollowUp { restart, sync_kubeconfigs: Vec::new(), ..options.follow_up.clone() };
         let update = PkiUpdate::begin(self, target, Cause::Extend, &follow_up)?;
         let follow_copies = |extended: &Extended, report: &mut RenewReport| {
@@ -79,7 +78,7 @@ impl Cluster {
             let (extended, plan) = plan?;
             let mut change = update.dry_run_report(&plan)?;
             follow_copies(&extended, &mut change);
-            return Ok(ExtendReport { change, needs_renewal });
+            return Ok(ExtendReport { change, expired });
         }
 
         let mut pki = update.lock(plan)?;
@@ -88,7 +87,7 @@ impl Cluster {
         let mut change = update.install(&mut pki, &plan)?;
         follow_copies(&extended, &mut change);
         update.follow_up(&mut pki, &mut change);
-        Ok(ExtendReport { change: update.finish(&pki, change)?, needs_renewal })
+        Ok(ExtendReport { change: update.finish(&pki, change)?, expired })
     }
 
     fn plan_extension(
@@ -97,9 +96,6 @@ impl Cluster {
         tree: &Tree,
         options: &ExtendOptions,
     ) -> Result<(Extended, UpdatePlan)> {
-        if let Some(record) = RotationRecord::read(&target.folders)? {
-            return Err(Error::refused(record.rotation.describe()).with_hint("finish it or abort it first"));
-        }
         let extended = match &options.given {
             Some(given) => given.clone(),
             None => {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{ALL, CONTROL_PLANES, Lab, row};
-use crate::certs::pki::codes;
+use crate::certs::pki::{codes, days_left};
 use crate::certs::static_pod::StaticPod;
 use crate::common::Run;
 
@@ -119,7 +119,7 @@ fn three_commands_lead_to_new_keys_and_each_refuses_out_of_turn() {
     );
     assert!(!lab.node("w1").read("k/.daytwo/rotation.json").contains("PRIVATE KEY"));
     assert!(codes(&cp2.run("certs check-expiration -o json").json(), "ca").contains(&"rotation-under-way"));
-    cp2.run("certs ca extend all --validity 20y").exits(4).says("has been under way");
+    let left_over = cp2.read("k/.daytwo/rotation.json");
     lab.refuses("finish", "`finish` cannot run now");
     lab.refuses("start front-proxy-ca", "a rotation of ca, sa has been under way");
     lab.refuses_with_a_node_off("switch");
@@ -153,6 +153,34 @@ fn three_commands_lead_to_new_keys_and_each_refuses_out_of_turn() {
     );
     lab.rotate("finish").exits(0).says("No rotation is under way");
     cp2.run("certs rollback").exits(4).says("from before a step of a CA rotation");
+
+    cp2.write("k/.daytwo/rotation.json", left_over);
+    lab.rotate("abort").exits(0).says("No rotation is under way");
+    assert_eq!(cp2.read("k/pki/ca.crt"), new_ca);
+}
+
+#[test]
+fn an_extension_in_either_stage_is_kept() {
+    let lab = Running::new();
+    let (cp1, extend) =
+        (lab.node("cp1"), |years| lab.ok(&format!("certs ca extend all --validity {years}y --nodes all --yes")));
+    let years = |file: &str| {
+        Vec::from_iter(pem::parse_many(cp1.read(file)).unwrap().iter().map(|it| (days_left(&pem::encode(it)) + 1) / 365))
+    };
+    lab.rotate("start front-proxy-ca --validity 1000d").exits(0);
+    extend(21);
+    lab.rotate("switch").exits(0);
+    assert_eq!(years("k/pki/front-proxy-ca.crt"), [2, 21]);
+    extend(31);
+    // As `kubeadm certs renew` leaves it.
+    cp1.write(
+        "k/pki/front-proxy-client.crt",
+        pem::encode(&pem::parse(cp1.read("k/pki/front-proxy-client.crt")).unwrap()),
+    );
+    lab.rotate("switch").exits(0);
+    assert_eq!(years("k/pki/front-proxy-client.crt").len(), 2);
+    lab.rotate("finish").exits(0);
+    assert_eq!(years("k/pki/front-proxy-ca.crt"), [31]);
 }
 
 #[test]
@@ -187,6 +215,11 @@ fn it_begins_only_where_it_can_end() {
     lab.forge_kubelet("w1", "system:node:cp1", "system:nodes", 300);
     lab.refuses("start ca", "the cluster also has w1");
     lab.forge_kubelet("w1", "system:node:w1", "system:nodes", 300);
+    lab.node("w1").copy_from(lab.node("cp1"), "pki/ca.key");
+    lab.refuses("start ca", "w1: it has the key of ca, and is no control-plane node");
+    let retired = lab.api.world().nodes.remove(2);
+    lab.refuses(&format!("start sa {ALL}"), "does not know cp3 as such");
+    lab.api.world().nodes.push(retired);
     lab.node("cp2").remove("pki/front-proxy-ca.key");
     lab.refuses("start front-proxy-ca", "cp2: cannot rotate front-proxy-ca: it is external");
 }

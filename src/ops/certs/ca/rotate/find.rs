@@ -21,13 +21,14 @@ pub(super) struct Found {
 
 /// `None` when there is no rotation, and none is to begin.
 pub(super) fn find(rollout: &mut Rollout<'_>, action: &Action) -> Result<Option<Found>> {
-    let listed = list_nodes(rollout);
+    let (listed, strangers) = list_nodes(rollout);
     if action.command().is_some() {
+        check_no_stranger(&strangers)?;
         check_all_answer(rollout)?;
         check_none_is_missing(rollout, listed.as_deref().unwrap_or_default())?;
     }
     let records = observers(rollout).filter_map(|node| Some((node.name(), node.survey.rotation.as_ref()?)));
-    let (rotation, keys) = match (Rotation::among(records)?, action) {
+    let (mut rotation, keys) = match (Rotation::among(records)?, action) {
         (None, Action::Start(new)) => make(rollout, new)?,
         (None, Action::Switch) => {
             return Err(Error::refused("no rotation is under way").with_hint("run `daytwo certs ca rotate start all`"));
@@ -41,6 +42,7 @@ pub(super) fn find(rollout: &mut Rollout<'_>, action: &Action) -> Result<Option<
             (rotation, keys.transpose()?.unwrap_or_default())
         }
     };
+    observers(rollout).flat_map(|node| node.survey.roots.values()).for_each(|root| rotation.follow_extension(root));
     Ok(Some(Found { rotation, keys, listed }))
 }
 
@@ -49,21 +51,41 @@ pub(super) fn observers<'r, 'a>(rollout: &'r Rollout<'a>) -> impl Iterator<Item 
     rollout.nodes.iter().filter(|node| node.survey.can_observe && !node.remote.is_lost())
 }
 
-/// The cluster's nodes. One that any API server lists as a worker counts as one from here on, whatever it claims.
-fn list_nodes(rollout: &mut Rollout<'_>) -> Result<Vec<Host>> {
+/// The cluster's nodes, and the hosts that run an API server although a list does not have them as its control plane.
+/// Those are believed no more.
+fn list_nodes(rollout: &mut Rollout<'_>) -> (Result<Vec<Host>>, Vec<String>) {
     let answers = side_by_side(observers(rollout).collect(), |node| node.remote.ask(&ListNodes));
-    let listed: Vec<_> = answers.iter().flatten().flatten().cloned().collect();
-    for node in &mut rollout.nodes {
-        let names = [Some(node.name().to_owned()), node.survey.node_name()];
-        if listed.iter().any(|host| host.control_plane == Some(false) && names.contains(&Some(host.name.clone()))) {
-            node.survey = node.survey.clone().of_a_worker();
-        }
+    let claimed: Vec<_> = observers(rollout).map(|node| node.survey.node_name()).collect();
+    let is_known = |node: &Node<'_>| {
+        let name = node.survey.node_name();
+        let is_it = |host: &Host| host.control_plane == Some(true) && Some(&host.name) == name.as_ref();
+        claimed.iter().filter(|other| **other == name).count() == 1
+            && answers.iter().flatten().all(|hosts| hosts.iter().any(is_it))
+    };
+    let mut strangers = Vec::new();
+    for node in rollout.nodes.iter_mut().filter(|node| node.survey.can_observe && !is_known(node)) {
+        node.survey = node.survey.clone().of_a_worker();
+        strangers.push(node.name().into());
     }
-    match answers.into_iter().next() {
+    let listed: Vec<_> = answers.iter().flatten().flatten().cloned().collect();
+    let listed = match answers.into_iter().next() {
         Some(Err(error)) if listed.is_empty() => Err(error),
         None => Err(no_control_plane()),
         Some(_) => Ok(listed),
+    };
+    (listed, strangers)
+}
+
+/// A retired host may be the very one whose key has leaked.
+fn check_no_stranger(strangers: &[String]) -> Result<()> {
+    if strangers.is_empty() {
+        return Ok(());
     }
+    Err(Error::refused(format!(
+        "only the cluster's own control-plane nodes may have the keys, and it does not know {} as such",
+        list_some(strangers)
+    ))
+    .with_hint("name only the cluster's nodes, each once; a host that has left it must be reset"))
 }
 
 fn check_all_answer(rollout: &Rollout<'_>) -> Result<()> {

@@ -112,6 +112,9 @@ impl<'a> Rotator<'a> {
     /// An abort asks for nothing that the rotation itself may have broken.
     fn check(&mut self, command: Command, listed: Result<Vec<Host>>) -> Result<()> {
         self.keys.check(&self.rotation)?;
+        if command == Command::Abort {
+            observers(&self.rollout).try_for_each(|node| self.rotation.check_can_go_back(node.survey.time))?;
+        }
         for (node, inspected) in self.rollout.nodes.iter().zip(&self.inspected) {
             inspected.as_ref().map_err(|error| error.clone().about(node.name()))?;
             let kubelet =
