@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 
 use super::agent::calls::{Checked, NodePlan, Stepped};
 use crate::backends::ssh::Frame;
+use crate::certs::ca::rotation::{Keys, Rotation};
 use crate::certs::rollout::{self, NodeSurvey};
 use crate::certs::run::RunMark;
 use crate::certs::{compare, signing};
@@ -24,6 +25,9 @@ pub(crate) fn read_answers(line: &[u8]) {
     }
     let results = [answer::<NodePlan>(line).map(|plan| plan.result), answer::<Stepped>(line).map(|step| step.result)];
     results.iter().flatten().for_each(|result| drop(serde_json::to_string(&result.document).unwrap()));
+    if let Some((rotation, keys)) = answer::<(Rotation, Keys)>(line) {
+        let _ = (keys.check(&rotation), rotation.describe(), Rotation::among([("a", &rotation), ("b", &rotation)]));
+    }
     let _ = answer::<String>(line).map(|request| signing::read_request(&request));
 }
 

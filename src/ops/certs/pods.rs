@@ -91,16 +91,6 @@ impl LockedPki {
         self.mark_restarted(name)
     }
 
-    /// The process from before etcd's CA was extended still runs, and the CA that it has loaded has ended.
-    pub(super) fn runs_on_expired_ca(&self, op: &Operation<'_>, pod: &StaticPod) -> bool {
-        let is_the_same = |before| {
-            let running = pod.identify(op.cluster.clock.now());
-            running.process.is_some() && !running.shows_restart_since(before)
-        };
-        self.pending.has_lapsed(op.cluster.clock.now())
-            && self.pending.restarts.get(&pod.manifest.pod).is_some_and(is_the_same)
-    }
-
     pub(super) fn save_pending(&self) -> Result<()> {
         self.workspace.save_pending(&self.pending)
     }
@@ -141,13 +131,12 @@ impl LockedPki {
                 peers.iter().try_for_each(|peers| peers.check_restart(op, &pod, wanted.force))?;
                 if let Some(member) = LocalMember::of(&pod, folders) {
                     // One that runs on an expired CA refuses to be asked.
-                    member.prepare_restart(op, wanted.force || self.runs_on_expired_ca(op, &pod))?;
+                    member.prepare_restart(op, wanted.force || op.cluster.runs_on_expired_ca(&pod, &self.pending))?;
                 }
-                let before = pod.identify(op.cluster.clock.now());
-                op.step(&format!("restarting {name}"), || {
-                    op.say(&format!("Restarting {name}"));
-                    pod.request_restart(before.time)
-                })?;
+                if let Some(api_server) = self.restarts_with(op, name, wanted)? {
+                    requested.insert(api_server.manifest.pod.clone(), request_restart(op, &api_server)?);
+                }
+                let before = request_restart(op, &pod)?;
                 wait_for_restart(op, &pod, requested.entry(name.clone()).or_insert(before), retry)
             }
         };
@@ -157,6 +146,17 @@ impl LockedPki {
         }
         tracing::info!("{name} has restarted and is healthy");
         self.mark_restarted(name).map(|()| true)
+    }
+
+    /// The API server, if `name` is etcd and both are owed a restart. One that outlives its etcd keeps its clients'
+    /// connections and answers none, for long enough that the kubelets among them would be taken for dead.
+    fn restarts_with(&self, op: &Operation<'_>, name: &Pod, wanted: &Wanted) -> Result<Option<StaticPod>> {
+        let (folders, api_server) = (&self.workspace.folders, Pod::from(Component::ApiServer));
+        let are_both = wanted.is_one_of_many && wanted.named.is_empty() && *name == Component::Etcd.into();
+        if !(are_both && op.cluster.restarts_owed(folders, &self.pending).contains(&api_server)) {
+            return Ok(None);
+        }
+        StaticPod::find(folders, &api_server)?.map(|pod| check_manifest(op, &pod).map(|()| pod)).transpose()
     }
 
     fn mark_restarted(&mut self, pod: &Pod) -> Result<()> {
@@ -209,6 +209,15 @@ impl Cluster {
             .filter(|_| self.restarts_owed(folders, pending).iter().any(|pod| servers.contains(pod)))
     }
 
+    /// The process from before etcd's CA was extended still runs, and the CA that it has loaded has ended.
+    pub(super) fn runs_on_expired_ca(&self, pod: &StaticPod, pending: &PendingActions) -> bool {
+        let is_the_same = |before| {
+            let running = pod.identify(self.clock.now());
+            running.process.is_some() && !running.shows_restart_since(before)
+        };
+        pending.has_lapsed(self.clock.now()) && pending.restarts.get(&pod.manifest.pod).is_some_and(is_the_same)
+    }
+
     /// A healthy process has taken the place of the one from `before`.
     pub(super) fn has_restarted(&self, pod: &StaticPod, before: &ProcessIdentity) -> bool {
         self.poll_restart(pod, before) == Poll::Ready(())
@@ -231,12 +240,15 @@ pub(super) fn foresee_restarts(
     pending: Vec<Pod>,
 ) -> (Vec<Pod>, Option<Error>) {
     let (mut queue, mut restarted) = (wanted.queue(pending), Vec::new());
+    let recorded = Workspace::pending(folders).unwrap_or_default();
     while let Some(name) = queue.take_next() {
         let foresee = || {
             let Some(pod) = StaticPod::find(folders, &name)? else { return Ok(()) };
             check_manifest(op, &pod)?;
-            wanted.peers(op, folders).iter().try_for_each(|peers| peers.check_restart(op, &pod, wanted.force))?;
-            LocalMember::of(&pod, folders).map(|member| member.check_restart(op, wanted.force)).transpose()?;
+            if !op.cluster.runs_on_expired_ca(&pod, &recorded) {
+                wanted.peers(op, folders).iter().try_for_each(|peers| peers.check_restart(op, &pod, wanted.force))?;
+                LocalMember::of(&pod, folders).map(|member| member.check_restart(op, wanted.force)).transpose()?;
+            }
             pod.restarted_manifest(op.cluster.clock.now()).map(drop)
         };
         match foresee() {
@@ -264,6 +276,16 @@ fn with_what_is_left(error: Error, mut queue: RestartQueue, folders: &Folders) -
     let left: Vec<_> = iter::from_fn(|| queue.take_next()).filter(|pod| StaticPod::exists(folders, pod)).collect();
     let error = queue.into_refusal().into_iter().fold(error, Error::and).with_kind(ErrorKind::Incomplete);
     if left.is_empty() { error } else { error.and(format_args!("not yet restarted: {}", list(left))) }
+}
+
+/// Gives the process that ran before.
+fn request_restart(op: &Operation<'_>, pod: &StaticPod) -> Result<ProcessIdentity> {
+    let (name, before) = (&pod.manifest.pod, pod.identify(op.cluster.clock.now()));
+    op.step(&format!("restarting {name}"), || {
+        op.say(&format!("Restarting {name}"));
+        pod.request_restart(before.time)
+    })?;
+    Ok(before)
 }
 
 fn wait_for_restart(op: &Operation<'_>, pod: &StaticPod, before: &ProcessIdentity, retry: &str) -> Result<()> {

@@ -5,7 +5,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
-use crate::lab::{CONTROL_PLANES, Cluster, until, workload};
+use crate::common::Run;
+use crate::lab::{CONTROL_PLANES, Cluster, note, until, workload};
 use crate::manual;
 
 const SYNC: &str = "--sync-kubeconfig .kube/config";
@@ -73,10 +74,11 @@ fn commands(cluster: &Cluster) -> String {
     cluster.names("nodes -l node-role.kubernetes.io/control-plane").iter().map(of_node).collect()
 }
 
-fn extend_and_renew(cluster: &Cluster) {
+/// Gives the renewal's output.
+fn extend_and_renew(cluster: &Cluster) -> Run {
     let admin = cluster.on("admin");
     admin.ok(&format!("{} --validity 11y --yes --timeout 4m {SYNC}", manual::extension()));
-    admin.ok(&format!("{} --yes --timeout 4m {SYNC}", manual::cluster_renewal()));
+    admin.ok(&format!("{} --yes --timeout 4m {SYNC}", manual::cluster_renewal()))
 }
 
 fn assert_works_on_the_extended_cas(cluster: &Cluster) {
@@ -238,15 +240,18 @@ fn an_abort_from_either_stage_leads_back_and_with_a_node_off_nothing_changes() {
 #[test]
 #[ignore = "long"]
 fn an_extension_carries_a_cluster_past_the_end_of_its_cas() {
-    let cluster = Cluster::with_cas_for("11m", 3, 1);
+    let cluster = Cluster::with_cas_for("7m", 3, 1);
     let end = end_of_ca(&cluster);
-    let ready = cluster.while_sampling(
-        || cluster.ready_nodes().len(),
-        || {
-            extend_and_renew(&cluster);
-            std::thread::sleep(Duration::from_secs((end + 60).saturating_sub(now())));
-        },
-    );
+    let ready = cluster.while_sampling(|| cluster.ready_nodes(), || drop(extend_and_renew(&cluster)));
+    // A control-plane node's kubelet uses its own API server, and may miss its heartbeats while that restarts.
+    assert!(ready.iter().all(|nodes| nodes.len() >= 3 && nodes.contains(&"w1".into())), "{ready:?}");
+    note(&format!(
+        "{} of {} samples had a node that was not ready",
+        ready.iter().filter(|nodes| nodes.len() < 4).count(),
+        ready.len()
+    ));
+    let past_the_end = Duration::from_secs(end.saturating_sub(now()) + 60);
+    let ready = cluster.while_sampling(|| cluster.ready_nodes().len(), || std::thread::sleep(past_the_end));
     assert!(ready.iter().all(|nodes| *nodes == 4), "{ready:?}");
     assert_works_on_the_extended_cas(&cluster);
 }
@@ -258,6 +263,6 @@ fn the_same_two_commands_bring_back_a_cluster_whose_cas_have_expired() {
     cluster.on("admin").ok("daytwo certs ca rotate status");
     std::thread::sleep(Duration::from_secs((end_of_ca(&cluster) + 20).saturating_sub(now())));
     cluster.try_kubectl("get nodes").exits(1).says("expired");
-    extend_and_renew(&cluster);
+    extend_and_renew(&cluster).says("cp3: renew 11 certificates; restart kubelet, etcd, kube-apiserver,");
     assert_works_on_the_extended_cas(&cluster);
 }

@@ -69,7 +69,7 @@ impl Rotation {
 
     pub(crate) fn old_pods(&self, pods: &[ApiClient]) -> Vec<Blocker> {
         let Some(time) = self.pods_must_be_newer_than() else { return Vec::new() };
-        let old = pods.iter().filter(|pod| pod.created <= Some(time)).map(|pod| (&pod.namespace, &pod.name));
+        let old = pods.iter().filter(|pod| pod.created < Some(time)).map(|pod| (&pod.namespace, &pod.name));
         by_namespace(BlockerCode::OldPods, old, |namespace, names| {
             format!("pods in {namespace} are from before {time}, and may hold the old keys; replace them: {names}")
         })

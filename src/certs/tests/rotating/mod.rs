@@ -178,9 +178,9 @@ fn pods_block_from_before_the_trust_or_for_tokens_from_before_the_switch() {
     let pod = |name: &str, created| ApiClient { namespace: "a".into(), name: name.into(), created };
     let pods = [
         pod("undated", None),
-        pod("old", Some(now())),
+        pod("old", Some(now().before(DAY))),
         pod("between", Some(now().after(DAY))),
-        pod("new", Some(now().after(DAY * 3))),
+        pod("new", Some(now().after(DAY * 2))),
     ];
     assert!(rotation.old_pods(&pods)[0].message.ends_with(": undated, old, between"));
     let secret =

@@ -119,7 +119,7 @@ impl<'a> NodeChange<'a> {
     fn revive(&mut self, op: &Operation<'a>, pki: &mut LockedPki) -> Result<()> {
         for component in [Component::Etcd, Component::ApiServer] {
             let Some(pod) = StaticPod::find(&self.target.folders, &component.into())? else { continue };
-            if pki.runs_on_expired_ca(op, &pod) {
+            if self.cluster.runs_on_expired_ca(&pod, &pki.pending) {
                 // It is healthy again only once the other nodes' have restarted too, so it waits for no turn.
                 self.restart(op, pki, &Wanted { is_one_of_many: false, ..Wanted::reviving(component) })?;
                 continue;

@@ -165,7 +165,9 @@ fn an_extension_in_either_stage_is_kept() {
     let (cp1, extend) =
         (lab.node("cp1"), |years| lab.ok(&format!("certs ca extend all --validity {years}y --nodes all --yes")));
     let years = |file: &str| {
-        Vec::from_iter(pem::parse_many(cp1.read(file)).unwrap().iter().map(|it| (days_left(&pem::encode(it)) + 1) / 365))
+        Vec::from_iter(
+            pem::parse_many(cp1.read(file)).unwrap().iter().map(|it| (days_left(&pem::encode(it)) + 1) / 365),
+        )
     };
     lab.rotate("start front-proxy-ca --validity 1000d").exits(0);
     extend(21);

@@ -247,7 +247,7 @@ fn is_ready(object: &Value) -> bool {
 
 /// Adds to the transcript that is shown when a test fails, or with `--nocapture`.
 #[allow(clippy::print_stdout)]
-fn note(text: &str) {
+pub fn note(text: &str) {
     println!("[{}] {text}", time::OffsetDateTime::now_utc().time().truncate_to_second());
 }
 

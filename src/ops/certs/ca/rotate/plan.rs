@@ -105,25 +105,25 @@ impl<'a> Rotator<'a> {
         Err(first_error.unwrap_or_else(no_control_plane))
     }
 
-    fn goes_forward(&self) -> bool {
+    pub(super) fn goes_forward(&self) -> bool {
         !matches!(self.options.action, Action::Abort) && self.rotation.phase <= Phase::Finishing
     }
 
     /// An abort asks for nothing that the rotation itself may have broken.
-    fn check(&mut self, command: Command, listed: Result<Vec<Host>>) -> Result<()> {
+    fn check(&self, command: Command, listed: Result<Vec<Host>>) -> Result<()> {
         self.keys.check(&self.rotation)?;
         if command == Command::Abort {
             observers(&self.rollout).try_for_each(|node| self.rotation.check_can_go_back(node.survey.time))?;
         }
         for (node, inspected) in self.rollout.nodes.iter().zip(&self.inspected) {
             inspected.as_ref().map_err(|error| error.clone().about(node.name()))?;
+            let needs_signatures =
+                self.rotation.cas.contains_key(&Ca::Kubernetes) && self.rotation.phase < Phase::Finishing;
             let kubelet =
-                node.survey.leaves.get(&Leaf::Kubelet).filter(|_| self.rotation.cas.contains_key(&Ca::Kubernetes));
-            if let Some(kubelet) =
-                kubelet.filter(|_| !node.survey.is_control_plane && self.rotation.phase < Phase::Finishing)
-            {
-                check_kubelet(node.name(), &kubelet.subject).map_err(|error| error.about(node.name()))?;
-            }
+                node.survey.leaves.get(&Leaf::Kubelet).filter(|_| needs_signatures && !node.survey.is_control_plane);
+            kubelet
+                .map_or(Ok(()), |own| check_kubelet(node.name(), &own.subject))
+                .map_err(|error| error.about(node.name()))?;
         }
         // Only the cluster can say who may have the keys.
         let lacks_keys = observers(&self.rollout).any(|node| node.survey.rotation.is_none());

@@ -41,11 +41,9 @@ impl<'a> Rotator<'a> {
             }
             Step::Announce(trusted) => {
                 // The API may be waiting for the very restarts that come next, and `Publish` makes up for it.
-                let announced = self.ask_the_cluster(|node| node.remote.ask(&Publish::ToNewNodes(trusted)));
-                announced
-                    .err()
-                    .iter()
-                    .for_each(|error| self.rollout.op.warn(&format!("cluster-info was not updated yet: {error}")));
+                if let Err(error) = self.ask_the_cluster(|node| node.remote.ask(&Publish::ToNewNodes(trusted))) {
+                    self.rollout.op.warn(&format!("cluster-info was not updated yet: {error}"));
+                }
                 Ok(())
             }
             Step::Pass(pass) => self.pass(pass),
@@ -109,8 +107,7 @@ impl<'a> Rotator<'a> {
         let inspected =
             remote.ask(&Inspect { rotation: self.rotation.clone(), passes: vec![pass], goes_forward: false })?;
         let tasks: Vec<_> = inspected.work.into_iter().flat_map(|work| work.tasks).collect();
-        let is_due = tasks != [Task::Restart];
-        if is_due {
+        if tasks != [Task::Restart] {
             op.say(&format!("{}: {} ({} of {total})", remote.name, pass.describe(), place + 1));
         }
         for task in tasks {
@@ -138,21 +135,17 @@ impl<'a> Rotator<'a> {
 
     /// Whatever is owed there, also by an earlier try. The next node's turn comes only when this one is well.
     fn restart(&mut self, place: usize) -> Result<()> {
-        let op = self.rollout.op;
+        let (op, goes_forward) = (self.rollout.op, self.goes_forward());
         let Some(node) = self.rollout.nodes.get_mut(place) else { return Ok(()) };
         let restarts_before = node.result.report.restarted.len();
         node.take(op, &calls::Step::RestartKubelet)?;
         node.take(op, &calls::Step::RestartPods)?;
+        let has_restarted = node.result.report.restarted.len() > restarts_before;
         // An abort must get past a node that only its own later passes will mend.
-        if node.survey.is_control_plane
-            && (node.result.report.restarted.len() > restarts_before || self.rotation.phase <= Phase::Finishing)
-        {
+        if node.survey.is_control_plane && (has_restarted || goes_forward) {
             node.await_health(op, true)?;
         }
-        let kubelet = node
-            .survey
-            .node_name()
-            .zip(node.result.kubelet_started.filter(|_| node.result.report.restarted.len() > restarts_before));
+        let kubelet = node.survey.node_name().zip(node.result.kubelet_started.filter(|_| has_restarted));
         self.rollout.await_kubelets(kubelet.into_iter().collect(), false)
     }
 
