@@ -42,3 +42,16 @@ row() {
       what, ours, unit, peer, unit, ratio, limit, (ratio <= limit ? "met" : "not met")
   }'
 }
+
+# fleet NODES: a state file with that many nodes, and 30 tasks on each.
+fleet() {
+  jq -cn --argjson n "$1" '{
+    nodes: [range($n) | {
+      hostname: "node\(.)", role: (if . < 3 then "manager" else "worker" end),
+      addresses: ["10.\(. / 65536 | floor).\((. / 256 | floor) % 256).\(. % 256)"],
+      hardware: "arch=amd64 cores=16 mem=64G", labels: {zone: "z\(. % 3)", rack: "r\(. % 100)"}
+    }],
+    tasks: [range($n * 30) | {id: "task\(.)", node: "node\(. % $n)", service: "service\(. % 997)", state: "running"}]
+  }' >"$scratch/inventory.json"
+  "$daytwo" --quiet --state "$scratch/$1.json" import "$scratch/inventory.json"
+}

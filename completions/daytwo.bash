@@ -40,6 +40,9 @@ _daytwo() {
             daytwo,disconnect)
                 cmd="daytwo__subcmd__disconnect"
                 ;;
+            daytwo,etcd)
+                cmd="daytwo__subcmd__etcd"
+                ;;
             daytwo,ha)
                 cmd="daytwo__subcmd__ha"
                 ;;
@@ -301,17 +304,59 @@ _daytwo() {
             daytwo__subcmd__connect__subcmd__help,swarm)
                 cmd="daytwo__subcmd__connect__subcmd__help__subcmd__swarm"
                 ;;
+            daytwo__subcmd__etcd,backup)
+                cmd="daytwo__subcmd__etcd__subcmd__backup"
+                ;;
+            daytwo__subcmd__etcd,defrag)
+                cmd="daytwo__subcmd__etcd__subcmd__defrag"
+                ;;
+            daytwo__subcmd__etcd,help)
+                cmd="daytwo__subcmd__etcd__subcmd__help"
+                ;;
+            daytwo__subcmd__etcd,restore)
+                cmd="daytwo__subcmd__etcd__subcmd__restore"
+                ;;
+            daytwo__subcmd__etcd,status)
+                cmd="daytwo__subcmd__etcd__subcmd__status"
+                ;;
+            daytwo__subcmd__etcd,verify)
+                cmd="daytwo__subcmd__etcd__subcmd__verify"
+                ;;
+            daytwo__subcmd__etcd__subcmd__help,backup)
+                cmd="daytwo__subcmd__etcd__subcmd__help__subcmd__backup"
+                ;;
+            daytwo__subcmd__etcd__subcmd__help,defrag)
+                cmd="daytwo__subcmd__etcd__subcmd__help__subcmd__defrag"
+                ;;
+            daytwo__subcmd__etcd__subcmd__help,help)
+                cmd="daytwo__subcmd__etcd__subcmd__help__subcmd__help"
+                ;;
+            daytwo__subcmd__etcd__subcmd__help,restore)
+                cmd="daytwo__subcmd__etcd__subcmd__help__subcmd__restore"
+                ;;
+            daytwo__subcmd__etcd__subcmd__help,status)
+                cmd="daytwo__subcmd__etcd__subcmd__help__subcmd__status"
+                ;;
+            daytwo__subcmd__etcd__subcmd__help,verify)
+                cmd="daytwo__subcmd__etcd__subcmd__help__subcmd__verify"
+                ;;
             daytwo__subcmd__ha,enable)
                 cmd="daytwo__subcmd__ha__subcmd__enable"
                 ;;
             daytwo__subcmd__ha,help)
                 cmd="daytwo__subcmd__ha__subcmd__help"
                 ;;
+            daytwo__subcmd__ha,recover)
+                cmd="daytwo__subcmd__ha__subcmd__recover"
+                ;;
             daytwo__subcmd__ha__subcmd__help,enable)
                 cmd="daytwo__subcmd__ha__subcmd__help__subcmd__enable"
                 ;;
             daytwo__subcmd__ha__subcmd__help,help)
                 cmd="daytwo__subcmd__ha__subcmd__help__subcmd__help"
+                ;;
+            daytwo__subcmd__ha__subcmd__help,recover)
+                cmd="daytwo__subcmd__ha__subcmd__help__subcmd__recover"
                 ;;
             daytwo__subcmd__help,block)
                 cmd="daytwo__subcmd__help__subcmd__block"
@@ -336,6 +381,9 @@ _daytwo() {
                 ;;
             daytwo__subcmd__help,disconnect)
                 cmd="daytwo__subcmd__help__subcmd__disconnect"
+                ;;
+            daytwo__subcmd__help,etcd)
+                cmd="daytwo__subcmd__help__subcmd__etcd"
                 ;;
             daytwo__subcmd__help,ha)
                 cmd="daytwo__subcmd__help__subcmd__ha"
@@ -442,8 +490,26 @@ _daytwo() {
             daytwo__subcmd__help__subcmd__connect,swarm)
                 cmd="daytwo__subcmd__help__subcmd__connect__subcmd__swarm"
                 ;;
+            daytwo__subcmd__help__subcmd__etcd,backup)
+                cmd="daytwo__subcmd__help__subcmd__etcd__subcmd__backup"
+                ;;
+            daytwo__subcmd__help__subcmd__etcd,defrag)
+                cmd="daytwo__subcmd__help__subcmd__etcd__subcmd__defrag"
+                ;;
+            daytwo__subcmd__help__subcmd__etcd,restore)
+                cmd="daytwo__subcmd__help__subcmd__etcd__subcmd__restore"
+                ;;
+            daytwo__subcmd__help__subcmd__etcd,status)
+                cmd="daytwo__subcmd__help__subcmd__etcd__subcmd__status"
+                ;;
+            daytwo__subcmd__help__subcmd__etcd,verify)
+                cmd="daytwo__subcmd__help__subcmd__etcd__subcmd__verify"
+                ;;
             daytwo__subcmd__help__subcmd__ha,enable)
                 cmd="daytwo__subcmd__help__subcmd__ha__subcmd__enable"
+                ;;
+            daytwo__subcmd__help__subcmd__ha,recover)
+                cmd="daytwo__subcmd__help__subcmd__ha__subcmd__recover"
                 ;;
             daytwo__subcmd__help__subcmd__node,add)
                 cmd="daytwo__subcmd__help__subcmd__node__subcmd__add"
@@ -460,11 +526,17 @@ _daytwo() {
             daytwo__subcmd__help__subcmd__node,ls)
                 cmd="daytwo__subcmd__help__subcmd__node__subcmd__ls"
                 ;;
+            daytwo__subcmd__help__subcmd__node,maintenance)
+                cmd="daytwo__subcmd__help__subcmd__node__subcmd__maintenance"
+                ;;
             daytwo__subcmd__help__subcmd__node,promote)
                 cmd="daytwo__subcmd__help__subcmd__node__subcmd__promote"
                 ;;
             daytwo__subcmd__help__subcmd__node,ps)
                 cmd="daytwo__subcmd__help__subcmd__node__subcmd__ps"
+                ;;
+            daytwo__subcmd__help__subcmd__node,reboot)
+                cmd="daytwo__subcmd__help__subcmd__node__subcmd__reboot"
                 ;;
             daytwo__subcmd__help__subcmd__node,retire)
                 cmd="daytwo__subcmd__help__subcmd__node__subcmd__retire"
@@ -474,6 +546,12 @@ _daytwo() {
                 ;;
             daytwo__subcmd__help__subcmd__node,update)
                 cmd="daytwo__subcmd__help__subcmd__node__subcmd__update"
+                ;;
+            daytwo__subcmd__help__subcmd__node__subcmd__maintenance,end)
+                cmd="daytwo__subcmd__help__subcmd__node__subcmd__maintenance__subcmd__end"
+                ;;
+            daytwo__subcmd__help__subcmd__node__subcmd__maintenance,start)
+                cmd="daytwo__subcmd__help__subcmd__node__subcmd__maintenance__subcmd__start"
                 ;;
             daytwo__subcmd__help__subcmd__osd,hold)
                 cmd="daytwo__subcmd__help__subcmd__osd__subcmd__hold"
@@ -508,11 +586,17 @@ _daytwo() {
             daytwo__subcmd__node,ls)
                 cmd="daytwo__subcmd__node__subcmd__ls"
                 ;;
+            daytwo__subcmd__node,maintenance)
+                cmd="daytwo__subcmd__node__subcmd__maintenance"
+                ;;
             daytwo__subcmd__node,promote)
                 cmd="daytwo__subcmd__node__subcmd__promote"
                 ;;
             daytwo__subcmd__node,ps)
                 cmd="daytwo__subcmd__node__subcmd__ps"
+                ;;
+            daytwo__subcmd__node,reboot)
+                cmd="daytwo__subcmd__node__subcmd__reboot"
                 ;;
             daytwo__subcmd__node,remove)
                 cmd="daytwo__subcmd__node__subcmd__rm"
@@ -544,11 +628,17 @@ _daytwo() {
             daytwo__subcmd__node__subcmd__help,ls)
                 cmd="daytwo__subcmd__node__subcmd__help__subcmd__ls"
                 ;;
+            daytwo__subcmd__node__subcmd__help,maintenance)
+                cmd="daytwo__subcmd__node__subcmd__help__subcmd__maintenance"
+                ;;
             daytwo__subcmd__node__subcmd__help,promote)
                 cmd="daytwo__subcmd__node__subcmd__help__subcmd__promote"
                 ;;
             daytwo__subcmd__node__subcmd__help,ps)
                 cmd="daytwo__subcmd__node__subcmd__help__subcmd__ps"
+                ;;
+            daytwo__subcmd__node__subcmd__help,reboot)
+                cmd="daytwo__subcmd__node__subcmd__help__subcmd__reboot"
                 ;;
             daytwo__subcmd__node__subcmd__help,retire)
                 cmd="daytwo__subcmd__node__subcmd__help__subcmd__retire"
@@ -558,6 +648,30 @@ _daytwo() {
                 ;;
             daytwo__subcmd__node__subcmd__help,update)
                 cmd="daytwo__subcmd__node__subcmd__help__subcmd__update"
+                ;;
+            daytwo__subcmd__node__subcmd__help__subcmd__maintenance,end)
+                cmd="daytwo__subcmd__node__subcmd__help__subcmd__maintenance__subcmd__end"
+                ;;
+            daytwo__subcmd__node__subcmd__help__subcmd__maintenance,start)
+                cmd="daytwo__subcmd__node__subcmd__help__subcmd__maintenance__subcmd__start"
+                ;;
+            daytwo__subcmd__node__subcmd__maintenance,end)
+                cmd="daytwo__subcmd__node__subcmd__maintenance__subcmd__end"
+                ;;
+            daytwo__subcmd__node__subcmd__maintenance,help)
+                cmd="daytwo__subcmd__node__subcmd__maintenance__subcmd__help"
+                ;;
+            daytwo__subcmd__node__subcmd__maintenance,start)
+                cmd="daytwo__subcmd__node__subcmd__maintenance__subcmd__start"
+                ;;
+            daytwo__subcmd__node__subcmd__maintenance__subcmd__help,end)
+                cmd="daytwo__subcmd__node__subcmd__maintenance__subcmd__help__subcmd__end"
+                ;;
+            daytwo__subcmd__node__subcmd__maintenance__subcmd__help,help)
+                cmd="daytwo__subcmd__node__subcmd__maintenance__subcmd__help__subcmd__help"
+                ;;
+            daytwo__subcmd__node__subcmd__maintenance__subcmd__help,start)
+                cmd="daytwo__subcmd__node__subcmd__maintenance__subcmd__help__subcmd__start"
                 ;;
             daytwo__subcmd__osd,help)
                 cmd="daytwo__subcmd__osd__subcmd__help"
@@ -596,7 +710,7 @@ _daytwo() {
 
     case "${cmd}" in
         daytwo)
-            opts="-o -v -h -V --cluster --state --format --output --quiet --verbose --help --version certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help"
+            opts="-o -v -h -V --cluster --state --format --output --quiet --verbose --help --version certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3345,8 +3459,358 @@ _daytwo() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        daytwo__subcmd__etcd)
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help status backup verify defrag restore help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__backup)
+            opts="-y -o -v -h --out-dir --keep --with-keys --cert-dir --timeout --dry-run --yes --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --out-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__defrag)
+            opts="-y -o -v -h --if-wasted --cert-dir --timeout --dry-run --yes --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --if-wasted)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__help)
+            opts="status backup verify defrag restore help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__help__subcmd__backup)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__help__subcmd__defrag)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__help__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__help__subcmd__verify)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__restore)
+            opts="-y -o -v -h --allow-other-cluster --nodes --cert-dir --timeout --dry-run --yes --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__status)
+            opts="-o -v -h --fail-on --cert-dir --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --fail-on)
+                    COMPREPLY=($(compgen -W "warning critical never" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__etcd__subcmd__verify)
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         daytwo__subcmd__ha)
-            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help enable help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help enable recover help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3380,7 +3844,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__ha__subcmd__enable)
-            opts="-n -y -o -v -h --count --to --constraints --new --provision-with --timeout --dry-run --yes --cluster --state --format --output --quiet --verbose --help"
+            opts="-n -y -o -v -h --count --to --constraints --new --provision-with --join --timeout --dry-run --yes --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3438,7 +3902,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__ha__subcmd__help)
-            opts="enable help"
+            opts="enable recover help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3479,8 +3943,76 @@ _daytwo() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        daytwo__subcmd__ha__subcmd__help__subcmd__recover)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__ha__subcmd__recover)
+            opts="-y -o -v -h --lost --from --nodes --cert-dir --timeout --dry-run --yes --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --lost)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodes)
+                    COMPREPLY=($(compgen -W "all control-plane workers" -- "${cur}"))
+                    return 0
+                    ;;
+                --cert-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         daytwo__subcmd__help)
-            opts="certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help"
+            opts="certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3969,8 +4501,92 @@ _daytwo() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        daytwo__subcmd__help__subcmd__etcd)
+            opts="status backup verify defrag restore"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__etcd__subcmd__backup)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__etcd__subcmd__defrag)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__etcd__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__etcd__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__etcd__subcmd__verify)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         daytwo__subcmd__help__subcmd__ha)
-            opts="enable"
+            opts="enable recover"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3984,6 +4600,20 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__help__subcmd__ha__subcmd__enable)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__ha__subcmd__recover)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4054,7 +4684,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__help__subcmd__node)
-            opts="ls inspect ps update promote demote rm retire add blacklist"
+            opts="ls inspect ps update maintenance reboot promote demote rm retire add blacklist"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4137,6 +4767,48 @@ _daytwo() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        daytwo__subcmd__help__subcmd__node__subcmd__maintenance)
+            opts="start end"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__node__subcmd__maintenance__subcmd__end)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__node__subcmd__maintenance__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         daytwo__subcmd__help__subcmd__node__subcmd__promote)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -4152,6 +4824,20 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__help__subcmd__node__subcmd__ps)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__help__subcmd__node__subcmd__reboot)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4416,7 +5102,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node)
-            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help ls list inspect ps update promote demote rm remove retire add blacklist help"
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4572,7 +5258,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__help)
-            opts="ls inspect ps update promote demote rm retire add blacklist help"
+            opts="ls inspect ps update maintenance reboot promote demote rm retire add blacklist help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4669,6 +5355,48 @@ _daytwo() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        daytwo__subcmd__node__subcmd__help__subcmd__maintenance)
+            opts="start end"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__help__subcmd__maintenance__subcmd__end)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__help__subcmd__maintenance__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         daytwo__subcmd__node__subcmd__help__subcmd__promote)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -4684,6 +5412,20 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__node__subcmd__help__subcmd__ps)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__help__subcmd__reboot)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4815,6 +5557,180 @@ _daytwo() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        daytwo__subcmd__node__subcmd__maintenance)
+            opts="-o -v -h --cluster --state --format --output --quiet --verbose --help start end help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__maintenance__subcmd__end)
+            opts="-y -o -v -h --force --ignore-storage --dry-run --timeout --yes --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__maintenance__subcmd__help)
+            opts="start end help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__maintenance__subcmd__help__subcmd__end)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__maintenance__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__maintenance__subcmd__help__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        daytwo__subcmd__node__subcmd__maintenance__subcmd__start)
+            opts="-m -y -o -v -h --message --ignore-storage --dry-run --timeout --yes --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --message)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         daytwo__subcmd__node__subcmd__promote)
             opts="-o -v -h --dry-run --timeout --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -4887,8 +5803,66 @@ _daytwo() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        daytwo__subcmd__node__subcmd__reboot)
+            opts="-f -y -o -v -h --all --filter --if-required --before --reboot-with --max-parallel --ignore-storage --dry-run --timeout --yes --cluster --state --format --output --quiet --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --filter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --before)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --reboot-with)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-parallel)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         daytwo__subcmd__node__subcmd__retire)
-            opts="-y -o -v -h --ignore-storage --dry-run --timeout --yes --cluster --state --format --output --quiet --verbose --help"
+            opts="-y -o -v -h --ignore-storage --reset --dry-run --timeout --yes --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5246,7 +6220,7 @@ _daytwo() {
             return 0
             ;;
         daytwo__subcmd__osd__subcmd__upgrade)
-            opts="-y -o -v -h --to --restart --roll --prepare-with --restart-with --image --key-generation --finalize --dry-run --yes --timeout --only --host --limit --stop-after --max-parallel --pause --keep-going --require-healthy-pgs --pg-healthy-regex --skip-checks --continue-if-unsafe --cluster --state --format --output --quiet --verbose --help"
+            opts="-y -o -v -h --to --restart --roll --prepare-with --restart-with --include --restart-daemon-with --image --key-generation --finalize --dry-run --yes --timeout --only --host --limit --stop-after --max-parallel --pause --keep-going --require-healthy-pgs --pg-healthy-regex --skip-checks --continue-if-unsafe --cluster --state --format --output --quiet --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5265,6 +6239,14 @@ _daytwo() {
                     return 0
                     ;;
                 --restart-with)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=($(compgen -W "mon mgr mds" -- "${cur}"))
+                    return 0
+                    ;;
+                --restart-daemon-with)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -26,7 +26,7 @@ end
 
 complete -c daytwo -n "__fish_daytwo_needs_command" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_needs_command" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_needs_command" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_needs_command" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -35,8 +35,9 @@ complete -c daytwo -n "__fish_daytwo_needs_command" -s v -l verbose -d 'Log each
 complete -c daytwo -n "__fish_daytwo_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_needs_command" -s V -l version -d 'Print version'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "certs" -d 'Check, renew and roll back the certificates of a kubeadm node or cluster'
-complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "node" -d 'List, change and remove nodes'
-complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "ha" -d 'Make the control plane highly available'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "node" -d 'List, change, reboot and remove nodes'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "ha" -d 'Make the control plane highly available, or recover it'
+complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "etcd" -d 'Check, back up, defragment and restore etcd'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "osd" -d 'List, hold and upgrade Ceph OSDs'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "status" -d 'Show nodes, quorum, storage and certificates on one screen'
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "demo" -d 'Make a sample cluster, and take a tour of it'
@@ -53,7 +54,7 @@ complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "completions" -d 'Prin
 complete -c daytwo -n "__fish_daytwo_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and not __fish_seen_subcommand_from check-expiration renew csr import rollback restart ca init scan help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -86,7 +87,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -118,7 +119,7 @@ control-plane\t''
 workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from renew" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -144,7 +145,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from csr" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -166,7 +167,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from import" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -189,7 +190,7 @@ control-plane\t''
 workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from rollback" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -211,7 +212,7 @@ control-plane\t''
 workers\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -224,7 +225,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from restart" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from ca" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -250,7 +251,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l kubeconfig -d 'Accepted for compatibility with kubeadm, and ignored' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from init" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -266,7 +267,7 @@ critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from scan" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -283,32 +284,34 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "init" -d 'Make a new PKI in kubeadm\'s layout, with kubeconfigs and service-account keys'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "scan" -d 'List the expiry of every certificate under some paths, soonest first'
 complete -c daytwo -n "__fish_daytwo_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "ls" -d 'List nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "list" -d 'List nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "inspect" -d 'Show the details of nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "ps" -d 'List the tasks or pods on nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "update" -d 'Change a node\'s role, availability or labels'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "promote" -d 'Promote workers to Swarm managers, one at a time'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "rm" -d 'Remove workers that are down'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "remove" -d 'Remove workers that are down'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "add" -d 'Add a node to the state file'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update promote demote rm remove retire add blacklist help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "ls" -d 'List nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "list" -d 'List nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "inspect" -d 'Show the details of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "ps" -d 'List the tasks or pods on nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "update" -d 'Change a node\'s role, availability or labels'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "maintenance" -d 'Take a host out of service for work on it, and put it back'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "reboot" -d 'Reboot hosts in turn: workers first, the leader last'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "promote" -d 'Promote workers to Swarm managers, one at a time'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "rm" -d 'Remove workers that are down'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "remove" -d 'Remove workers that are down'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "retire" -d 'Drain, demote and remove a node, after checking every step'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "add" -d 'Add a node to the state file'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and not __fish_seen_subcommand_from ls list inspect ps update maintenance reboot promote demote rm remove retire add blacklist help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s f -l filter -d 'Filter by id, name, hostname, label, node.label, role, membership, status or availability' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -319,7 +322,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s f -l filter -d 'Filter by id, name, hostname, label, node.label, role, membership, status or availability' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -329,7 +332,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -339,7 +342,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from inspect" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from ps" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -360,7 +363,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -369,10 +372,41 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from update" -s h -l help -d 'Print help'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -s h -l help -d 'Print help'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -f -a "start" -d 'Drain a host, if the control plane, Ceph and every service can spare it'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -f -a "end" -d 'Wait until the host is back, and undo what the start did'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from maintenance" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -s f -l filter -d 'Only the nodes that match, as in `node ls`' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l before -d 'A command to run once a node is drained, such as a package update' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l reboot-with -d 'A command that reboots a host, in place of `systemctl reboot` over ssh' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l max-parallel -d 'The most workers to reboot at once, where they are safe to lose together' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l timeout -d 'How long to wait for each step' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l all -d 'Every node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l if-required -d 'Only the hosts whose system asks for a reboot'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l ignore-storage -d 'Go on although Ceph cannot spare the host, or does not answer; `maintenance end` does not wait for it'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l dry-run -d 'Show what would happen, and change nothing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -s y -l yes -d 'Do not ask for confirmation'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from reboot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from promote" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -383,7 +417,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -393,7 +427,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from demote" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -405,7 +439,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from rm" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from remove" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -418,11 +452,12 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l ignore-storage -d 'Retire it although Ceph needs its OSDs, or does not answer'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l reset -d 'Also run `kubeadm reset` on its host, over ssh, which deletes its keys and its etcd data'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from retire" -l quiet -d 'Print nothing when all is well'
@@ -435,7 +470,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l cert -d 'Its certificate, which a removal blacklists until it expires' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -445,7 +480,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from blacklist" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -456,6 +491,8 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "inspect" -d 'Show the details of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "ps" -d 'List the tasks or pods on nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "update" -d 'Change a node\'s role, availability or labels'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "maintenance" -d 'Take a host out of service for work on it, and put it back'
+complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "reboot" -d 'Reboot hosts in turn: workers first, the leader last'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "promote" -d 'Promote workers to Swarm managers, one at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "rm" -d 'Remove workers that are down'
@@ -463,17 +500,18 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "add" -d 'Add a node to the state file'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
 complete -c daytwo -n "__fish_daytwo_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -l quiet -d 'Print nothing when all is well'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -s h -l help -d 'Print help'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -f -a "recover" -d 'Go on with the nodes that are left, when a majority is lost for good'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and not __fish_seen_subcommand_from enable recover help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s n -l count -d 'How many control-plane nodes or managers: odd, at most 7 [default: the present number rounded up to odd, at least 3]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l to -d 'Nodes to convert, and KEY=VALUE placements for new machines, separated by commas' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l constraints -d 'What the new nodes need, such as \'cores=4 mem=8G\' [default: as for the oldest one]' -r
@@ -481,21 +519,131 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcom
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l timeout -d 'How long to wait for each step' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l new -d 'Convert no worker that --to does not name'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l join -d 'Run `kubeadm join` over ssh on each host=NAME in --to, in place of --provision-with'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l dry-run -d 'Show what would happen, and change nothing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s y -l yes -d 'Do not ask for confirmation'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from enable" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l lost -d 'A host that is gone for good, and will stay off; repeat it, or separate names by commas' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l from -d 'The survivor whose data is kept [default: on etcd the newest, on a Swarm the only one]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l nodes -d 'The hosts of etcd\'s members, separated by commas; one that is left out must be off [default: all of them]' -r -f -a "all\t''
+control-plane\t''
+workers\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l cert-dir -d 'The PKI directory on each node, with the manifests beside it [default: the node\'s own]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l timeout -d 'How long to wait for each step' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l dry-run -d 'Show what would happen, and change nothing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -s y -l yes -d 'Do not ask for confirmation'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from recover" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "recover" -d 'Go on with the nodes that are left, when a majority is lost for good'
 complete -c daytwo -n "__fish_daytwo_using_subcommand ha; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -f -a "status" -d 'Show each member, the alarms, the databases\' sizes and the last backup'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -f -a "backup" -d 'Save a verified snapshot of etcd'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -f -a "verify" -d 'Check that a backup or a snapshot is whole'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -f -a "defrag" -d 'Give the free space in etcd\'s databases back, and clear a NOSPACE alarm'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -f -a "restore" -d 'Put the cluster back to a backup, on every control-plane node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and not __fish_seen_subcommand_from status backup verify defrag restore help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -l fail-on -d 'The lowest severity that gives exit code 10 or 11' -r -f -a "warning\t''
+critical\t''
+never\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -l cert-dir -d 'This node\'s PKI directory, whose manifests say where etcd is [default: the connection, or else the node\'s own]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l out-dir -d 'The directory for backups [default: the etcd-backup-dir setting]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l keep -d 'Afterwards, delete all but the newest N of this cluster\'s backups there' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l cert-dir -d 'This node\'s PKI directory, whose manifests say where etcd is [default: the connection, or else the node\'s own]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l timeout -d 'How long to wait for each step' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l with-keys -d 'Add the CAs and the service-account keys, but never the key that encrypts Secrets'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l dry-run -d 'Show what would happen, and change nothing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -s y -l yes
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from backup" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from verify" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from verify" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from verify" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from verify" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from verify" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -l if-wasted -d 'Only members of whose database at least this much is free; under NOSPACE, all' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -l cert-dir -d 'This node\'s PKI directory, whose manifests say where etcd is [default: the connection, or else the node\'s own]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -l timeout -d 'How long to wait for each step' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -l dry-run -d 'Show what would happen, and change nothing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -s y -l yes
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from defrag" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l nodes -d 'The hosts of etcd\'s members, separated by commas; one that is left out must be off [default: all of them]' -r -f -a "all\t''
+control-plane\t''
+workers\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l cert-dir -d 'The PKI directory on each node, with the manifests beside it [default: the node\'s own]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l timeout -d 'How long to wait for each step' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
+json\t''
+yaml\t''
+prometheus\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l allow-other-cluster -d 'Restore it although it is not known to be of this cluster, as after a new `kubeadm init`'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l dry-run -d 'Show what would happen, and change nothing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask for confirmation'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l quiet -d 'Print nothing when all is well'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "status" -d 'Show each member, the alarms, the databases\' sizes and the last backup'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "backup" -d 'Save a verified snapshot of etcd'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check that a backup or a snapshot is whole'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "defrag" -d 'Give the free space in etcd\'s databases back, and clear a NOSPACE alarm'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "restore" -d 'Put the cluster back to a backup, on every control-plane node'
+complete -c daytwo -n "__fish_daytwo_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -509,7 +657,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and not __fish_seen_subcommand_from ls hold release upgrade help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -518,7 +666,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -528,7 +676,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from hold" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from release" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -540,6 +688,10 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l roll -d 'Save progress under this name; the same name resumes, or does nothing once done' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l prepare-with -d 'A command that installs packages; runs once for each host, before its first round' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart-with -d 'A command that restarts one OSD; needed on a connected cluster without Rook' -r
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l include -d 'Upgrade these daemons too: mons and mgrs before the OSDs, MDS daemons after them' -r -f -a "mon\t''
+mgr\t''
+mds\t''"
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l restart-daemon-with -d 'A command that installs the new version of one such daemon, and restarts it' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l image -d 'The container image to run; Rook needs it with --to' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l key-generation -d 'Rotate each OSD\'s key whose generation is below N (Rook and rehearsals)' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l timeout -d 'How long to wait for each step' -r
@@ -553,7 +705,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subco
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l continue-if-unsafe -d 'Restart these OSDs (with no IDS, any), one at a time, even if that pauses I/O' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand osd; and __fish_seen_subcommand_from upgrade" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -581,7 +733,7 @@ critical\t''
 never\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -593,7 +745,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s v -l verbose -d
 complete -c daytwo -n "__fish_daytwo_using_subcommand status" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -602,7 +754,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s v -l verbose -d '
 complete -c daytwo -n "__fish_daytwo_using_subcommand demo" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and not __fish_seen_subcommand_from swarm kubernetes ceph help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -620,7 +772,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l tlskey -d 'The client key [default: key.pem in the same directory]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from swarm" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -637,7 +789,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cert-dir -d 'The PKI directory with etcd\'s certificates; if it has ca.crt, it is also saved as the cert-dir setting [default: as for `daytwo certs`]' -r -F
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from kubernetes" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -654,7 +806,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l rook -d 'The OSDs are Rook\'s Deployments in this namespace' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from ceph" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -670,7 +822,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_s
 complete -c daytwo -n "__fish_daytwo_using_subcommand connect; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -680,7 +832,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s v -l verbos
 complete -c daytwo -n "__fish_daytwo_using_subcommand disconnect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -690,7 +842,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s v -l verbose -d '
 complete -c daytwo -n "__fish_daytwo_using_subcommand init" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -700,7 +852,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s v -l verbose -d
 complete -c daytwo -n "__fish_daytwo_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -711,7 +863,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s v -l verbose 
 complete -c daytwo -n "__fish_daytwo_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -726,7 +878,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_see
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and not __fish_seen_subcommand_from get set unset ls list help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -735,7 +887,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_su
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from get" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -745,7 +897,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_su
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -755,7 +907,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_su
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -764,7 +916,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_su
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -778,7 +930,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_su
 complete -c daytwo -n "__fish_daytwo_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen_subcommand_from set unset ls list help" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -793,7 +945,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and not __fish_seen
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s m -l message -d 'The reason, shown to anyone whose command is refused' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -803,7 +955,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -813,7 +965,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -822,7 +974,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from ls" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_subcommand_from list" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -836,7 +988,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand block; and __fish_seen_sub
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s n -l limit -d 'Show only the newest N entries' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -845,7 +997,7 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s v -l verbose -
 complete -c daytwo -n "__fish_daytwo_using_subcommand history" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
@@ -854,30 +1006,31 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s v -l verbose 
 complete -c daytwo -n "__fish_daytwo_using_subcommand clusters" -s h -l help -d 'Print help'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l cluster -d 'The cluster to work on [env: DAYTWO_CLUSTER] [default: default]' -r
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l state -d 'The state file, in place of a cluster\'s name [env: DAYTWO_STATE]' -r -F
-complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s o -l output -l format -d 'The output format; prometheus is for status, certs check-expiration and certs scan' -r -f -a "text\t''
+complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s o -l output -l format -d 'The output format; prometheus is for status, etcd status, certs check-expiration and certs scan' -r -f -a "text\t''
 json\t''
 yaml\t''
 prometheus\t''"
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -l quiet -d 'Print nothing when all is well'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s v -l verbose -d 'Log each step, write, wait and hook line to stderr; -vv adds every request, with its timing'
 complete -c daytwo -n "__fish_daytwo_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "certs" -d 'Check, renew and roll back the certificates of a kubeadm node or cluster'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "node" -d 'List, change and remove nodes'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "ha" -d 'Make the control plane highly available'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "osd" -d 'List, hold and upgrade Ceph OSDs'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "status" -d 'Show nodes, quorum, storage and certificates on one screen'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "demo" -d 'Make a sample cluster, and take a tour of it'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "connect" -d 'Connect to Kubernetes, Docker Swarm or Ceph'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "disconnect" -d 'Remove a connection; the real cluster is not touched'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "init" -d 'Create an empty state file'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "import" -d 'Load nodes, tasks, OSDs and pools into the state file'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "snapshot" -d 'Copy the cluster into a state file, to try changes on safely'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "config" -d 'Read and change a cluster\'s settings'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "block" -d 'Freeze changes to nodes and storage'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "history" -d 'Show who changed what, when, and the outcome'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "clusters" -d 'List the clusters that --cluster can name'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "completions" -d 'Print a shell\'s completion script'
-complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "certs" -d 'Check, renew and roll back the certificates of a kubeadm node or cluster'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "node" -d 'List, change, reboot and remove nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "ha" -d 'Make the control plane highly available, or recover it'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "etcd" -d 'Check, back up, defragment and restore etcd'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "osd" -d 'List, hold and upgrade Ceph OSDs'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "status" -d 'Show nodes, quorum, storage and certificates on one screen'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "demo" -d 'Make a sample cluster, and take a tour of it'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "connect" -d 'Connect to Kubernetes, Docker Swarm or Ceph'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "disconnect" -d 'Remove a connection; the real cluster is not touched'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "init" -d 'Create an empty state file'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "import" -d 'Load nodes, tasks, OSDs and pools into the state file'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "snapshot" -d 'Copy the cluster into a state file, to try changes on safely'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "config" -d 'Read and change a cluster\'s settings'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "block" -d 'Freeze changes to nodes and storage'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "history" -d 'Show who changed what, when, and the outcome'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "clusters" -d 'List the clusters that --cluster can name'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and not __fish_seen_subcommand_from certs node ha etcd osd status demo connect disconnect init import snapshot config block history clusters completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "check-expiration" -d 'Show when each certificate expires, and check its key and issuer'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Renew certificates with new keys and dates, keeping their subjects and SANs'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "csr" -d 'Write keys and signing requests for an external CA'
@@ -891,6 +1044,8 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "inspect" -d 'Show the details of nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "ps" -d 'List the tasks or pods on nodes'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "update" -d 'Change a node\'s role, availability or labels'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "maintenance" -d 'Take a host out of service for work on it, and put it back'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "reboot" -d 'Reboot hosts in turn: workers first, the leader last'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "promote" -d 'Promote workers to Swarm managers, one at a time'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "demote" -d 'Demote control-plane nodes or Swarm managers to workers, unless quorum would be lost'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "rm" -d 'Remove workers that are down'
@@ -898,6 +1053,12 @@ complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subc
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "add" -d 'Add a node to the state file'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "blacklist" -d 'List the removed nodes that may not rejoin'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from ha" -f -a "enable" -d 'Grow the control plane to an odd number of nodes'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from ha" -f -a "recover" -d 'Go on with the nodes that are left, when a majority is lost for good'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "status" -d 'Show each member, the alarms, the databases\' sizes and the last backup'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "backup" -d 'Save a verified snapshot of etcd'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "verify" -d 'Check that a backup or a snapshot is whole'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "defrag" -d 'Give the free space in etcd\'s databases back, and clear a NOSPACE alarm'
+complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "restore" -d 'Put the cluster back to a backup, on every control-plane node'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "ls" -d 'List the OSDs with their hosts and versions'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "hold" -d 'Keep OSDs out of upgrades until they are released'
 complete -c daytwo -n "__fish_daytwo_using_subcommand help; and __fish_seen_subcommand_from osd" -f -a "release" -d 'Let held OSDs be upgraded again'

@@ -44,6 +44,7 @@ mod etcd;
 pub mod fuzz;
 mod ha;
 mod health;
+mod maintenance;
 mod nodes;
 mod ops;
 mod state;

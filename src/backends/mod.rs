@@ -1,10 +1,12 @@
 //! The real systems, and the state file standing in for them. All I/O against a cluster is here.
 
+pub(crate) mod boot;
 pub(crate) mod ceph;
 pub(crate) mod demo;
 mod dial;
 pub(crate) mod etcd;
 mod http;
+pub(crate) mod kubeadm;
 pub(crate) mod kubelet;
 pub(crate) mod kubernetes;
 pub(crate) mod local;

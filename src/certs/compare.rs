@@ -63,6 +63,10 @@ impl SharedKeys {
         Self { cas: Ca::ALL.into_iter().filter_map(ca).collect(), service_account }
     }
 
+    pub(crate) fn has_cluster_ca(&self) -> bool {
+        self.cas.contains_key(&Ca::Kubernetes)
+    }
+
     pub(crate) fn shares_ca_with(&self, other: &Self) -> bool {
         let [own, other] = [self, other].map(|keys| keys.cas.get(&Ca::Kubernetes));
         own.zip(other).is_some_and(|(own, other)| own.shares_a_key_with(other))

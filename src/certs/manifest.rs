@@ -120,6 +120,10 @@ impl Manifest {
         Some(Container { name: own["name"].as_str()?, mount_paths })
     }
 
+    pub(crate) fn image(&self) -> Option<&str> {
+        self.main_container()?["image"].as_str()
+    }
+
     /// Where the node has a file that the program knows as `named`.
     pub(crate) fn on_host(&self, named: impl AsRef<Path>) -> PathBuf {
         let mounts = self.main_container().map_or(&[][..], |own| items(own, "/volumeMounts"));
@@ -214,8 +218,13 @@ impl Manifest {
         values.collect()
     }
 
+    /// The items of a flag that takes several, separated by commas.
+    pub(crate) fn urls(&self, flag: &str) -> impl Iterator<Item = &str> {
+        self.flag(flag).into_iter().flat_map(|urls| urls.split(','))
+    }
+
     fn first_url(&self, flag: &str) -> Option<&str> {
-        self.flag(flag)?.split(',').next()
+        self.urls(flag).next()
     }
 
     fn main_container(&self) -> Option<&Value> {

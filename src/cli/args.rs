@@ -1,9 +1,16 @@
 //! Flags that several commands share.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
+
+use crate::support::document::parse_word;
 use crate::support::duration;
 use crate::support::severity::Severity;
+use crate::{Error, Result};
 
 #[derive(clap::Args, Clone, Copy)]
 pub(super) struct DryRunArg {
@@ -24,6 +31,20 @@ pub(super) struct YesArg {
     /// Do not ask for confirmation
     #[arg(short, long)]
     pub(super) yes: bool,
+}
+
+/// For a command that never asks, beside others that do, so that one script can give it to all.
+#[derive(clap::Args, Clone, Copy)]
+pub(super) struct UnaskedArg {
+    #[arg(short, long = "yes", hide = true)]
+    yes: bool,
+}
+
+#[derive(clap::Args, Clone)]
+pub(super) struct EtcdCertDirArg {
+    /// This node's PKI directory, whose manifests say where etcd is [default: the connection, or else the node's own]
+    #[arg(long, value_name = "DIR")]
+    pub(super) cert_dir: Option<PathBuf>,
 }
 
 #[derive(clap::Args, Clone, Copy)]
@@ -55,4 +76,19 @@ impl FailOn {
             _ => 0,
         }
     }
+}
+
+pub(super) fn positive(text: &str) -> Result<usize> {
+    text.parse().map(NonZeroUsize::get).map_err(|_| Error::usage("it must be a whole number, at least 1"))
+}
+
+/// An unset shell variable must not pass for a command that does nothing.
+pub(super) fn not_blank(text: &str) -> Result<String> {
+    if text.trim().is_empty() { Err(Error::usage("it is empty")) } else { Ok(text.into()) }
+}
+
+pub(super) fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    words: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words).try_map(|word| parse_word(&word))
 }

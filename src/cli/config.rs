@@ -16,6 +16,7 @@ use crate::{Error, Result};
 #[command(after_help = "\
 Settings:
   cert-dir         the PKI directory
+  etcd-backup-dir  where etcd's backups go; status warns when the last is over 26 hours old
   space.NAME       a named set of networks, such as 10.0.0.0/24,fd00::/64
   ha-space         the space in which control-plane nodes reach each other
   mgmt-space       the space in which workers reach the control plane

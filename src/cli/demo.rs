@@ -13,15 +13,25 @@ use crate::support::text::shell_word;
 use crate::{Error, Result};
 
 /// What to say, then the command to run.
-const TOUR: [(&str, &str); 5] = [
+const TOUR: [(&str, &str); 6] = [
     ("One certificate expires soon.", "certs check-expiration --fail-on critical"),
     ("Renew only the certificates that expire within 30 days.", "certs renew all --if-expires-within 30d"),
     ("The nodes and OSDs exist only in the state file: there are no machines.", "node ls"),
     ("Any change can show its plan first.", "osd upgrade --to 18.2.7 --dry-run"),
+    ("On patch day, the control plane, Ceph and the services must all spare a host.", "node reboot --all --dry-run"),
     ("The whole cluster, on one screen.", "status"),
 ];
 
-const NEXT: [&str; 5] = ["ha enable", "node retire w4", "node rm w3 --force", "osd upgrade --to 18.2.7", "history"];
+const NEXT: [&str; 8] = [
+    "ha enable",
+    "node maintenance start w1 -m disk",
+    "node maintenance start w2",
+    "node maintenance end w1",
+    "node retire w4",
+    "node rm w3 --force",
+    "osd upgrade --to 18.2.7",
+    "history",
+];
 
 /// Make a sample cluster, and take a tour of it
 ///
@@ -80,7 +90,7 @@ struct Ending {
 impl Report for Ending {
     fn text(&self, out: &mut Text) {
         out.blank();
-        out.heading("Try these next. One of them is refused, and says why.");
+        out.heading("Try these next. Two of them are refused, and say why.");
         self.next.iter().for_each(|line| out.command(line));
     }
 }

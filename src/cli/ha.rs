@@ -1,6 +1,7 @@
 //! `daytwo ha`.
 
 use crate::cli::args::{DryRunArg, TimeoutArg, YesArg};
+use crate::cli::etcd::restore::MembersArgs;
 use crate::cli::output::{Exit, Report, Text};
 use crate::cli::session::Session;
 use crate::ops::Source;
@@ -8,9 +9,11 @@ use crate::ops::ha::{HaAction, HaMember, HaOptions, HaReport};
 use crate::support::text::{count, list, shell_word};
 use crate::{Error, Result};
 
-/// Make the control plane highly available
+/// Make the control plane highly available, or recover it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  daytwo ha enable --dry-run\n  daytwo ha enable -n 5")]
+#[command(
+    after_help = "Examples:\n  daytwo ha enable --dry-run\n  daytwo ha enable -n 5\n  daytwo ha recover --lost cp2 --lost cp3"
+)]
 pub(in crate::cli) struct HaArgs {
     #[command(subcommand)]
     command: Command,
@@ -19,18 +22,19 @@ pub(in crate::cli) struct HaArgs {
 #[derive(clap::Subcommand)]
 enum Command {
     Enable(EnableArgs),
+    Recover(RecoverArgs),
 }
 
 /// Grow the control plane to an odd number of nodes
 ///
-/// On Kubernetes, --provision-with joins each new control-plane node. On a Swarm, the workers named in
-/// --to are promoted first, then ready workers that meet the constraints, spread over zones, and new
+/// On Kubernetes, --join or --provision-with joins each new control-plane node. On a Swarm, the workers
+/// named in --to are promoted first, then ready workers that meet the constraints, spread over zones, and new
 /// machines fill the rest. Nodes join one at a time, and each must have its vote before the next
 /// starts. Running it again changes nothing, or finishes a run that was cut short.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   daytwo ha enable --dry-run
-  daytwo ha enable --to host=cp2,host=cp3 --provision-with ./add-control-plane
+  daytwo ha enable --to host=cp2,host=cp3 --join
   daytwo ha enable -n 5 --to web1,web2 --constraints 'cores=4 mem=8G'
   daytwo ha enable --new --to zone=b,zone=c --provision-with ./add-manager")]
 struct EnableArgs {
@@ -50,6 +54,9 @@ struct EnableArgs {
     /// DAYTWO_CONSTRAINTS and DAYTWO_BASE
     #[arg(long, value_name = "CMD")]
     provision_with: Option<String>,
+    /// Run `kubeadm join` over ssh on each host=NAME in --to, in place of --provision-with
+    #[arg(long, conflicts_with = "provision_with")]
+    join: bool,
     #[command(flatten)]
     timeout: TimeoutArg,
     #[command(flatten)]
@@ -58,15 +65,42 @@ struct EnableArgs {
     yes: YesArg,
 }
 
+/// Go on with the nodes that are left, when a majority is lost for good
+///
+/// On Kubernetes, etcd is restored on the survivors from the newest of their databases. On a Swarm, one
+/// manager becomes a new cluster. Writes that had not reached it are lost. It is refused while there is a
+/// majority, while a lost host answers, and unless --lost names every one that does not.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  daytwo ha recover --lost cp2 --lost cp3 --dry-run
+  daytwo ha recover --from m1 --lost m3,m4,m5")]
+struct RecoverArgs {
+    /// A host that is gone for good, and will stay off; repeat it, or separate names by commas
+    #[arg(long, value_name = "NODE", value_delimiter = ',')]
+    lost: Vec<String>,
+    /// The survivor whose data is kept [default: on etcd the newest, on a Swarm the only one]
+    #[arg(long, value_name = "NODE")]
+    from: Option<String>,
+    #[command(flatten)]
+    members: MembersArgs,
+}
+
 impl HaArgs {
     pub(in crate::cli) fn run(self, session: &Session) -> Result<Exit> {
-        let Command::Enable(args) = self.command;
+        let args = match self.command {
+            Command::Enable(args) => args,
+            Command::Recover(RecoverArgs { lost, from, members }) => {
+                let lost = lost.iter().map(|name| name.trim().into()).collect();
+                return session.output.print(&session.cluster.recover(from, lost, &members.into())?);
+            }
+        };
         session.output.print(&session.cluster.enable_ha(&HaOptions {
             count: args.count,
             to: args.to,
             constraints: args.constraints,
             only_new: args.new,
             provision_with: args.provision_with,
+            join: args.join,
             timeout: args.timeout.timeout,
             dry_run: args.dry_run.dry_run,
             yes: args.yes.yes,

@@ -9,6 +9,7 @@ mod completions;
 mod config;
 mod connect;
 mod demo;
+mod etcd;
 #[cfg(test)]
 mod generated;
 mod ha;
@@ -57,7 +58,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     output::log::start(global.verbose, global.quiet);
     let output = Output::new(global.output, global.quiet);
     let result = if global.output == Format::Prometheus && !has_metrics {
-        Err(Error::usage("only `certs check-expiration`, `certs scan` and `status` have -o prometheus")
+        Err(Error::usage("only `certs check-expiration`, `certs scan`, `etcd status` and `status` have -o prometheus")
             .with_hint("use -o json or -o yaml"))
     } else {
         Session::start(&global, output).and_then(|session| match command {
@@ -70,9 +71,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 /// Safe day-two operations for a self-hosted cluster
 ///
-/// Checks and renews kubeadm certificates, changes nodes, grows the control plane and rolls Ceph OSD
-/// upgrades. It shows what it will do, refuses what would take the cluster down, checks the result, and
-/// survives being killed at any moment.
+/// Checks and renews kubeadm certificates, changes nodes, grows the control plane, backs up and restores
+/// etcd, and rolls Ceph OSD upgrades. It shows what it will do, refuses what would take the cluster down,
+/// checks the result, and survives being killed at any moment.
 #[derive(Parser)]
 #[command(name = "daytwo", version, max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {
@@ -97,6 +98,7 @@ enum Command {
     Certs(certs::CertsArgs),
     Node(node::NodeArgs),
     Ha(ha::HaArgs),
+    Etcd(etcd::EtcdArgs),
     Osd(osd::OsdArgs),
     Status(status::StatusArgs),
     Demo(demo::DemoArgs),
@@ -119,6 +121,7 @@ impl Command {
             Self::Certs(args) => args.run(session),
             Self::Node(args) => args.run(session),
             Self::Ha(args) => args.run(session),
+            Self::Etcd(args) => args.run(session),
             Self::Osd(args) => args.run(session),
             Self::Status(args) => args.run(session),
             Self::Demo(args) => args.run(session),
@@ -146,6 +149,7 @@ fn is_pem(argument: &str) -> bool {
 fn has_metrics(matches: &ArgMatches) -> bool {
     match matches.subcommand() {
         Some(("certs", certs)) => matches!(certs.subcommand_name(), Some("check-expiration" | "scan")),
+        Some(("etcd", etcd)) => etcd.subcommand_name() == Some("status"),
         Some((name, _)) => name == "status",
         None => false,
     }

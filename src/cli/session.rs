@@ -19,7 +19,7 @@ pub(super) struct GlobalArgs {
     /// The state file, in place of a cluster's name [env: DAYTWO_STATE]
     #[arg(long, global = true, value_name = "FILE")]
     state: Option<PathBuf>,
-    /// The output format; prometheus is for status, certs check-expiration and certs scan
+    /// The output format; prometheus is for status, etcd status, certs check-expiration and certs scan
     #[arg(short, long, visible_alias = "format", global = true, value_name = "FORMAT", default_value = "text")]
     pub(super) output: Format,
     /// Print nothing when all is well

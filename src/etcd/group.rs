@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::alarm::Alarm;
 use super::id::Id;
+use super::snapshot::Peer;
 use crate::nodes::{Quorum, Reachability, System};
 use crate::support::text::{list, natural_order};
 use crate::{Error, ErrorKind, Result};
@@ -41,6 +42,26 @@ pub(crate) struct Member {
     /// What that resolved to.
     #[serde(skip)]
     pub(super) ip: Option<IpAddr>,
+    /// Its node is. Only a group that a guard decides on says so.
+    #[serde(skip)]
+    pub(super) in_maintenance: bool,
+    /// `None` unless it answered.
+    #[serde(skip)]
+    pub(crate) database: Option<Database>,
+}
+
+/// One member's copy of the data.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Database {
+    /// Of etcd.
+    pub(crate) version: String,
+    /// That of the file, which is what the quota limits.
+    pub(crate) size: u64,
+    pub(crate) in_use: u64,
+    /// Before etcd 3.6 it takes a second call.
+    pub(crate) quota: Option<u64>,
+    pub(crate) revision: u64,
+    pub(crate) raft_index: u64,
 }
 
 /// What one member reports about itself.
@@ -53,6 +74,11 @@ pub(crate) struct MemberStatus {
     pub(crate) raft_term: Id,
     pub(crate) raft_index: Id,
     pub(crate) is_learner: bool,
+    pub(crate) version: String,
+    pub(crate) db_size: Id,
+    pub(crate) db_size_in_use: Id,
+    /// Empty where it is not told, and negative where there is none.
+    pub(crate) db_size_quota: String,
     /// The whole cluster's alarms are among them.
     pub(crate) errors: Vec<String>,
     #[serde(skip)]
@@ -66,6 +92,7 @@ pub(crate) struct MemberStatus {
 pub(crate) struct Header {
     pub(crate) cluster_id: Id,
     pub(crate) member_id: Id,
+    pub(crate) revision: Id,
 }
 
 impl MemberStatus {
@@ -76,6 +103,17 @@ impl MemberStatus {
     /// Larger for a member whose view is newer.
     pub(crate) fn freshness(&self) -> impl Ord + use<> {
         (self.has_leader(), self.raft_term, self.leader == self.header.member_id, self.raft_index)
+    }
+
+    fn database(&self) -> Database {
+        Database {
+            version: self.version.clone(),
+            size: self.db_size.0,
+            in_use: self.db_size_in_use.0,
+            quota: self.db_size_quota.parse().ok().filter(|quota| *quota > 0),
+            revision: self.header.revision.0,
+            raft_index: self.raft_index.0,
+        }
     }
 }
 
@@ -99,6 +137,7 @@ impl Group {
             member.leader = leader == Some(member.id) && member.is_reachable();
             member.endpoint = answer.map(|answer| answer.endpoint.clone());
             member.ip = answer.and_then(|answer| answer.ip);
+            member.database = answer.map(MemberStatus::database);
         }
         let alarms = answers().flat_map(|answer| &answer.errors).filter_map(|error| Alarm::parse(error)).collect();
         Self { cluster_id, members, alarms }
@@ -120,7 +159,7 @@ impl Group {
     pub(crate) fn check_takes_writes(&self) -> Result<()> {
         let (cause, hint) = match self.alarms.first() {
             _ if self.members.is_empty() || self.takes_writes() => return Ok(()),
-            Some(alarm) => (format!("etcd has raised the alarm {}", alarm.kind), "see `daytwo status`".into()),
+            Some(alarm) => (format!("etcd has raised the alarm {}", alarm.kind), "see `daytwo etcd status`".into()),
             None => (self.quorum().describe_loss(System::Kubernetes), System::Kubernetes.how_to_regain_majority()),
         };
         Err(Error::refused(format!("nothing can be changed: {cause}")).with_hint(hint))
@@ -154,7 +193,11 @@ impl Group {
 
     /// A member that has since been removed has only its ID.
     pub(crate) fn name_of(&self, id: Id) -> String {
-        self.members.iter().find(|member| member.id == id).map_or(id.to_string(), Member::name_or_id)
+        self.member(id).map_or(id.to_string(), Member::name_or_id)
+    }
+
+    pub(crate) fn member(&self, id: Id) -> Option<&Member> {
+        self.members.iter().find(|member| member.id == id)
     }
 
     pub(crate) fn leader(&self) -> Option<&Member> {
@@ -182,6 +225,11 @@ impl Member {
         }
     }
 
+    pub(crate) fn as_peer(&self) -> Peer {
+        let Self { name, peer_urls, client_urls, learner, .. } = self.clone();
+        Peer { name, peer_urls, client_urls, learner }
+    }
+
     /// Where its peers reach it, as `HOST:PORT`.
     pub(crate) fn address(&self) -> String {
         let url = self.peer_urls.first().map_or("", String::as_str);
@@ -200,7 +248,7 @@ mod tests {
     }
 
     fn answer(id: u64, leader: u64, term: u64) -> MemberStatus {
-        let header = Header { cluster_id: Id(7), member_id: Id(id) };
+        let header = Header { cluster_id: Id(7), member_id: Id(id), ..Header::default() };
         MemberStatus { header, leader: Id(leader), raft_term: Id(term), ..MemberStatus::default() }
     }
 
@@ -262,7 +310,10 @@ mod tests {
 
     #[test]
     fn an_answer_from_another_etcd_does_not_count() {
-        let stranger = MemberStatus { header: Header { cluster_id: Id(8), member_id: Id(2) }, ..answer(2, 2, 9) };
+        let stranger = MemberStatus {
+            header: Header { cluster_id: Id(8), member_id: Id(2), ..Header::default() },
+            ..answer(2, 2, 9)
+        };
         assert!(!three(&[answer(1, 1, 4), stranger]).has_majority());
     }
 }

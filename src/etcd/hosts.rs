@@ -15,6 +15,13 @@ impl Group {
         self.members.iter().find(|member| member.address() == *address)
     }
 
+    /// Has the guards count the members on these nodes as down.
+    pub(crate) fn mark_in_maintenance(&mut self, nodes: &[Node]) {
+        for member in &mut self.members {
+            member.in_maintenance = nodes.iter().any(|node| member.name == node.hostname || member.is_at(node));
+        }
+    }
+
     /// For kubeadm's own etcd. Gives each node its member, and adds a node for each member that is left over.
     pub(crate) fn assign_to(&self, nodes: &mut Vec<Node>) {
         let tests: [Test; 3] = [

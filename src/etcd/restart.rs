@@ -22,8 +22,13 @@ pub(crate) enum Restart {
 impl Group {
     /// `Refused` when the majority depends on `member`.
     pub(crate) fn judge_restart(&self, member: &Member) -> Result<Restart> {
+        self.judge_pause(member, "restarting")
+    }
+
+    /// The same for anything else during which a member serves nobody. `doing` is like "defragmenting".
+    pub(crate) fn judge_pause(&self, member: &Member, doing: &str) -> Result<Restart> {
         let voters = || self.members.iter().filter(|voter| !voter.learner);
-        let stays = |voter: &Member| voter.id != member.id && voter.is_reachable();
+        let stays = |voter: &Member| voter.id != member.id && voter.is_reachable() && !voter.in_maintenance;
         let (now, meanwhile) = (Quorum::of(voters().map(Member::is_reachable)), Quorum::of(voters().map(stays)));
         let (healthy, all) = (now.reachable(), now.members());
         if meanwhile.holds() {
@@ -31,16 +36,23 @@ impl Group {
             return Ok(Restart::Safe { successor: successor.map(|voter| voter.id) });
         }
         if all < FEWEST_TO_SPARE_ONE {
-            return Ok(Restart::Outage(
-                "etcd has fewer than three members, so it has no majority and the Kubernetes API is down while this \
-                 one restarts"
-                    .into(),
-            ));
+            return Ok(Restart::Outage(format!(
+                "etcd has fewer than three members, so it has no majority and the Kubernetes API is down while {} is \
+                 {doing}",
+                member.name
+            )));
+        }
+        let resting = list(voters().filter(|it| it.id != member.id && it.in_maintenance).map(Member::name_or_id));
+        if now.holds() && !resting.is_empty() {
+            let message =
+                format!("{doing} {} could cost etcd its majority, with {resting} in maintenance", member.name);
+            return Err(Error::refused(message).with_hint("first end that with `daytwo node maintenance end NODE`"));
         }
         if now.holds() {
             let down = list(voters().filter(|voter| !voter.is_reachable()).map(Member::name_or_id));
             let message = format!(
-                "restarting etcd here would cost it its majority: {healthy} of {all} members are healthy (not {down})"
+                "{doing} {} would cost etcd its majority: {healthy} of {all} members are healthy (not {down})",
+                member.name
             );
             return Err(Error::refused(message).with_hint("bring the others back first, or remove those that are gone"));
         }
@@ -48,7 +60,7 @@ impl Group {
             return Ok(Restart::Leaderless);
         }
         Ok(Restart::Outage(format!(
-            "etcd has no majority to lose: {healthy} of {all} members answer, and a restart will not bring it back"
+            "etcd has no majority to lose: {healthy} of {all} members answer, and {doing} one will not bring it back"
         )))
     }
 }
@@ -59,24 +71,10 @@ mod tests {
 
     use super::*;
     use crate::ErrorKind;
-    use crate::etcd::MemberStatus;
+    use crate::etcd::samples::group;
 
-    /// One letter for each member: `L` leads, `u` is up, `d` is down, and `l` is a learner that is up.
     fn judge_first(states: &str) -> Result<Restart> {
-        let numbered = || (1..).map(Id).zip(states.chars());
-        let leader = numbered().find(|(_, state)| *state == 'L').map_or(Id(0), |(id, _)| id);
-        let member = |(id, state)| {
-            let mut member = Member::default();
-            (member.id, member.name, member.learner) = (id, format!("cp{id}"), state == 'l');
-            member
-        };
-        let answer = |(id, _)| {
-            let mut answer = MemberStatus { leader, ..MemberStatus::default() };
-            answer.header.member_id = id;
-            answer
-        };
-        let answers: Vec<_> = numbered().filter(|(_, state)| *state != 'd').map(answer).collect();
-        let group = Group::new(Id(0), numbered().map(member).collect(), &answers);
+        let group = group(states);
         group.judge_restart(&group.members[0])
     }
 
@@ -91,6 +89,14 @@ mod tests {
         let refusal = judge_first("uLdl").unwrap_err();
         assert_eq!(refusal.kind(), ErrorKind::Refused);
         assert!(refusal.message().ends_with("2 of 3 members are healthy (not cp3)"), "{refusal}");
+    }
+
+    #[test]
+    fn a_member_in_maintenance_counts_as_down_to_all_but_itself() {
+        let mut group = group("uLu");
+        group.mark_in_maintenance(&[crate::Node { hostname: "cp3".into(), ..Default::default() }]);
+        assert!(group.judge_restart(&group.members[0]).unwrap_err().message().ends_with("with cp3 in maintenance"));
+        assert_eq!(group.judge_restart(&group.members[2]), Ok(Restart::Safe { successor: None }));
     }
 
     #[test]

@@ -64,6 +64,9 @@ fn why_unfit(worker: &Node, constraints: &Constraints, spaces: Spaces<'_>) -> Op
     if worker.status != NodeStatus::Ready || worker.membership != Membership::Accepted {
         return Some("is not ready".into());
     }
+    if worker.maintenance.is_some() {
+        return Some("is in maintenance".into());
+    }
     if worker.availability != Availability::Active {
         return Some(format!("is set to {}", worker.availability));
     }

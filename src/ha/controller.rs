@@ -61,9 +61,7 @@ pub(crate) fn dead_controllers(fleet: &Fleet, target: usize) -> Option<Error> {
     let error = Error::incomplete(format!("{names} {verb} toward the {wanted}, but not toward quorum"));
     if fleet.quorum().is_some_and(|quorum| !quorum.holds()) {
         let group = fleet.system.group();
-        return Some(
-            error.with_hint(format!("{group} has no majority: bring enough nodes back before you replace any")),
-        );
+        return Some(error.with_hint(format!("{group} has no majority: {}", fleet.system.how_to_regain_majority())));
     }
     let retire = list(dead.iter().map(|node| format!("`daytwo node retire {}`", fleet.argument_for(node))));
     Some(error.with_hint(format!(

@@ -27,6 +27,11 @@ pub(crate) struct NewMachine {
 }
 
 impl NewMachine {
+    /// The NAME of `host=NAME`.
+    pub(crate) fn host(&self) -> Option<&str> {
+        self.placement.as_ref().filter(|place| place.key == "host").map(|place| place.value.as_str())
+    }
+
     /// Why the addresses of the node that was made for this do not suit a manager.
     pub(crate) fn network_fault(&self, node: &Node, spaces: Spaces<'_>) -> Option<String> {
         spaces.mismatch(&self.constraints, node).or_else(|| spaces.ambiguity(node))
@@ -106,7 +111,7 @@ impl Plan {
         self.maintained.iter().any(|controller| is_nameless(controller, system))
     }
 
-    /// The refusal for a plan with new machines, when there is no `--provision-with`.
+    /// The refusal for a plan with new machines, when nothing would make them.
     pub(crate) fn shortfall(&self, system: System, new_only: bool) -> Error {
         let cause = match (&self.skipped[..], system) {
             (_, System::Kubernetes) => " (a Kubernetes worker cannot become a control-plane node in place)".into(),
@@ -116,7 +121,7 @@ impl Plan {
         let (target, needed) = (count(self.target, system.manager()), count(self.added.len(), "new machine"));
         Error::refused(format!("reaching {target} needs {needed}{cause}")).with_hint(match system {
             System::Kubernetes => {
-                "add --provision-with CMD, a command that runs `kubeadm join --control-plane` on one machine"
+                "add --join and name the hosts in --to, or add --provision-with CMD to make and join each machine"
             }
             _ if self.added.iter().any(|machine| machine.placement.is_some()) => {
                 "KEY=VALUE in --to asks for a new machine: add --provision-with CMD, or name an existing node"

@@ -1,11 +1,63 @@
 //! What is wrong with an etcd, from its own answers.
 
+use std::path::Path;
+use std::time::Duration;
+
 use super::finding::{Area, Finding};
 use super::fleet::in_quorum;
+use crate::Error;
 use crate::etcd::{AlarmKind, Group};
 use crate::nodes::System;
+use crate::support::duration;
 use crate::support::severity::Severity;
-use crate::support::text::list;
+use crate::support::text::{byte_size, list};
+
+/// A daily backup, with two hours to spare.
+const OLDEST_BACKUP: Duration = Duration::from_secs(26 * 3600);
+/// Of the quota, in percent.
+const FULLEST: u128 = 80;
+
+/// When no member can be asked.
+pub(crate) fn in_silence(error: &Error) -> Finding {
+    let started_alone = "a member that starts without a majority answers nobody";
+    let advice = || format!("{started_alone}: {}", System::Kubernetes.how_to_regain_majority());
+    let is_silent = error.message().contains("member answers");
+    let finding = Finding::failed_check(Area::Quorum, error);
+    Finding { hint: finding.hint.clone().or_else(|| is_silent.then(advice)), ..finding }
+}
+
+pub(crate) fn in_learners(group: &Group) -> Vec<Finding> {
+    let learners = group.members_by_name().into_iter().filter(|member| member.learner);
+    let finding =
+        |name| Finding::new(Severity::Warning, Area::Quorum, format!("{name} is a learner, so it has no vote"));
+    learners.map(|member| finding(member.name_or_id()).with_hint("see `daytwo status`")).collect()
+}
+
+/// The alarms, and the databases that are close to one.
+pub(crate) fn in_databases(group: &Group) -> Vec<Finding> {
+    let nearly_full = group.members_by_name().into_iter().filter_map(|member| {
+        let (size, quota) = member.database.as_ref().and_then(|it| Some((it.size, it.quota?)))?;
+        let is_close = u128::from(size) * 100 > u128::from(quota) * FULLEST;
+        is_close.then(|| format!("{} has {} of {}", member.name, byte_size(size), byte_size(quota)))
+    });
+    let nearly_full = Some(list(nearly_full)).filter(|members| !members.is_empty() && group.alarms.is_empty());
+    let nearly_full = nearly_full.map(|members| {
+        Finding::new(Severity::Warning, Area::Quorum, format!("etcd is above {FULLEST}% of its quota: {members}"))
+            .with_hint("run `daytwo etcd defrag`; if that frees little, delete data or raise --quota-backend-bytes")
+    });
+    in_alarms(group).into_iter().chain(nearly_full).collect()
+}
+
+/// `age` is that of the cluster's last backup in `directory`, in seconds.
+pub(crate) fn in_backups(directory: &Path, age: Option<u64>) -> Option<Finding> {
+    let message = match age.map(Duration::from_secs) {
+        None => format!("{} has no backup of this cluster's etcd", directory.display()),
+        Some(age) if age > OLDEST_BACKUP => format!("etcd's last backup is {} old", duration::rough(age)),
+        Some(_) => return None,
+    };
+    let hint = "run `daytwo etcd backup`, and see that its timer or cron job runs";
+    Some(Finding::new(Severity::Warning, Area::Quorum, message).with_hint(hint))
+}
 
 /// For members that no list of nodes accounts for, as when the API server is down.
 pub(crate) fn in_members(group: &Group) -> Vec<Finding> {
@@ -20,13 +72,13 @@ pub(crate) fn in_members(group: &Group) -> Vec<Finding> {
 }
 
 /// One finding for each kind of alarm.
-pub(crate) fn in_alarms(group: &Group) -> Vec<Finding> {
+fn in_alarms(group: &Group) -> Vec<Finding> {
     let alarms = Vec::from_iter(&group.alarms);
     let of_one_kind = alarms.chunk_by(|a, b| a.kind == b.kind).filter_map(|alarms| {
         let kind = &alarms.first()?.kind;
         let (cause, hint) = match kind {
             AlarmKind::NoSpace => {
-                ("is out of space", "free space and clear the alarm: see \"A full etcd\" in docs/kubernetes.md")
+                ("is out of space", "run `daytwo etcd defrag`; if that frees too little, delete what fills it")
             }
             AlarmKind::Corrupt => {
                 ("has found damaged data", "replace the damaged member, then run `etcdctl alarm disarm`")

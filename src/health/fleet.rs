@@ -2,8 +2,10 @@
 
 use super::finding::{Area, Finding, some_of};
 use crate::nodes::{Availability, Fleet, Membership, Node, NodeStatus, Quorum, Raft, Reachability, Role, System};
+use crate::support::duration::DAY;
 use crate::support::severity::Severity;
 use crate::support::text::{count, shell_word};
+use crate::support::timestamp::Timestamp;
 
 /// `is_frozen` says that etcd takes no writes, as under an alarm.
 pub(crate) fn in_fleet(fleet: &Fleet, is_frozen: bool) -> Vec<Finding> {
@@ -24,7 +26,8 @@ pub(crate) fn in_fleet(fleet: &Fleet, is_frozen: bool) -> Vec<Finding> {
     }
     let paused = if fleet.system == System::Kubernetes { "cordoned" } else { "paused" };
     for (availability, word) in [(Availability::Drain, "drained"), (Availability::Pause, paused)] {
-        let idle: Vec<_> = joined().filter(|node| node.availability == availability).collect();
+        let idle: Vec<_> =
+            joined().filter(|node| node.availability == availability && node.maintenance.is_none()).collect();
         let names: Vec<_> = idle.iter().map(|node| node.name()).collect();
         let message = format!("{} left {word}: {}", count(names.len(), "node"), some_of(&names));
         let hint = idle.iter().find(|node| node.status == NodeStatus::Ready).map(|node| {
@@ -38,6 +41,23 @@ pub(crate) fn in_fleet(fleet: &Fleet, is_frozen: bool) -> Vec<Finding> {
         unworkable.for_each(|finding| finding.hint = None);
     }
     findings
+}
+
+/// A maintenance is meant, and so only worth knowing, unless a reboot has long been stuck in it.
+pub(crate) fn in_maintenance(fleet: &Fleet, now: Timestamp) -> Vec<Finding> {
+    let finding = |node: &Node| {
+        let record = node.maintenance.as_ref()?;
+        let is_stuck = record.reboot.is_some() && record.since.after(DAY) < now;
+        let message = format!("{} has been in maintenance for {}", node.name(), record.describe(now));
+        let hint = match record.reboot {
+            Some(_) => "if that command has stopped, run it again".into(),
+            None => format!("when it is due back, run `daytwo node maintenance end {}`", fleet.argument_for(node)),
+        };
+        Some(
+            Finding::new(if is_stuck { Severity::Warning } else { Severity::Ok }, Area::Nodes, message).with_hint(hint),
+        )
+    };
+    fleet.nodes.iter().filter_map(finding).collect()
 }
 
 pub(crate) fn unreadable(system: System, cause: &str) -> Finding {

@@ -1,5 +1,6 @@
 //! `node ls --filter`.
 
+use std::fmt;
 use std::mem::discriminant;
 use std::str::FromStr;
 
@@ -38,6 +39,23 @@ impl NodeFilter {
             Condition::EngineLabel(_) | Condition::NodeLabel(_) => condition.holds(node),
             _ => filters.iter().any(|Self(other)| discriminant(other) == discriminant(condition) && other.holds(node)),
         })
+    }
+}
+
+/// As it is typed, whichever way that was.
+impl fmt::Display for NodeFilter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Condition::IdPrefix(prefix) => write!(f, "id={prefix}"),
+            Condition::NamePrefix(prefix) => write!(f, "name={prefix}"),
+            Condition::Hostname(hostname) => write!(f, "hostname={hostname}"),
+            Condition::EngineLabel(Label { key, value }) => write!(f, "label={key}={value}"),
+            Condition::NodeLabel(Label { key, value }) => write!(f, "node.label={key}={value}"),
+            Condition::Role(role) => write!(f, "role={role}"),
+            Condition::Membership(membership) => write!(f, "membership={membership}"),
+            Condition::Status(status) => write!(f, "status={status}"),
+            Condition::Availability(availability) => write!(f, "availability={availability}"),
+        }
     }
 }
 

@@ -114,6 +114,10 @@ impl Fleet {
         Ok(self.find_all(names)?.into_iter().map(|node| node.id.clone()).collect())
     }
 
+    pub(crate) fn hosts_in_maintenance(&self) -> impl Iterator<Item = String> {
+        self.nodes.iter().filter(|node| node.maintenance.is_some()).map(|node| node.hostname.clone())
+    }
+
     pub(crate) fn is_local(&self, node: &Node) -> bool {
         self.local.as_ref() == Some(&node.id)
     }

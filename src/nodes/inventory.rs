@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::machine::{Constraints, Hardware};
 use super::record::{self, NodeRecord};
+use super::upkeep::{Maintenance, Reboots};
 use super::{
     Address, Availability, Caveats, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Quorum, Role, Task,
     TaskState,
@@ -41,6 +42,9 @@ pub(crate) struct NodeEntry<S = String> {
     /// Null says that the node is outside the raft group; absent, that this follows from its role.
     #[serde(default, deserialize_with = "present")]
     manager: Option<Option<Manager>>,
+    /// Null leaves a maintenance as it is, since only its end can undo what it did.
+    maintenance: Option<Maintenance>,
+    reboots: Option<Reboots>,
     engine_version: Option<S>,
     created: Option<Timestamp>,
     base: Option<String>,
@@ -93,6 +97,8 @@ impl<S: Into<String>> NodeEntry<S> {
             membership: self.membership,
             addresses: self.addresses,
             manager: self.manager,
+            maintenance: self.maintenance,
+            reboots: self.reboots,
             created: self.created,
             base: self.base,
             member_only: self.member_only,
@@ -120,6 +126,7 @@ impl NodeEntry {
             addresses: Some(node.addresses),
             version: Some(node.version),
             manager: shows_raft.then_some(node.manager),
+            maintenance: node.maintenance,
             engine_version: node.engine_version,
             created: node.created,
             base: node.base,
@@ -147,6 +154,8 @@ impl NodeEntry {
         replace(&mut node.engine_labels, self.engine_labels.map(labels));
         replace(&mut node.addresses, self.addresses);
         replace(&mut node.engine_version, self.engine_version.map(Some));
+        replace(&mut node.maintenance, self.maintenance.map(Some));
+        replace(&mut node.reboots, self.reboots);
         replace(&mut node.created, self.created.map(Some));
         replace(&mut node.base, self.base.map(Some));
         replace(&mut node.constraints, self.constraints.map(Some));

@@ -7,7 +7,7 @@ pub(crate) fn next_leader<'a>(fleet: &'a Fleet, leaving: &Node) -> Option<&'a No
     let staying = fleet.nodes.iter().filter(|node| node.id != leaving.id && fleet.keeps_member_of(node));
     staying
         .filter(|node| node.is_reachable_voter())
-        .min_by_key(|node| (node.member_only, node.status != NodeStatus::Ready))
+        .min_by_key(|node| (node.maintenance.is_some(), node.member_only, node.status != NodeStatus::Ready))
 }
 
 /// A learner can be removed at no risk, so it gets its vote only when the rest of its node is in place.

@@ -1,6 +1,7 @@
 //! Nodes, their quorum, and the guards that every change must pass. Nothing here does I/O.
 
 pub(crate) mod api;
+mod availability;
 pub(crate) mod connection;
 pub(crate) mod control_plane;
 pub(crate) mod drain;
@@ -13,17 +14,20 @@ pub(crate) mod membership;
 mod node;
 mod quorum;
 pub(crate) mod record;
+pub(crate) mod recovery;
 pub(crate) mod selection;
 mod source;
 pub(crate) mod stability;
 mod system;
 mod task;
 pub(crate) mod update;
+pub(crate) mod upkeep;
 pub(crate) mod warning;
 
+pub(crate) use self::availability::Availability;
 pub(crate) use self::fleet::{Fleet, Raft};
 pub(crate) use self::node::{
-    Address, Availability, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Reachability, Role, Spec,
+    Address, Labels, Manager, Membership, Node, NodeCertificate, NodeStatus, Reachability, Role, Spec,
 };
 pub(crate) use self::quorum::Quorum;
 pub(crate) use self::source::{AfterDemotion, EtcdControlPlane, Eviction, NodeSource};

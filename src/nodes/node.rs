@@ -7,7 +7,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::availability::Availability;
 use super::machine::{Constraints, Hardware};
+use super::upkeep::{Maintenance, Reboot, Reboots};
 use crate::support::document;
 use crate::support::text::display_as_serialized;
 use crate::support::timestamp::Timestamp;
@@ -44,6 +46,11 @@ pub struct Node {
     pub version: String,
     /// Its etcd member, or its membership of a Swarm's raft group, if it has one.
     pub manager: Option<Manager>,
+    /// Set while it is in maintenance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub maintenance: Option<Maintenance>,
+    #[serde(default, skip_serializing_if = "Reboots::is_empty")]
+    pub(crate) reboots: Reboots,
     /// The version of its container engine or its kubelet.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub engine_version: Option<String>,
@@ -68,6 +75,9 @@ pub struct Node {
     /// What its kubelet says of why it is not ready. A silent one says nothing.
     #[serde(skip)]
     pub(crate) trouble: Option<String>,
+    /// As its kubelet last reported it.
+    #[serde(skip)]
+    pub(crate) boot_id: Option<String>,
 }
 
 impl Node {
@@ -77,7 +87,8 @@ impl Node {
     }
 
     pub(crate) fn spec(&self) -> Spec {
-        Spec { role: self.desired_role, availability: self.availability, labels: self.labels.clone() }
+        let (labels, maintenance, reboots) = (self.labels.clone(), self.maintenance.clone(), self.reboots.clone());
+        Spec { role: self.desired_role, availability: self.availability, labels, maintenance, reboots }
     }
 
     /// A manager in any sense: in fact, by request, or as a member of the raft group.
@@ -93,12 +104,32 @@ impl Node {
         self.manager.as_ref().is_some_and(|manager| !manager.learner && manager.reachability == Reachability::Reachable)
     }
 
+    /// One in maintenance may go down at any moment.
+    pub(crate) fn is_dependable_voter(&self) -> bool {
+        self.is_reachable_voter() && self.maintenance.is_none()
+    }
+
     pub(crate) fn is_leader(&self) -> bool {
         self.manager.as_ref().is_some_and(|manager| manager.leader)
     }
 
     pub(crate) fn takes_tasks(&self) -> bool {
-        self.status == NodeStatus::Ready && self.availability == Availability::Active && !self.member_only
+        let is_open = self.availability == Availability::Active && self.maintenance.is_none();
+        self.status == NodeStatus::Ready && is_open && !self.member_only
+    }
+
+    /// The reboots that were asked for since its maintenance began.
+    pub(crate) fn reboots_in_maintenance(&self) -> impl Iterator<Item = &Reboot> {
+        self.reboots.values().filter(|reboot| self.maintenance.as_ref().is_some_and(|it| it.since <= reboot.asked))
+    }
+
+    pub(crate) fn has_reboot_in_maintenance(&self) -> bool {
+        self.reboots_in_maintenance().next().is_some()
+    }
+
+    /// Its maintenance is that of a `node reboot`, and not an operator's.
+    pub(crate) fn is_held_by_a_reboot(&self) -> bool {
+        self.maintenance.as_ref().is_some_and(|it| it.reboot.is_some())
     }
 }
 
@@ -108,6 +139,8 @@ pub(crate) struct Spec {
     pub(crate) role: Role,
     pub(crate) availability: Availability,
     pub(crate) labels: Labels,
+    pub(crate) maintenance: Option<Maintenance>,
+    pub(crate) reboots: Reboots,
 }
 
 /// A node's etcd member, or its membership of a Swarm's raft group.
@@ -150,20 +183,6 @@ pub enum Role {
     Manager,
 }
 
-/// Whether tasks or pods are scheduled on a node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Availability {
-    /// New tasks are scheduled on it.
-    #[default]
-    Active,
-    /// It keeps its tasks and gets no new ones. Kubernetes calls this cordoned.
-    Pause,
-    /// Its tasks are moved to other nodes.
-    Drain,
-}
-
 /// Whether a node is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -204,7 +223,7 @@ pub enum Reachability {
     Unknown,
 }
 
-display_as_serialized!(Role, Availability, NodeStatus, Membership, Reachability);
+display_as_serialized!(Role, NodeStatus, Membership, Reachability);
 
 /// Where a node can be reached.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

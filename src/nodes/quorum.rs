@@ -45,6 +45,11 @@ impl Quorum {
         Self::of(nodes.into_iter().filter(|node| node.is_voter()).map(Node::is_reachable_voter))
     }
 
+    /// The same for a guard, to which a member in maintenance is down.
+    pub(crate) fn to_depend_on<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Self {
+        Self::of(nodes.into_iter().filter(|node| node.is_voter()).map(Node::is_dependable_voter))
+    }
+
     pub(crate) fn majority(self) -> usize {
         self.members / 2 + 1
     }

@@ -126,6 +126,7 @@ impl NodeRecord {
                 join(node, &raft);
             }
             (node.desired_role, node.availability, node.labels) = (spec.role, spec.availability, spec.labels.clone());
+            (node.maintenance, node.reboots) = (spec.maintenance.clone(), spec.reboots.clone());
             if spec.role == Role::Worker && loses_its_api_server && node.availability == Availability::Active {
                 node.availability = Availability::Pause;
             }

@@ -1,5 +1,7 @@
 //! What the node and HA operations need of a backend. A backend decides nothing: the guards ran before.
 
+use std::collections::HashSet;
+
 use super::control_plane::ControlPlane;
 use super::{Demand, Fleet, Node, Spec, Task, Workload};
 use crate::Result;
@@ -26,6 +28,16 @@ pub(crate) trait NodeSource {
     fn tasks_on(&mut self, node: &Node) -> Result<Vec<Task>>;
 
     fn workload(&mut self, fleet: &Fleet) -> Result<Workload>;
+
+    /// The IDs of those tasks of the last `workload` whose volumes tie them to their node.
+    fn tied_by_volume(&mut self, _fleet: &Fleet) -> Result<HashSet<String>> {
+        Ok(HashSet::new())
+    }
+
+    /// Who else is taking a node or a component down just now, going by their lock.
+    fn other_disruption(&mut self) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// What the controller of a service wants. It is no older than the last `workload`.
     fn demand(&mut self, _service: &str) -> Result<Demand> {

@@ -29,7 +29,7 @@ impl System {
 
     /// What `ha enable` needs besides a number. A Kubernetes worker cannot be promoted.
     pub(crate) fn ha_enable_flags(self) -> &'static str {
-        if self == Self::Kubernetes { " --to host=NAME --provision-with CMD" } else { "" }
+        if self == Self::Kubernetes { " --to host=NAME --join" } else { "" }
     }
 
     /// What has the quorum, as the subject of a sentence.
@@ -42,10 +42,7 @@ impl System {
         let advice = format!("bring the unreachable {}s back", self.member());
         match self {
             Self::HandRun => advice,
-            Self::Swarm => {
-                format!("{advice}; if they are lost, run `docker swarm init --force-new-cluster` on one that is left")
-            }
-            Self::Kubernetes => format!("{advice}; if they are lost, follow \"A lost majority\" in docs/kubernetes.md"),
+            _ => format!("{advice}; if they are lost for good, run `daytwo ha recover --lost NODE`"),
         }
     }
 

@@ -75,7 +75,7 @@ impl NodeUpdate {
         }
         labels.retain(|key, _| !self.remove_labels.contains(key));
         let availability = self.availability.unwrap_or(node.availability);
-        Ok(Plan { spec: Spec { role: role.unwrap_or(node.desired_role), availability, labels }, role })
+        Ok(Plan { spec: Spec { role: role.unwrap_or(node.desired_role), availability, labels, ..node.spec() }, role })
     }
 
     /// Whether it sets what only a state file can be told.

@@ -1,7 +1,7 @@
 //! What the operator should know of a change that the guards let through.
 
 use super::control_plane::{ControlPlane, Lease, Readiness, Route};
-use super::{Fleet, Node, Quorum, Raft, System};
+use super::{Availability, Fleet, Node, Quorum, Raft, System};
 
 pub(crate) fn even_group(system: System, before: Quorum, after: Quorum) -> Option<String> {
     let members = after.members();
@@ -20,10 +20,21 @@ pub(crate) fn drain(fleet: &Fleet, node: &Node) -> Option<String> {
     if matches!(fleet.raft, Raft::Unreadable(_)) && node.is_controller() {
         return Some(format!("cannot tell whether {} can spare {} for a reboot", fleet.system.group(), node.name()));
     }
-    let quorum = fleet.quorum().filter(has_none_to_spare)?;
-    node.is_reachable_voter().then(|| {
+    let quorum = fleet.quorum().map(|_| Quorum::to_depend_on(&fleet.nodes)).filter(has_none_to_spare)?;
+    node.is_dependable_voter().then(|| {
         let (name, group) = (node.name(), fleet.system.group());
         format!("do not reboot {name}: {group} would lose its majority ({})", quorum.describe(fleet.system))
+    })
+}
+
+/// Of a node that is given work again by hand.
+pub(crate) fn still_in_maintenance(fleet: &Fleet, node: &Node) -> Option<String> {
+    (node.maintenance.is_some() && node.availability == Availability::Active).then(|| {
+        format!(
+            "{} is still in maintenance: run `daytwo node maintenance end {}`",
+            node.name(),
+            fleet.argument_for(node)
+        )
     })
 }
 
@@ -41,7 +52,7 @@ pub(crate) fn unplaced_member(fleet: &Fleet, node: &Node) -> Option<String> {
 
 pub(crate) fn drain_of_api_server(fleet: &Fleet, control_plane: &ControlPlane, node: &Node) -> Option<String> {
     let others: Vec<_> = fleet.nodes.iter().filter(|it| it.id != node.id && it.keeps_control_plane()).collect();
-    let is_ready = |node: &Node| control_plane.readiness_of(node) == Readiness::Ready;
+    let is_ready = |node: &Node| node.maintenance.is_none() && control_plane.readiness_of(node) == Readiness::Ready;
     (is_ready(node) && !others.is_empty() && !others.into_iter().any(is_ready))
         .then(|| format!("do not reboot {}: no other API server is ready", node.name()))
 }

@@ -9,13 +9,14 @@ use serde::Serialize;
 use super::Cluster;
 use crate::backends::kubernetes::{self, Roster};
 use crate::backends::ssh::{self, Call, Link, Ssh};
+use crate::certs::compare::{self, Bundle, SharedKeys};
 use crate::nodes::Fleet;
 use crate::nodes::connection::NodeConnection;
-use crate::nodes::connection::kubernetes::ApiConnection;
 use crate::nodes::connection::ssh::SshBy;
 use crate::nodes::selection::{Host, NodeSelection};
 use crate::state::State;
 use crate::state::seen::SeenHosts;
+use crate::support::text::list;
 use crate::{Error, Result};
 
 /// How many nodes are dealt with at once. Each has an ssh process of some 5 MB.
@@ -31,6 +32,13 @@ pub(crate) struct Hosts<'a> {
     listed: Option<Vec<Host>>,
     /// The cluster that is connected, or that was asked for its nodes.
     pub(crate) roster: Option<Roster>,
+}
+
+/// The part of [`Hosts`] that threads can share.
+#[derive(Clone, Copy)]
+pub(crate) struct Logins<'a, 'b> {
+    cluster: &'a Cluster,
+    ssh: &'b Ssh,
 }
 
 /// daytwo on one node.
@@ -49,7 +57,8 @@ pub(crate) struct NodeRow<R> {
 }
 
 impl Cluster {
-    pub(crate) fn hosts(&self, selection: &NodeSelection) -> Result<Hosts<'_>> {
+    /// For a command that reaches machines, and needs no state file unless one was named.
+    pub(crate) fn live_state(&self) -> Result<State> {
         let state = if self.state_was_named { Some(self.state.read()?) } else { self.state.read_if_present()? };
         let state = state.unwrap_or_default();
         if state.snapshot.is_some() {
@@ -58,6 +67,11 @@ impl Cluster {
                 Error::refused(message).with_hint("to see what a change would do, use --dry-run on the cluster")
             );
         }
+        Ok(state)
+    }
+
+    pub(crate) fn hosts(&self, selection: &NodeSelection) -> Result<Hosts<'_>> {
+        let state = self.live_state()?;
         ssh::allow_many_links();
         let ssh = Ssh::new(state.settings.ssh.clone());
         let mut hosts = Hosts {
@@ -86,9 +100,9 @@ impl Cluster {
         Ok(hosts)
     }
 
-    pub(crate) fn remember_fleet(&self, api: &ApiConnection, fleet: &Fleet) {
+    pub(crate) fn remember_fleet(&self, connection: &NodeConnection, fleet: &Fleet) {
         let hosts = fleet.nodes.iter().filter(|node| !node.member_only).map(Host::of);
-        self.remember_hosts(&api.cluster_id, NodeSelection::All.among(&hosts.collect::<Vec<_>>()));
+        self.remember_hosts(connection.cluster_id(), NodeSelection::All.among(&hosts.collect::<Vec<_>>()));
     }
 
     /// A failure costs only the fallback, and the user may be one who can write nothing.
@@ -99,18 +113,32 @@ impl Cluster {
     }
 }
 
-impl<'a> Hosts<'a> {
-    pub(crate) fn connect(&self, host: &Host) -> Result<Remote<'a>> {
+impl<'a> Logins<'a, '_> {
+    pub(crate) fn connect(self, host: &Host) -> Result<Remote<'a>> {
         let link = self.ssh.connect(host, &self.cluster.interrupt)?;
         Ok(Remote { cluster: self.cluster, name: host.name.clone(), link: link.into() })
+    }
+}
+
+impl<'a> Hosts<'a> {
+    pub(crate) fn connect(&self, host: &Host) -> Result<Remote<'a>> {
+        self.logins().connect(host)
+    }
+
+    pub(crate) fn logins(&self) -> Logins<'a, '_> {
+        Logins { cluster: self.cluster, ssh: &self.ssh }
+    }
+
+    /// With its address, if the cluster has told that.
+    pub(crate) fn called(&self, name: &str) -> Host {
+        self.listed.iter().flatten().find(|host| host.name == name).cloned().unwrap_or_else(|| Host::named(name))
     }
 
     /// Runs `work` on a connection to each selected host.
     pub(crate) fn on_each<R: Send>(&self, work: impl Fn(Remote<'a>) -> Result<R> + Sync) -> Vec<(Host, Result<R>)> {
-        let (cluster, ssh) = (self.cluster, &self.ssh);
+        let logins = self.logins();
         side_by_side(self.selected.clone(), |host| {
-            let link = ssh.connect(&host, &cluster.interrupt);
-            let result = link.and_then(|link| work(Remote { cluster, name: host.name.clone(), link: link.into() }));
+            let result = logins.connect(&host).and_then(&work);
             (host, result)
         })
     }
@@ -132,6 +160,18 @@ impl<'a> Hosts<'a> {
         if let (None, Some(NodeConnection::Kubernetes(connection))) = (&self.roster, &self.state.connections.nodes) {
             self.roster = Roster::of_connection(connection).ok();
         }
+    }
+
+    /// The cluster's CAs, with the kubeconfigs that they are from.
+    pub(crate) fn cluster_cas(&mut self) -> Option<(Bundle, String)> {
+        self.open_connection();
+        let roster = self.roster.as_ref()?;
+        Some((Bundle::of(&roster.cluster_cas()?), list(roster.connection().kubeconfigs.iter().map(|it| it.display()))))
+    }
+
+    /// Refuses the hosts whose CA is not the cluster's, or, where that is not known, not that of the others.
+    pub(crate) fn check_one_cluster(&mut self, keys: &[(&str, &SharedKeys)]) -> Result<()> {
+        compare::check_one_cluster(keys, self.cluster_cas().as_ref().map(|(bundle, source)| (bundle, source.as_str())))
     }
 
     fn list(&mut self) -> Result<()> {

@@ -68,7 +68,9 @@ impl Cluster {
     /// `None` unsets it.
     pub(crate) fn configure(&self, key: &Key, value: Option<&str>, dry_run: bool) -> Result<StateChange> {
         // A relative path would mean another directory under cron.
-        let absolute = value.filter(|_| *key == Key::CertDir).and_then(|path| std::path::absolute(path).ok());
+        let absolute = value
+            .filter(|_| matches!(key, Key::CertDir | Key::EtcdBackupDir))
+            .and_then(|path| std::path::absolute(path).ok());
         let value = absolute.as_deref().and_then(Path::to_str).or(value);
         self.change_state(if value.is_some() { "config set" } else { "config unset" }, dry_run, |state| {
             let before = state.settings.clone();
@@ -139,7 +141,7 @@ impl Cluster {
         may_write(target.read_if_present()?.as_ref())?;
         let mut copy = State::default();
         copy.snapshot = Some(Snapshot { of: self.state.cluster_name(), taken: self.clock.now() });
-        copy.settings = Settings { cert_dir: None, ..state.settings.clone() };
+        copy.settings = Settings { cert_dir: None, etcd_backup_dir: None, ..state.settings.clone() };
         copy.blocks = state.blocks.clone();
         copy.storage = self.capture_storage(&state)?;
         let mut session = NodeSession::on(self, state)?;

@@ -17,6 +17,8 @@ use crate::{Error, Result};
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub(crate) struct Settings {
     pub(crate) cert_dir: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) etcd_backup_dir: Option<PathBuf>,
     pub(crate) ha_space: Option<String>,
     pub(crate) mgmt_space: Option<String>,
     pub(crate) spaces: BTreeMap<String, Vec<IpNet>>,
@@ -30,6 +32,7 @@ impl Settings {
     pub(crate) fn get(&self, key: &Key) -> Option<String> {
         match key {
             Key::CertDir => self.cert_dir.as_ref().map(|path| path.display().to_string()),
+            Key::EtcdBackupDir => self.etcd_backup_dir.as_ref().map(|path| path.display().to_string()),
             Key::HaSpace => self.ha_space.clone(),
             Key::MgmtSpace => self.mgmt_space.clone(),
             Key::Space(name) => self.spaces.get(name).map(|networks| text::list(networks).replace(' ', "")),
@@ -42,11 +45,20 @@ impl Settings {
 
     /// Every key that has a value.
     pub(crate) fn entries(&self) -> BTreeMap<String, String> {
-        [Key::CertDir, Key::HaSpace, Key::MgmtSpace, Key::SshBy, Key::SshCommand, Key::SshUser, Key::StatusInterval]
-            .into_iter()
-            .chain(self.spaces.keys().cloned().map(Key::Space))
-            .filter_map(|key| Some((key.to_string(), self.get(&key)?)))
-            .collect()
+        [
+            Key::CertDir,
+            Key::EtcdBackupDir,
+            Key::HaSpace,
+            Key::MgmtSpace,
+            Key::SshBy,
+            Key::SshCommand,
+            Key::SshUser,
+            Key::StatusInterval,
+        ]
+        .into_iter()
+        .chain(self.spaces.keys().cloned().map(Key::Space))
+        .filter_map(|key| Some((key.to_string(), self.get(&key)?)))
+        .collect()
     }
 
     pub(crate) fn set(&mut self, key: &Key, value: &str) -> Result<()> {
@@ -56,6 +68,7 @@ impl Settings {
         }
         match key {
             Key::CertDir => self.cert_dir = Some(value.into()),
+            Key::EtcdBackupDir => self.etcd_backup_dir = Some(value.into()),
             Key::HaSpace => self.ha_space = Some(space_name(value)?),
             Key::MgmtSpace => self.mgmt_space = Some(space_name(value)?),
             Key::Space(name) => drop(self.spaces.insert(name.clone(), networks(value)?)),
@@ -70,6 +83,7 @@ impl Settings {
     pub(crate) fn unset(&mut self, key: &Key) {
         match key {
             Key::CertDir => self.cert_dir = None,
+            Key::EtcdBackupDir => self.etcd_backup_dir = None,
             Key::HaSpace => self.ha_space = None,
             Key::MgmtSpace => self.mgmt_space = None,
             Key::Space(name) => drop(self.spaces.remove(name)),
@@ -84,6 +98,7 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Key {
     CertDir,
+    EtcdBackupDir,
     HaSpace,
     MgmtSpace,
     Space(String),
@@ -99,6 +114,7 @@ impl FromStr for Key {
     fn from_str(text: &str) -> Result<Self> {
         Ok(match (text, text.strip_prefix("space.")) {
             ("cert-dir", _) => Self::CertDir,
+            ("etcd-backup-dir", _) => Self::EtcdBackupDir,
             ("ha-space", _) => Self::HaSpace,
             ("mgmt-space", _) => Self::MgmtSpace,
             ("ssh-by", _) => Self::SshBy,
@@ -108,8 +124,8 @@ impl FromStr for Key {
             (_, Some(name)) => Self::Space(space_name(name)?),
             _ => {
                 return Err(Error::usage(
-                    "the settings are cert-dir, ha-space, mgmt-space, space.NAME, ssh-by, ssh-command, ssh-user and \
-                     status-interval",
+                    "the settings are cert-dir, etcd-backup-dir, ha-space, mgmt-space, space.NAME, ssh-by, \
+                     ssh-command, ssh-user and status-interval",
                 ));
             }
         })
@@ -120,6 +136,7 @@ impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::CertDir => f.write_str("cert-dir"),
+            Self::EtcdBackupDir => f.write_str("etcd-backup-dir"),
             Self::HaSpace => f.write_str("ha-space"),
             Self::MgmtSpace => f.write_str("mgmt-space"),
             Self::Space(name) => write!(f, "space.{name}"),

@@ -102,7 +102,7 @@ pub(super) struct Spread<'a> {
 impl<'a> Spread<'a> {
     pub(super) fn add(&mut self, osd: &'a Osd, pool: &Pool) {
         self.all.insert(Domain::of(osd, pool));
-        self.with_a_down_osd.extend((!osd.up).then(|| Domain::of(osd, pool)));
+        self.with_a_down_osd.extend((!osd.serves()).then(|| Domain::of(osd, pool)));
     }
 
     pub(super) fn domains(&self) -> usize {
@@ -110,9 +110,10 @@ impl<'a> Spread<'a> {
     }
 
     /// The fewest that are left of `copies` now, or with `stopping` down too.
-    pub(super) fn fewest_of(&self, copies: usize, pool: &Pool, stopping: Option<&'a Osd>) -> usize {
-        let stopping = stopping.map(|osd| Domain::of(osd, pool));
-        let is_one_more = stopping.is_some_and(|it| self.all.contains(&it) && !self.with_a_down_osd.contains(&it));
-        copies.min(self.domains()).saturating_sub(self.with_a_down_osd.len() + usize::from(is_one_more))
+    pub(super) fn fewest_of(&self, copies: usize, pool: &Pool, stopping: &[&'a Osd]) -> usize {
+        let stopping = stopping.iter().map(|osd| Domain::of(osd, pool));
+        let more: BTreeSet<_> =
+            stopping.filter(|it| self.all.contains(it) && !self.with_a_down_osd.contains(it)).collect();
+        copies.min(self.domains()).saturating_sub(self.with_a_down_osd.len() + more.len())
     }
 }

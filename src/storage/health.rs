@@ -64,14 +64,14 @@ impl StorageHealth {
             let state = layout.state(pg);
             let Some(pool) = layout.pool_of(pg) else { continue };
             let copies = layout.good_copies(pg);
-            inactive.extend(layout.lack(pg, pool, None).map(|_| &pool.name));
+            inactive.extend(layout.lack(pg, pool, &[]).map(|_| &pool.name));
             degraded.extend((copies < pool.size).then_some(&pool.name));
             *states.entry(state).or_default() += 1;
         }
         pgs.states = states.into_iter().map(|(state, number)| (state.to_owned(), number)).collect();
         for pool in layout.unplaced() {
-            let copies = layout.fewest_copies(pool, None);
-            inactive.extend(layout.worst_lack(pool, None).map(|_| &pool.name));
+            let copies = layout.fewest_copies(pool, &[]);
+            inactive.extend(layout.worst_lack(pool, &[]).map(|_| &pool.name));
             degraded.extend((copies < pool.size).then_some(&pool.name));
         }
         let mut raise = |name: &str, severity, message| {

@@ -3,11 +3,13 @@
 pub(crate) mod api;
 pub(crate) mod build;
 mod connection;
+pub(crate) mod daemons;
 pub(crate) mod domains;
 pub(crate) mod health;
 pub(crate) mod inventory;
 pub(crate) mod journal;
 pub(crate) mod layout;
+pub(crate) mod maintenance;
 pub(crate) mod osd;
 pub(crate) mod placement;
 pub(crate) mod record;
@@ -16,7 +18,7 @@ pub(crate) mod removal;
 pub(crate) mod rook;
 pub(crate) mod runner;
 #[cfg(test)]
-mod samples;
+pub(crate) mod samples;
 pub(crate) mod source;
 mod topology;
 pub(crate) mod upgrade;

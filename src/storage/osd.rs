@@ -65,9 +65,17 @@ pub(crate) struct Osd {
     pub(crate) unmanaged: bool,
     #[serde(skip)]
     pub(crate) process: Process,
+    /// Its host is. Only a map that a guard decides on says so.
+    #[serde(skip)]
+    pub(crate) in_maintenance: bool,
 }
 
 impl Osd {
+    /// Whether a guard may count on it.
+    pub(crate) fn serves(&self) -> bool {
+        self.up && !self.in_maintenance
+    }
+
     pub(crate) fn reported_hostname(&self) -> &str {
         self.hostname.as_deref().unwrap_or(&self.host)
     }
@@ -93,7 +101,7 @@ impl Osd {
 }
 
 /// Short or full on either side.
-fn same_host(known: &str, asked: &str) -> bool {
+pub(super) fn same_host(known: &str, asked: &str) -> bool {
     let shortens = |full: &str, short: &str| short_forms(full).contains(&short.to_ascii_lowercase());
     known.eq_ignore_ascii_case(asked) || shortens(known, asked) || shortens(asked, known)
 }

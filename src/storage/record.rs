@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::daemons::{DaemonName, Daemons};
 use super::health::{Capacity, DERIVED_CHECKS, HealthCheck, StorageHealth, Versions, without_builds};
 use super::journal::Journal;
 use super::layout::Layout;
+use super::maintenance::HostMaintenance;
 use super::osd::{Osd, OsdMap, Pool, is_default};
 use super::placement::{Pg, Placement};
 use super::version::{CephVersion, Release};
@@ -21,6 +23,11 @@ pub(crate) struct StorageRecord {
     /// Versions of the daemons other than OSDs, with their builds.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) daemons: Versions,
+    /// The mons, mgrs and MDS daemons one by one, where a snapshot could read them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) services: Daemons,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) maintenance: Vec<HostMaintenance>,
     /// Captured health checks that do not follow from the OSDs and PGs.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) checks: BTreeMap<String, HealthCheck>,
@@ -52,7 +59,19 @@ impl StorageRecord {
             checks: health.checks,
             capacity: health.capacity,
             journal: Journal { rolls: journal.rolls, ..Journal::default() },
-            last_upgrade: None,
+            ..Self::default()
+        }
+    }
+
+    /// What a rehearsal leaves of the upgrade of these daemons.
+    pub(crate) fn set_versions<'a>(&mut self, names: impl IntoIterator<Item = &'a DaemonName>, version: CephVersion) {
+        for name in names {
+            self.services.all.iter_mut().filter(|it| it.name == *name).for_each(|it| it.version = Some(version));
+            let mut counts = BTreeMap::new();
+            for version in self.services.of(name.kind).filter_map(|daemon| daemon.version) {
+                *counts.entry(version.to_string()).or_default() += 1;
+            }
+            self.daemons.insert(name.kind.to_string(), counts);
         }
     }
 

@@ -10,8 +10,8 @@ use crate::{Error, Result};
 
 /// A node that is to go, and has OSDs.
 pub(crate) struct Host<'a> {
-    name: &'a str,
-    osds: Vec<&'a Osd>,
+    pub(crate) name: &'a str,
+    pub(crate) osds: Vec<&'a Osd>,
 }
 
 /// Those of `hostnames` that have any of `osds`. No name has to look at every OSD.

@@ -13,8 +13,8 @@ use crate::{Error, Result};
 
 pub(crate) const MIB: u64 = 1 << 20;
 
-/// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting on it.
-pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+/// With its size. A FIFO or a device is refused without waiting on it.
+pub(crate) fn open_regular(path: &Path) -> io::Result<(File, u64)> {
     let file = File::options().read(true).custom_flags((OFlags::NONBLOCK | OFlags::NOCTTY).bits() as i32).open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {
@@ -23,11 +23,17 @@ pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
     }
-    if metadata.len() > limit {
+    Ok((file, metadata.len()))
+}
+
+/// Reads a regular file of at most `limit` bytes.
+pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, length) = open_regular(path)?;
+    if length > limit {
         return Err(too_large(limit));
     }
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(metadata.len() as usize + 1)?;
+    bytes.try_reserve_exact(length as usize + 1)?;
     read_to_limit(file, limit, bytes)
 }
 

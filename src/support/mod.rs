@@ -19,6 +19,7 @@ pub(crate) mod secrets;
 pub(crate) mod severity;
 pub(crate) mod text;
 pub(crate) mod timestamp;
+pub(crate) mod transfer;
 pub(crate) mod url;
 pub(crate) mod verbatim;
 pub(crate) mod wait;

@@ -50,6 +50,13 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `1.5 GiB`.
+pub(crate) fn byte_size(number: u64) -> String {
+    let step = (number.max(1).ilog2() / 10) as usize;
+    let unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"].get(step).unwrap_or(&"?");
+    format!("{:.*} {unit}", step.min(1), number as f64 / 1024f64.powi(step as i32))
+}
+
 /// `a, b, c`.
 pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")

@@ -38,6 +38,11 @@ impl Timestamp {
         self.0 - earlier.0
     }
 
+    /// `20270131T120000Z`, for a file's name. Colons would lead scp and tar astray.
+    pub(crate) fn compact(self) -> String {
+        self.to_string().replace(['-', ':'], "")
+    }
+
     pub(crate) fn date_time(self) -> OffsetDateTime {
         OffsetDateTime::from_unix_timestamp(self.0).unwrap_or(OffsetDateTime::UNIX_EPOCH)
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const DOMAINS: [&str; 6] = ["certs", "nodes", "etcd", "ha", "storage", "health"];
+const DOMAINS: [&str; 7] = ["certs", "nodes", "etcd", "ha", "storage", "maintenance", "health"];
 
 /// The files under `src/FOLDER`, by their paths in `src`, without their tests and comments.
 pub fn sources(folder: &str) -> Vec<(String, String)> {

@@ -5,6 +5,7 @@ mod common;
 
 mod certs;
 mod circles;
+mod etcd;
 mod ha;
 mod hooks;
 mod kubernetes;

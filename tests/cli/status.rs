@@ -27,7 +27,7 @@ fn the_demo_renews_what_is_due_and_can_be_run_again() {
     }
     let next = sandbox.json("demo")["next"].clone();
     let run = |line: &Value| Run::of(sandbox.program("/bin/sh").args(["-c", line.as_str().unwrap()])).code.unwrap();
-    assert_eq!(next.as_array().unwrap().iter().map(run).collect::<Vec<_>>(), [0, 0, 4, 0, 0, 0]);
+    assert_eq!(next.as_array().unwrap().iter().map(run).collect::<Vec<_>>(), [0, 0, 4, 0, 0, 4, 0, 0, 0]);
     let quiet = sandbox.ok("--quiet demo");
     assert_eq!((&*quiet.stdout, &*quiet.stderr), ("", ""));
 }

@@ -165,9 +165,13 @@ fn in_every_state_of_a_control_plane_what_status_suggests_is_accepted() {
                 // It may be joined or retired, so neither follows the other.
                 sandbox.write("copy.json", &before);
             }
-            // No hook runs on a snapshot.
-            let plan = if command.contains("CMD") { " --dry-run" } else { "" };
-            sandbox.paste(&(command.replace("NAME", "cp4").replace("CMD", "true") + plan)).exits(0);
+            let run = sandbox.paste(&command.replace("NAME", "cp4"));
+            // A recovery cannot be rehearsed, and says so.
+            if command.contains("ha recover") {
+                run.exits(4).says("is a snapshot")
+            } else {
+                run.exits(0)
+            };
             pasted.insert(command);
         }
     }
@@ -235,7 +239,7 @@ fn what_the_demo_suggests_acts_on_the_sample() {
     assert!(renew.starts_with("daytwo --state 'my demo/demo.json' "), "{renew}");
     sandbox.paste(&renew).exits(0).says("my demo/kubernetes/pki");
     let next = tour.stdout.lines().skip_while(|line| !line.starts_with("Try these next")).skip(1);
-    assert_eq!(next.map(|line| sandbox.paste(line).code.unwrap()).collect::<Vec<_>>(), [0, 0, 4, 0, 0, 0]);
+    assert_eq!(next.map(|line| sandbox.paste(line).code.unwrap()).collect::<Vec<_>>(), [0, 0, 4, 0, 0, 4, 0, 0, 0]);
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn cargo_install(sandbox: &Sandbox, source: &[&str]) -> PathBuf {
 }
 
 #[test]
+#[ignore = "long"]
 fn cargo_installs_it_from_a_package_archive() {
     let sandbox = Sandbox::new();
     let mut package = Command::new(env!("CARGO"));
@@ -57,7 +58,7 @@ fn cargo_installs_it_from_a_git_url() {
 }
 
 #[test]
-fn the_deb_holds_a_working_program_and_a_timer_that_is_off() {
+fn the_deb_holds_a_working_program_and_timers_that_are_off() {
     let sandbox = Sandbox::new().with_env("DAYTWO_BIN", DAYTWO);
     let built = Run::of(sandbox.program(format!("{ROOT}/packaging/build-deb")).arg(sandbox.root())).exits(0);
     let root = sandbox.path("root");
@@ -73,13 +74,17 @@ fn the_deb_holds_a_working_program_and_a_timer_that_is_off() {
     }
     let in_root =
         |program: &str, arguments: &[&str]| Run::of(sandbox.program(program).arg("--root").arg(&root).args(arguments));
-    in_root("systemctl", &["is-enabled", "daytwo-renew.timer"]).exits(1).says("disabled");
     Run::of(sandbox.program("sh").args(["-c", "cp /lib/systemd/system/*.target root/lib/systemd/system"])).exits(0);
-    let verified = in_root("systemd-analyze", &["verify", "--man=no", "daytwo-renew.timer", "daytwo-renew.service"]);
-    verified.exits(0).never_says("daytwo-renew");
-    let unit = sandbox.read("root/lib/systemd/system/daytwo-renew.service");
-    let line = unit.lines().find_map(|line| line.strip_prefix("ExecStart=/usr/bin/daytwo ")).unwrap();
-    assert_eq!(sandbox.with_env("DAYTWO_CERT_DIR", "daytwo-demo/kubernetes/pki").ok(line).stdout, "");
+    let [renew, back_up] = ["daytwo-renew", "daytwo-etcd-backup"].map(|name| {
+        let [timer, service] = ["timer", "service"].map(|kind| format!("{name}.{kind}"));
+        in_root("systemctl", &["is-enabled", &timer]).exits(1).says("disabled");
+        in_root("systemd-analyze", &["verify", "--man=no", &timer, &service]).exits(0).never_says(name);
+        let unit = sandbox.read(&format!("root/lib/systemd/system/{service}"));
+        unit.lines().find_map(|line| line.strip_prefix("ExecStart=/usr/bin/daytwo ")).unwrap().to_owned()
+    });
+    let sandbox = sandbox.with_env("DAYTWO_CERT_DIR", "daytwo-demo/kubernetes/pki");
+    assert_eq!(sandbox.ok(&renew).stdout, "");
+    sandbox.run(&format!("{back_up} --dry-run")).exits(3).says("no manifest of etcd");
 }
 
 #[test]

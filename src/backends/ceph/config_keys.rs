@@ -11,13 +11,19 @@ use serde::de::DeserializeOwned;
 
 use super::program::Program;
 use crate::storage::journal::Journal;
+use crate::storage::maintenance::HostMaintenance;
 use crate::storage::osd::{OsdId, OsdMap};
+use crate::storage::upgrade::daemons::DaemonJournal;
+use crate::support::url::escape;
 use crate::{Error, Result};
 
 const PREFIX: &str = "daytwo/";
 const JOURNAL: &str = "daytwo/journal";
 /// A key for each OSD, so that two operators never overwrite each other's holds.
 const HOLDS: &str = "daytwo/hold/";
+const DAEMON_JOURNAL: &str = "daytwo/daemons";
+/// A key for each host, for the same reason.
+const MAINTENANCE: &str = "daytwo/maintenance/";
 
 pub(super) struct ConfigKeys(pub(super) BTreeMap<String, String>);
 
@@ -38,6 +44,27 @@ impl ConfigKeys {
     pub(super) fn journal(&self) -> Result<Journal> {
         self.0.get(JOURNAL).map_or_else(|| Ok(Journal::default()), |value| decode(JOURNAL, value))
     }
+
+    pub(super) fn daemon_journal(&self) -> Result<DaemonJournal> {
+        self.0.get(DAEMON_JOURNAL).map_or_else(|| Ok(DaemonJournal::default()), |value| decode(DAEMON_JOURNAL, value))
+    }
+
+    pub(super) fn maintenance(&self) -> Result<Vec<HostMaintenance>> {
+        self.0.iter().filter(|(key, _)| key.starts_with(MAINTENANCE)).map(|(key, value)| decode(key, value)).collect()
+    }
+}
+
+pub(super) fn save_daemon_journal(program: &Program<'_>, journal: &DaemonJournal) -> Result<()> {
+    if *journal == DaemonJournal::default() {
+        remove(program, DAEMON_JOURNAL)
+    } else {
+        put(program, DAEMON_JOURNAL, journal)
+    }
+}
+
+pub(super) fn set_maintenance(program: &Program<'_>, host: &str, record: Option<&HostMaintenance>) -> Result<()> {
+    let key = format!("{MAINTENANCE}{}", escape(host));
+    record.map_or_else(|| remove(program, &key), |record| put(program, &key, record))
 }
 
 pub(super) fn save_journal(program: &Program<'_>, journal: &Journal) -> Result<()> {

@@ -1,9 +1,10 @@
-//! OSDs that the operator's own commands prepare and restart.
+//! Daemons that the operator's own commands prepare and restart.
 
 use std::collections::BTreeMap;
 use std::thread::{self, ScopedJoinHandle};
 use std::time::Duration;
 
+use crate::storage::daemons::Daemon;
 use crate::storage::osd::{Osd, OsdId, names};
 use crate::storage::runner::{OsdRunner, Restart};
 use crate::storage::upgrade::Request;
@@ -17,6 +18,23 @@ pub(crate) fn prepare(script: &str, osd: &Osd, request: &Request, waiter: Waiter
     let version = version_text(request.version);
     let hook = Hook { flag: "--prepare-with", script, timeout: request.timeout };
     hook.run(&host_variables(osd, &version, request.image.as_deref()), waiter)
+}
+
+/// `--restart-daemon-with`.
+pub(crate) fn restart_daemon(
+    script: &str,
+    daemon: &Daemon,
+    version: CephVersion,
+    timeout: Duration,
+    waiter: Waiter<'_>,
+) -> Result<()> {
+    let facts = [
+        ("DAYTWO_DAEMON_TYPE", &*daemon.name.kind.to_string()),
+        ("DAYTWO_DAEMON_ID", &daemon.name.id),
+        ("DAYTWO_DAEMON_HOSTNAME", daemon.hostname.as_deref().unwrap_or_default()),
+        ("DAYTWO_VERSION", &version.to_string()),
+    ];
+    Hook { flag: "--restart-daemon-with", script, timeout }.run(&facts, waiter)
 }
 
 /// `--restart-with`.

@@ -1,6 +1,7 @@
 //! A real Ceph cluster, through the `ceph` program. A call costs a third of a second, so few are made.
 
 mod config_keys;
+mod daemons;
 mod flags;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzz;
@@ -17,7 +18,7 @@ mod sites;
 mod tree;
 
 use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::Deserialize;
 
@@ -25,12 +26,16 @@ use self::config_keys::ConfigKeys;
 use self::lease::HeldLease;
 use self::map::MapReader;
 use self::program::{Program, both};
+use crate::maintenance::StorageSurvey;
 use crate::storage::CephConnection;
+use crate::storage::daemons::{DaemonType, Daemons, MdsSettings};
 use crate::storage::health::StorageObservation;
 use crate::storage::journal::Journal;
+use crate::storage::maintenance::HostMaintenance;
 use crate::storage::osd::{Osd, OsdId, OsdMap};
 use crate::storage::placement::Placement;
 use crate::storage::source::{MonVersions, Storage, Survey};
+use crate::storage::upgrade::daemons::DaemonJournal;
 use crate::storage::version::Release;
 use crate::support::clock::Clock;
 use crate::support::wait::Waiter;
@@ -42,8 +47,8 @@ pub(crate) struct Ceph<'a> {
     program: Program<'a>,
     maps: MapReader,
     clock: &'a dyn Clock,
-    /// As first read. Mons only ever get newer.
-    mons: OnceLock<Vec<String>>,
+    /// As last read. Mons only ever get newer.
+    mons: Mutex<Option<Vec<String>>>,
     /// Set once this run has taken the lease.
     lease: OnceLock<HeldLease>,
 }
@@ -98,12 +103,72 @@ impl<'a> Ceph<'a> {
     }
 
     fn mon_versions(&self, wanted: MonVersions) -> Result<Vec<String>> {
-        if let Some(known) = self.mons.get().filter(|_| wanted == MonVersions::Remembered) {
+        let mut known = self.mons.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = known.as_ref().filter(|_| wanted == MonVersions::Remembered) {
             return Ok(known.clone());
         }
-        let mons: Vec<_> = health::versions(&self.program)?.remove("mon").unwrap_or_default().into_keys().collect();
-        self.mons.get_or_init(|| mons.clone());
-        Ok(mons)
+        Ok(known
+            .insert(health::versions(&self.program)?.remove("mon").unwrap_or_default().into_keys().collect())
+            .clone())
+    }
+}
+
+/// A host's maintenance.
+impl Ceph<'_> {
+    /// The PGs are read only if `needs_pgs`, since that takes a mgr. It is a conflict while an upgrade runs.
+    pub(crate) fn survey_hosts(&self, needs_pgs: impl FnOnce(&OsdMap) -> bool) -> Result<StorageSurvey> {
+        let ((map, stored), daemons) =
+            both(|| both(|| self.map(), || ConfigKeys::read(&self.program)), || self.all_daemons());
+        let (map, stored) = (map?, stored?);
+        lease::check(&stored, None, self.clock.now())?;
+        let (placement, map) = if needs_pgs(&map) { (self.placement()?, self.map()?) } else { (Rc::default(), map) };
+        Ok(StorageSurvey {
+            map,
+            placement,
+            daemons: daemons?,
+            records: stored.maintenance()?,
+            in_maintenance: Vec::new(),
+        })
+    }
+
+    pub(crate) fn maintenance(&self) -> Result<Vec<HostMaintenance>> {
+        ConfigKeys::read(&self.program)?.maintenance()
+    }
+
+    pub(crate) fn set_maintenance(&self, host: &str, record: Option<&HostMaintenance>) -> Result<()> {
+        config_keys::set_maintenance(&self.program, host, record)
+    }
+}
+
+/// The mons, mgrs and MDS daemons.
+impl Ceph<'_> {
+    pub(crate) fn all_daemons(&self) -> Result<Daemons> {
+        daemons::read_all(&self.program)
+    }
+
+    pub(crate) fn daemons(&self, kind: DaemonType) -> Result<Daemons> {
+        if kind == DaemonType::Mon {
+            // Their upgrade may be under way.
+            self.mons.lock().unwrap_or_else(PoisonError::into_inner).take();
+        }
+        daemons::read(&self.program, kind)
+    }
+
+    pub(crate) fn daemon_journal(&self) -> Result<DaemonJournal> {
+        ConfigKeys::read(&self.program)?.daemon_journal()
+    }
+
+    pub(crate) fn save_daemon_journal(&self, journal: &DaemonJournal) -> Result<()> {
+        config_keys::save_daemon_journal(self.leased()?, journal)
+    }
+
+    /// Has a standby take over.
+    pub(crate) fn fail_mgr(&self, id: &str) -> Result<()> {
+        self.leased()?.write(&["mgr", "fail", id])
+    }
+
+    pub(crate) fn set_file_system(&self, name: &str, settings: MdsSettings) -> Result<()> {
+        daemons::set_file_system(self.leased()?, name, settings)
     }
 }
 
@@ -120,6 +185,7 @@ impl Storage for Ceph<'_> {
         let (mut map, stored) = (map?, stored?);
         lease::check(&stored, self.lease.get().map(|lease| &lease.holder), self.clock.now())?;
         stored.mark_held(&mut map);
+        map.mark_in_maintenance(stored.maintenance()?.iter().map(|record| &record.host));
         let (mons, (errors, checks)) = (mons?, checks?);
         Ok(Survey { map, mons, errors, checks, journal: stored.journal()? })
     }

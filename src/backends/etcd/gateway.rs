@@ -1,19 +1,19 @@
 //! etcd's JSON gateway, over mutual TLS.
 
-use std::cell::RefCell;
-use std::path::PathBuf;
-use std::rc::Rc;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use http::Method;
+use rustls::ClientConfig;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::relay::{Relay, RelayedCall};
+use super::relay::{Relay, Request};
 use crate::backends::http::{Call, Http, Reply, TransportError, outcome_unknown};
 use crate::backends::tls::{self, Identity, Trust};
+use crate::etcd::stored::KUBE_SYSTEM;
 use crate::etcd::{Id, Member, MemberStatus};
 use crate::nodes::connection::kubernetes::EtcdFiles;
 use crate::support::url::redacted;
@@ -22,12 +22,11 @@ use crate::{Error, Result};
 /// A member that takes longer to report its status counts as unreachable.
 const READ_DEADLINE: Duration = Duration::from_secs(3);
 /// etcd itself gives up on a proposal after 7 s.
-const WRITE_DEADLINE: Duration = Duration::from_secs(10);
+pub(super) const WRITE_DEADLINE: Duration = Duration::from_secs(10);
 
 pub(super) enum Gateway {
     Direct(Http),
-    /// With the PKI directory on the node, and the files of an external etcd there.
-    Relayed(Relay, Option<PathBuf>, Rc<RefCell<Option<EtcdFiles>>>),
+    Relayed(Relay),
 }
 
 #[derive(Clone, Copy)]
@@ -47,8 +46,7 @@ struct Refusal {
 
 impl Gateway {
     pub(super) fn new(files: &EtcdFiles) -> Result<Self> {
-        let (trust, identity) = (Trust::ca_file(&files.ca)?, Identity::from_files(&files.certificate, &files.key)?);
-        Ok(Self::Direct(Http::new(tls::client_config(trust, Some(identity))?, None)))
+        Ok(Self::Direct(Http::new(tls_config(files)?, None)))
     }
 
     pub(super) async fn status(&self, endpoint: &str) -> Result<MemberStatus> {
@@ -67,16 +65,27 @@ impl Gateway {
 
     /// Whether this etcd shows the data of another Kubernetes cluster than the one with this ID.
     pub(super) async fn serves_another(&self, endpoint: &str, cluster_id: &str) -> Result<bool> {
+        let stored = self.value_of(endpoint, KUBE_SYSTEM).await?;
+        Ok(stored.is_some_and(|it| !it.starts_with(b"k8s:enc:") && !String::from_utf8_lossy(&it).contains(cluster_id)))
+    }
+
+    /// As that member has it, which needs no majority.
+    pub(super) async fn value_of(&self, endpoint: &str, key: &str) -> Result<Option<Vec<u8>>> {
         #[derive(Default, Deserialize)]
         #[serde(default)]
         struct Range {
             kvs: Vec<Range>,
             value: String,
         }
-        let request = json!({"key": STANDARD.encode("/registry/namespaces/kube-system"), "serializable": true});
+        let request = json!({"key": STANDARD.encode(key), "serializable": true});
         let range: Range = self.read(endpoint, "kv/range", request).await?;
-        let mut stored = range.kvs.iter().filter_map(|pair| STANDARD.decode(&pair.value).ok());
-        Ok(stored.any(|value| !value.starts_with(b"k8s:enc:") && !String::from_utf8_lossy(&value).contains(cluster_id)))
+        Ok(range.kvs.iter().find_map(|pair| STANDARD.decode(&pair.value).ok()))
+    }
+
+    /// In Prometheus's text format.
+    pub(super) async fn metrics(&self, endpoint: &str) -> Option<String> {
+        let reply = self.send(format!("{}/metrics", endpoint.trim_end_matches('/')), Request::Get).await;
+        reply.ok().map(|reply| reply.text().into())
     }
 
     /// A linearizable read returns only once a majority has confirmed the leader.
@@ -84,16 +93,20 @@ impl Gateway {
         self.fetch(endpoint, "kv/range", json!({"key": STANDARD.encode("health"), "count_only": true})).await.is_ok()
     }
 
-    /// `Conflict` means that nothing changed, and that the same proposal may pass later.
     pub(super) async fn propose(&self, endpoint: &str, proposal: Proposal) -> Result<()> {
         let (path, key, id) = match proposal {
             Proposal::Promote(id) => ("cluster/member/promote", "ID", id),
             Proposal::Remove(id) => ("cluster/member/remove", "ID", id),
             Proposal::HandLeadershipTo(id) => ("maintenance/transfer-leadership", "targetID", id),
         };
+        self.write(endpoint, path, json!({key: id.0.to_string()}), WRITE_DEADLINE).await
+    }
+
+    /// `Conflict` means that nothing changed, and that the same call may pass later.
+    pub(super) async fn write(&self, endpoint: &str, path: &str, body: Value, deadline: Duration) -> Result<()> {
         let url = url_of(endpoint, path);
-        tracing::info!("etcd: POST {} for member {id}", redacted(&url));
-        match self.post(url, json!({key: id.0.to_string()}).to_string(), true).await {
+        tracing::info!("etcd: POST {} with {body}", redacted(&url));
+        match self.send(url, Request::Write(body.to_string(), deadline)).await {
             Ok(reply) if reply.status.is_success() => Ok(()),
             Ok(reply) => Err(Refusal::in_reply(&reply).into_error()),
             Err(cause) if cause.may_have_arrived() => {
@@ -103,16 +116,13 @@ impl Gateway {
         }
     }
 
-    /// Only a read is ever repeated.
-    pub(super) async fn post(&self, url: String, body: String, is_write: bool) -> Result<Reply, TransportError> {
-        let call = |deadline| Call { body: body.clone(), ..Call::new(http::Method::POST, url.clone(), deadline) };
-        match self {
-            Self::Direct(http) if is_write => http.send(&call(WRITE_DEADLINE)).await,
-            Self::Direct(http) => http.fetch(&call(READ_DEADLINE)).await,
-            Self::Relayed(relay, cert_dir, external_files) => {
-                let (cert_dir, external_files) = (cert_dir.clone(), external_files.borrow().clone());
-                relay.send(RelayedCall { cert_dir, external_files, url, body, is_write }).await
-            }
+    pub(super) async fn send(&self, url: String, request: Request) -> Result<Reply, TransportError> {
+        let post = |url, body, deadline| Call { body, ..Call::new(Method::POST, url, deadline) };
+        match (self, request) {
+            (Self::Relayed(relay), request) => relay.send(url, request).await,
+            (Self::Direct(http), Request::Get) => http.fetch(&Call::new(Method::GET, url, READ_DEADLINE)).await,
+            (Self::Direct(http), Request::Read(body)) => http.fetch(&post(url, body, READ_DEADLINE)).await,
+            (Self::Direct(http), Request::Write(body, deadline)) => http.send(&post(url, body, deadline)).await,
         }
     }
 
@@ -121,13 +131,17 @@ impl Gateway {
     }
 
     async fn fetch(&self, endpoint: &str, path: &str, request: Value) -> Result<Reply> {
-        match self.post(url_of(endpoint, path), request.to_string(), false).await {
+        match self.send(url_of(endpoint, path), Request::Read(request.to_string())).await {
             Ok(reply) if reply.status.is_success() => Ok(reply),
             Ok(reply) => Err(Error::failed(Refusal::in_reply(&reply).message)),
             Err(cause) => Err(Error::failed(cause.to_string()).caused_by(cause)),
         }
         .map_err(|error| error.about(endpoint))
     }
+}
+
+pub(super) fn tls_config(files: &EtcdFiles) -> Result<ClientConfig> {
+    tls::client_config(Trust::ca_file(&files.ca)?, Some(Identity::from_files(&files.certificate, &files.key)?))
 }
 
 fn url_of(endpoint: &str, path: &str) -> String {

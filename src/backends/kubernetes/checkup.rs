@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
+
 use super::source::Kubernetes;
 use super::{control_plane, trust};
 use crate::backends::etcd::Etcd;
@@ -55,7 +57,11 @@ impl Checkup {
             }
         };
         let etcd = match view.etcd {
-            Some(Ok(group)) => EtcdCheck::Members(group),
+            Some(Ok(mut group)) => {
+                // Sizes are shown without their quotas if that fails.
+                let _ = kubernetes.api.run(kubernetes.etcd.add_quotas(&mut group).map(Ok));
+                EtcdCheck::Members(group)
+            }
             Some(Err(error)) if kubernetes.etcd.never_had_files() => EtcdCheck::NoFiles(error),
             Some(Err(error)) => EtcdCheck::Failed(error),
             None => EtcdCheck::Hidden,
@@ -87,7 +93,7 @@ fn etcd_alone(connection: &KubernetesConnection) -> EtcdCheck {
     if endpoints.is_empty() || etcd.never_had_files() {
         return EtcdCheck::Hidden;
     }
-    let survey = etcd.survey(endpoints, Some(&connection.api.cluster_id));
+    let survey = etcd.survey_with_quotas(endpoints, Some(&connection.api.cluster_id));
     let group = Runtime::start().and_then(|runtime| {
         runtime.within("etcd", ETCD_DEADLINE, survey).unwrap_or_else(|| Err(Error::failed("etcd does not answer")))
     });

@@ -10,6 +10,7 @@ use super::client::{Api, Change, Query, Status};
 use super::objects::cordon::CordonedNode;
 use super::objects::node::{Taint, path_of};
 use super::objects::pod::{PODS, Pod};
+use super::volumes::Claims;
 use crate::nodes::{Availability, Eviction, Fleet, Node, Placement, Workload};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
@@ -22,8 +23,9 @@ pub(super) fn pods_on(api: &Api, node: &Node) -> Result<Vec<Pod>> {
     api.run(api.list(&Query::all(PODS).whose("spec.nodeName", &node.hostname)))
 }
 
-pub(super) fn workload(api: &Api, fleet: &Fleet, taints: &HashMap<String, Vec<Taint>>) -> Result<Workload> {
+pub(super) fn workload(api: &Api, fleet: &Fleet, taints: &HashMap<String, Vec<Taint>>) -> Result<(Workload, Claims)> {
     let pods: Vec<Pod> = api.run(api.list(&Query::all(PODS)))?;
+    let claims = Claims::of(&pods);
     let nodes = fleet.nodes.iter().filter(|node| !node.member_only);
     let ids: HashMap<_, _> = nodes.map(|node| (node.hostname.as_str(), node.id.as_str())).collect();
     let mut workload = Workload::default();
@@ -37,7 +39,7 @@ pub(super) fn workload(api: &Api, fleet: &Fleet, taints: &HashMap<String, Vec<Ta
         }
         workload.tasks.push(task);
     }
-    Ok(workload)
+    Ok((workload, claims))
 }
 
 #[derive(Default)]

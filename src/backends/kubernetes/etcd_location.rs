@@ -64,12 +64,18 @@ async fn advertised_by_pods(api: &Api) -> Result<BTreeSet<String>> {
     Ok(urls.flat_map(|urls| urls.split(',')).filter_map(|url| parse_endpoint(url).ok()).collect())
 }
 
-async fn external_etcd(api: &Api) -> Result<Option<ExternalEtcd>> {
+/// kubeadm's own, as text.
+pub(super) async fn cluster_configuration(api: &Api) -> Result<Option<String>> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct ConfigMap {
         data: Labels,
     }
+    let map: Option<ConfigMap> = api.get_cached("/api/v1/namespaces/kube-system/configmaps/kubeadm-config").await?;
+    Ok(map.and_then(|mut map| map.data.remove("ClusterConfiguration")))
+}
+
+async fn external_etcd(api: &Api) -> Result<Option<ExternalEtcd>> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct ClusterConfiguration {
@@ -80,8 +86,7 @@ async fn external_etcd(api: &Api) -> Result<Option<ExternalEtcd>> {
     struct EtcdSettings {
         external: Option<ExternalEtcd>,
     }
-    let map: Option<ConfigMap> = api.get_cached("/api/v1/namespaces/kube-system/configmaps/kubeadm-config").await?;
-    let Some(text) = map.and_then(|mut map| map.data.remove("ClusterConfiguration")) else { return Ok(None) };
+    let Some(text) = cluster_configuration(api).await? else { return Ok(None) };
     let configuration: ClusterConfiguration =
         document::from_yaml(&text).map_err(|error| error.about("the ConfigMap kubeadm-config"))?;
     Ok(configuration.etcd.external)

@@ -8,14 +8,17 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::client::{Api, Change, Query};
-use super::control_plane;
+use super::client::{Api, Change, Query, absent_if_not_found};
 use super::lease::{LEASES, LeaseObject, Spec};
-use super::objects::node::{NODES, NodeObject};
+use super::objects::node::{NODES, NodeObject, path_of};
+use super::{control_plane, etcd_location, roster};
+use crate::backends::pki::pod::StaticPod;
+use crate::certs::layout::{Folders, Leaf};
 use crate::certs::manifest::Address;
+use crate::certs::pod::Component;
 use crate::nodes::control_plane::Readiness;
 use crate::nodes::selection::Host;
-use crate::nodes::{Fleet, NodeStatus};
+use crate::nodes::{Fleet, Node, NodeStatus};
 use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
@@ -42,6 +45,12 @@ pub(crate) struct Heartbeat {
 }
 
 impl NodeApi {
+    pub(crate) fn of(folders: &Folders) -> Self {
+        let api_server = StaticPod::find(folders, &Component::ApiServer.into()).ok().flatten();
+        let own = api_server.and_then(|pod| pod.manifest.address());
+        Self { admin_conf: folders.kubeconfigs.join(Leaf::Admin.name()), own }
+    }
+
     pub(crate) fn turn_holder(&self) -> Result<Option<String>> {
         self.with(|api| read_turn(api).map(|(lease, now)| lease.and_then(|it| it.spec.holder_at(now))))
     }
@@ -80,13 +89,18 @@ impl NodeApi {
         Ok(objects.into_iter().map(|object| Host::of(&object.into_node())).collect())
     }
 
-    /// By node, whether its API server says that it is ready.
+    pub(crate) fn in_maintenance(&self) -> Result<Vec<Node>> {
+        self.with(roster::in_maintenance)
+    }
+
+    /// By node, whether its API server says that it is ready. One in maintenance is not, whatever it says.
     pub(crate) fn api_servers(&self) -> Result<BTreeMap<String, bool>> {
         self.with(|api| {
             let objects: Vec<NodeObject> = api.run(api.list(&Query::all(NODES).cached()))?;
             let fleet = Fleet { nodes: objects.into_iter().map(NodeObject::into_node).collect(), ..Fleet::default() };
             let servers = control_plane::observe(api, &fleet)?.api_servers.into_iter();
-            Ok(servers.map(|(node, server)| (node, server.answer == Readiness::Ready)).collect())
+            let is_resting = |name: &str| fleet.nodes.iter().any(|it| it.hostname == name && it.maintenance.is_some());
+            Ok(servers.map(|(node, it)| (node.clone(), it.answer == Readiness::Ready && !is_resting(&node))).collect())
         })
     }
 
@@ -108,7 +122,18 @@ impl NodeApi {
         })
     }
 
-    /// Every write in `work` carries a version, so it can be tried on a second server.
+    pub(crate) fn cluster_configuration(&self) -> Result<Option<String>> {
+        self.with(|api| api.run(etcd_location::cluster_configuration(api)))
+    }
+
+    /// One that is gone already is no error.
+    pub(crate) fn delete_node(&self, name: &str) -> Result<()> {
+        self.with(|api| {
+            absent_if_not_found(api.write::<IgnoredAny>(&path_of(name), Change::Delete(json!({})))).map(drop)
+        })
+    }
+
+    /// Every write in `work` carries a version or can be repeated, so it can be tried on a second server.
     pub(super) fn with<T>(&self, work: impl Fn(&Api) -> Result<T>) -> Result<T> {
         let at = |server| work(&Api::of_kubeconfig(vec![self.admin_conf.clone()], server)?);
         match self.own.as_ref().map(|own| at(Some(own))) {
@@ -120,7 +145,7 @@ impl NodeApi {
 }
 
 /// With the server's time, by which it is written too.
-fn read_turn(api: &Api) -> Result<(Option<LeaseObject>, Timestamp)> {
+pub(super) fn read_turn(api: &Api) -> Result<(Option<LeaseObject>, Timestamp)> {
     let lease = api.run(api.get(&format!("{LEASES}/{TURN}")))?;
     Ok((lease, api.date().ok_or_else(|| Error::failed("the API server does not tell the time"))?))
 }

@@ -5,6 +5,7 @@ mod client;
 mod control_plane;
 mod demand;
 mod discovery;
+mod disruption;
 mod drain;
 mod etcd_location;
 mod from_node;
@@ -18,6 +19,7 @@ pub(crate) mod rook;
 mod roster;
 mod source;
 mod trust;
+mod volumes;
 
 use std::path::PathBuf;
 
@@ -26,7 +28,7 @@ use self::client::Api;
 pub(crate) use self::client::{find_kubeconfigs, is_forbidden};
 pub(crate) use self::from_node::{Heartbeat, NodeApi, TURN_DURATION};
 pub(crate) use self::objects::node::parse_nodes;
-pub(crate) use self::roster::Roster;
+pub(crate) use self::roster::{Roster, known_maintenance};
 use self::source::Kubernetes;
 use crate::Result;
 use crate::nodes::NodeSource;

@@ -6,9 +6,9 @@ use super::client::{Api, Query};
 use super::objects::node::{NODES, NodeObject};
 use crate::Result;
 use crate::certs::certificate::Certificate;
-use crate::nodes::NodeStatus;
 use crate::nodes::connection::kubernetes::{ApiConnection, KubernetesConnection};
 use crate::nodes::selection::Host;
+use crate::nodes::{Node, NodeStatus};
 
 pub(crate) struct Roster {
     api: Api,
@@ -44,6 +44,10 @@ impl Roster {
         cas.iter().any(|ca| is_kubeadm_s(ca) || signed_the_client(ca)).then_some(cas)
     }
 
+    pub(crate) fn in_maintenance(&self) -> Result<Vec<Node>> {
+        in_maintenance(&self.api)
+    }
+
     pub(crate) fn hosts(&self) -> Result<Vec<Host>> {
         self.api.run(async {
             if let Some(reconnect) = &self.reconnect {
@@ -55,10 +59,23 @@ impl Roster {
     }
 }
 
-/// Those that are ready come first.
+/// As the API server remembers them, which it does even without etcd.
+pub(super) fn in_maintenance(api: &Api) -> Result<Vec<Node>> {
+    let objects: Vec<NodeObject> = api.run(api.list(&Query::all(NODES).cached()))?;
+    Ok(objects.into_iter().map(NodeObject::into_node).filter(|node| node.maintenance.is_some()).collect())
+}
+
+/// For work on etcd, which has to go on when no API server answers.
+pub(crate) fn known_maintenance(asked: Result<Vec<Node>>) -> Vec<Node> {
+    asked
+        .inspect_err(|error| tracing::info!("not checked whether a node is in maintenance: {error}"))
+        .unwrap_or_default()
+}
+
+/// Those that are ready, and not in maintenance, come first.
 pub(super) async fn control_plane_hosts(api: &Api) -> Result<Vec<Host>> {
     let query = Query::all(NODES).labelled("node-role.kubernetes.io/control-plane").cached();
     let mut nodes: Vec<_> = api.list(&query).await?.into_iter().map(NodeObject::into_node).collect();
-    nodes.sort_by_key(|node| node.status != NodeStatus::Ready);
+    nodes.sort_by_key(|node| (node.status != NodeStatus::Ready, node.maintenance.is_some()));
     Ok(nodes.iter().map(Host::of).collect())
 }

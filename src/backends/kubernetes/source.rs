@@ -1,16 +1,17 @@
 //! Kubernetes as the source of nodes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::json;
 
 use super::client::{Api, Change, absent_if_not_found};
-use super::control_plane;
 use super::demand::Controllers;
 use super::drain::{self, Evictor};
 use super::objects::Object;
 use super::objects::node::{Taint, patch_to_spec, path_of};
+use super::volumes::Claims;
+use super::{control_plane, disruption};
 use crate::backends::etcd::Etcd;
 use crate::etcd::Group;
 use crate::nodes::connection::kubernetes::KubernetesConnection;
@@ -29,6 +30,8 @@ pub(super) struct Kubernetes {
     pub(super) connection: KubernetesConnection,
     /// As last observed. The node model has no place for them.
     taints: HashMap<String, Vec<Taint>>,
+    /// As of the last workload.
+    claims: Claims,
     controllers: Controllers,
     evictor: Evictor,
 }
@@ -42,6 +45,7 @@ impl Kubernetes {
             is_stacked: false,
             connection: connection.clone(),
             taints: HashMap::new(),
+            claims: Claims::default(),
             controllers: Controllers::default(),
             evictor: Evictor::default(),
         })
@@ -90,7 +94,17 @@ impl NodeSource for Kubernetes {
     }
 
     fn workload(&mut self, fleet: &Fleet) -> Result<Workload> {
-        drain::workload(&self.api, fleet, &self.taints)
+        let (workload, claims) = drain::workload(&self.api, fleet, &self.taints)?;
+        self.claims = claims;
+        Ok(workload)
+    }
+
+    fn tied_by_volume(&mut self, fleet: &Fleet) -> Result<HashSet<String>> {
+        self.claims.tied_to_one_node(&self.api, fleet)
+    }
+
+    fn other_disruption(&mut self) -> Result<Option<String>> {
+        disruption::under_way(&self.api)
     }
 
     fn demand(&mut self, service: &str) -> Result<Demand> {

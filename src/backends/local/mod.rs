@@ -1,4 +1,4 @@
 //! The state file as the source of truth.
 
-mod nodes;
+pub(crate) mod nodes;
 pub(crate) mod storage;

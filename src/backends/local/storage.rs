@@ -42,6 +42,11 @@ pub(crate) fn map(state: &State) -> OsdMap {
     map
 }
 
+pub(crate) fn hosts_in_maintenance(state: &State) -> Vec<String> {
+    let nodes = state.fleet.nodes.iter().filter(|node| node.maintenance.is_some()).map(|node| &node.hostname);
+    nodes.chain(state.storage.maintenance.iter().map(|record| &record.host)).cloned().collect()
+}
+
 pub(crate) fn placement(state: &State) -> Placement {
     Placement::new(state.storage.pgs.clone())
 }
@@ -85,8 +90,9 @@ impl<'a> Rehearsal<'a> {
 }
 
 fn survey(state: &State, placement: &Placement) -> Survey {
-    let map = map(state);
+    let mut map = map(state);
     let health = state.storage.health(&map, placement);
+    map.mark_in_maintenance(&hosts_in_maintenance(state));
     Survey {
         checks: health.checks.keys().cloned().collect(),
         errors: HealthErrors::of(health.level, health.checks),

@@ -9,8 +9,10 @@ pub(crate) mod journal;
 pub(crate) mod pod;
 pub(crate) mod probe;
 mod process;
+pub(crate) mod restore;
 pub(crate) mod rotation;
 pub(crate) mod run;
+pub(crate) mod stoppable;
 pub(crate) mod walk;
 pub(crate) mod workspace;
 

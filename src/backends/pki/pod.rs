@@ -35,9 +35,13 @@ impl StaticPod {
     pub(crate) fn find(folders: &Folders, pod: &Pod) -> Result<Option<Self>> {
         let manifests = ManifestFolder::read(&LocalDisk, folders);
         let Some(path) = manifests.path_of(pod, &LocalDisk, folders) else { return Ok(None) };
+        Ok(Some(Self { ambiguity: manifests.ambiguity(pod), ..Self::read(path, pod.clone())? }))
+    }
+
+    pub(super) fn read(path: PathBuf, pod: Pod) -> Result<Self> {
         let file = LocalDisk.read(&path).map_err(|fault| fault.error())?;
-        let manifest = Manifest::parse(pod.clone(), &file.bytes).map_err(|error| error.about(path.display()))?;
-        Ok(Some(Self { path, manifest, ambiguity: manifests.ambiguity(pod), access: file.access }))
+        let manifest = Manifest::parse(pod, &file.bytes).map_err(|error| error.about(path.display()))?;
+        Ok(Self { path, manifest, ambiguity: None, access: file.access })
     }
 
     /// It has a manifest, whether or not that can be read.
@@ -59,6 +63,10 @@ impl StaticPod {
             None if self.process().is_some_and(|process| process.started.after(SETTLING_TIME) <= now) => Ok(()),
             None => Err(Error::failed(format!("it has not yet run for {}s", SETTLING_TIME.as_secs()))),
         }
+    }
+
+    pub(super) fn has_process(&self) -> bool {
+        self.process().is_some()
     }
 
     fn process(&self) -> Option<Instance> {

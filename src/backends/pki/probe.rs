@@ -38,9 +38,16 @@ pub(crate) fn loopback_certificate(address: &Address) -> Result<Option<Certifica
 
 /// True only when the host itself says that nothing listens there.
 pub(crate) fn is_closed(address: &Address) -> bool {
-    let connect = dial::connect(&address.host, address.port);
-    let outcome = Runtime::start().ok().and_then(|runtime| runtime.within(&address.to_string(), TIMEOUT, connect));
-    matches!(outcome, Some(Err(cause)) if cause.kind() == io::ErrorKind::ConnectionRefused)
+    matches!(knock(address), Some(Err(cause)) if cause.kind() == io::ErrorKind::ConnectionRefused)
+}
+
+pub(crate) fn is_open(address: &Address) -> bool {
+    matches!(knock(address), Some(Ok(())))
+}
+
+fn knock(address: &Address) -> Option<io::Result<()>> {
+    let connect = async { dial::connect(&address.host, address.port).await.map(drop) };
+    Runtime::start().ok()?.within(&address.to_string(), TIMEOUT, connect)
 }
 
 fn certificate_for(name: ServerName<'static>, address: &Address) -> Result<Certificate> {

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::certs::manifest::Container;
 use crate::certs::pending::Instance;
 use crate::support::timestamp::Timestamp;
@@ -12,9 +14,24 @@ const TICKS_PER_SECOND: i64 = 100;
 
 /// Among the processes with this command line, on our network as a host-network pod is.
 pub(super) fn with_command(command: &[&str]) -> Option<Instance> {
+    oldest(has_command(command)?)
+}
+
+/// To each of those. One that has ended meanwhile is no failure, and the caller sees whether the rest do.
+pub(super) fn signal(command: &[&str], signal: Signal) {
+    let Some(is_wanted) = has_command(command) else { return };
+    for process in fs::read_dir("/proc").into_iter().flatten().flatten().filter(|entry| is_wanted(&entry.path())) {
+        if let Some(pid) = process.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?)) {
+            let sent = kill_process(pid, signal);
+            tracing::info!("sent {signal:?} to process {pid}: {sent:?}");
+        }
+    }
+}
+
+fn has_command(command: &[&str]) -> Option<impl Fn(&Path) -> bool> {
     let (program, arguments) = command.split_first()?;
     let network = fs::read_link("/proc/self/ns/net").ok();
-    oldest(|process| {
+    Some(move |process: &Path| {
         let line = fs::read_to_string(process.join("cmdline")).unwrap_or_default();
         let mut words = line.split_terminator('\0');
         words.next().is_some_and(|own| Path::new(own).file_name() == Path::new(program).file_name())

@@ -30,8 +30,10 @@ pub(crate) struct RotationRecord {
 }
 
 impl RotationRecord {
-    pub(crate) fn new(rotation: Rotation) -> Self {
-        Self { format_version: FORMAT_VERSION, rotation, keys: Keys::default(), tokens: None, last_backup: 0 }
+    /// It will take the place of the last one's, so it outdates the same backups.
+    pub(crate) fn new(rotation: Rotation, folders: &Folders) -> Self {
+        let last_backup = Self::read_file(folders, ENDED).ok().flatten().map_or(0, |last| last.last_backup);
+        Self { format_version: FORMAT_VERSION, rotation, keys: Keys::default(), tokens: None, last_backup }
     }
 
     /// Of the one that is under way. A user who may not look sees none.

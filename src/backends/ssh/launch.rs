@@ -101,6 +101,19 @@ impl Ssh {
     }
 }
 
+/// Whether a login failed for want of anyone at the other end. Any other failure may come from a host that is up.
+pub(crate) fn is_silence(failure: &Error) -> bool {
+    // The last two are from behind a jump host.
+    let signs = ["ssh: connect to host", "open failed: connect failed", "UNKNOWN port 65535 timed out"];
+    let says = |words: &&str| failure.message().contains(words);
+    signs.iter().any(says) && !["Connection refused", "Temporary failure", "not known"].iter().any(says)
+}
+
+/// That says nothing of the host, whose name may have gone with it, or never have been in DNS.
+pub(crate) fn is_unknown_name(failure: &Error) -> bool {
+    ["Could not resolve hostname", "Temporary failure", "not known"].iter().any(|it| failure.message().contains(it))
+}
+
 /// For the reasons of `process::detach`. That has to fork, which with so many threads costs more than all else here.
 fn in_own_session(program: &str) -> Command {
     let mut command = Command::new("setsid");

@@ -6,8 +6,8 @@ mod output;
 pub(crate) mod serve;
 mod wire;
 
-pub(crate) use self::launch::{Ssh, allow_many_links};
+pub(crate) use self::launch::{Ssh, allow_many_links, is_silence, is_unknown_name};
 pub(crate) use self::link::Link;
 #[cfg(any(fuzzing, test))]
 pub(crate) use self::wire::Frame;
-pub(crate) use self::wire::{Call, call};
+pub(crate) use self::wire::{Blob, Call, call};

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Error, Result};
 
@@ -30,6 +32,26 @@ macro_rules! call {
     };
 }
 pub(crate) use call;
+
+/// A piece of a file, in base64.
+pub(crate) struct Blob(pub(crate) Vec<u8>);
+
+impl Blob {
+    /// What fits a call or an answer with room to spare.
+    pub(crate) const SIZE: usize = 512 << 10;
+}
+
+impl Serialize for Blob {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&STANDARD.encode(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Blob {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        STANDARD.decode(String::deserialize(deserializer)?).map(Self).map_err(de::Error::custom)
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Envelope<T> {

@@ -9,16 +9,31 @@ use serde_json::Value;
 use crate::nodes::{Availability, Labels, Role, TaskState};
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "PascalCase")]
 pub(super) struct Cluster {
     #[serde(rename = "ID")]
     pub(super) id: Option<String>,
+    pub(super) spec: Option<ClusterSpec>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub(super) struct ClusterSpec {
+    pub(super) encryption_config: Option<EncryptionConfig>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub(super) struct EncryptionConfig {
+    pub(super) auto_lock_managers: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 pub(super) struct Info {
     pub(super) swarm: Option<SwarmInfo>,
+    pub(super) name: Option<String>,
+    pub(super) docker_root_dir: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -28,6 +43,16 @@ pub(super) struct SwarmInfo {
     pub(super) node_id: Option<String>,
     pub(super) local_node_state: Option<String>,
     pub(super) control_available: Option<bool>,
+    pub(super) error: Option<String>,
+    pub(super) remote_managers: Option<Vec<RemoteManager>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub(super) struct RemoteManager {
+    #[serde(rename = "NodeID")]
+    pub(super) node_id: Option<String>,
+    pub(super) addr: Option<String>,
 }
 
 #[derive(Default, Deserialize)]

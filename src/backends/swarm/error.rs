@@ -3,6 +3,7 @@
 use std::time::Duration;
 use std::{fmt, io};
 
+use crate::nodes::System;
 use crate::nodes::connection::swarm::Host;
 use crate::support::duration;
 use crate::{Error, ErrorKind};
@@ -63,15 +64,16 @@ impl CallError {
             Self::Broken(_) | Self::InvalidReply(_) => failed
                 .with_hint("check that Docker is running there; `connect swarm` takes several --host to try in turn"),
             // It has answered a ping, so the daemon is up and is waiting for a leader.
-            Self::TimedOut(_) => refused(&format!("{self}, as happens while the swarm has no leader"))
-                .with_hint("an election takes up to 20 s: try again, or bring managers back"),
+            Self::TimedOut(_) => refused(&format!("{self}, as happens while the swarm has no leader")).with_hint(
+                format!("an election takes up to 20 s: try again, or {}", System::Swarm.how_to_regain_majority()),
+            ),
             Self::OtherCluster { reconnect, .. } => {
                 failed.with_kind(ErrorKind::Refused).with_hint(format!("if that is intended, run `{reconnect}`"))
             }
             _ if self.is_denial() => failed.with_hint("use credentials that are allowed to do this"),
             _ if self.says("does not have a leader") => {
                 refused("the swarm has no leader: too few of its managers are reachable")
-                    .with_hint("bring managers back; if they are lost, see `docker swarm init --force-new-cluster`")
+                    .with_hint(System::Swarm.how_to_regain_majority())
             }
             _ if self.says("Worker nodes can't") => refused("this node is a worker, not a manager")
                 .with_hint("connect to a manager with `daytwo connect swarm --replace --host URL`"),
@@ -102,7 +104,7 @@ impl CallError {
         }
     }
 
-    fn says(&self, text: &str) -> bool {
+    pub(super) fn says(&self, text: &str) -> bool {
         matches!(self, Self::Answered { message, .. } if message.contains(text))
     }
 }

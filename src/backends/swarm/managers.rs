@@ -94,7 +94,7 @@ impl Managers {
     fn open(&mut self, endpoint: &Endpoint) -> Result<Link, CallError> {
         self.node_id = None;
         let mut link = Link::open(&self.runtime, endpoint)?;
-        let (found, expected) = (cluster_id(&self.runtime, &mut link)?, self.connection.cluster_id.clone());
+        let (found, expected) = (cluster(&self.runtime, &mut link)?.0, self.connection.cluster_id.clone());
         if found == expected {
             Ok(link)
         } else {
@@ -107,14 +107,15 @@ impl Managers {
 /// which stay in the list, since they may be up again later.
 pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection, Vec<Error>)> {
     let runtime = Runtime::start()?;
-    let (mut cluster, mut failures) = (None, Vec::new());
+    let (mut first_seen, mut autolock, mut failures) = (None, false, Vec::new());
     for endpoint in &mut endpoints {
         let answer = Link::open(&runtime, endpoint)
-            .and_then(|mut link| Ok((cluster_id(&runtime, &mut link)?, swarm_info(&runtime, &mut link)?)));
+            .and_then(|mut link| Ok((cluster(&runtime, &mut link)?, swarm_info(&runtime, &mut link)?)));
         match answer {
             Err(failure) => failures.push(failure.into_read_error(&endpoint.host)),
-            Ok((found, info)) => {
-                let (expected, first) = cluster.get_or_insert_with(|| (found.clone(), endpoint.host.clone()));
+            Ok(((found, is_autolocked), info)) => {
+                autolock = is_autolocked;
+                let (expected, first) = first_seen.get_or_insert_with(|| (found.clone(), endpoint.host.clone()));
                 if *expected != found {
                     return Err(Error::refused(format!("{first} and {} belong to different swarms", endpoint.host))
                         .with_hint("connect each under its own name, with --cluster"));
@@ -124,16 +125,17 @@ pub(crate) fn identify(mut endpoints: Vec<Endpoint>) -> Result<(SwarmConnection,
             }
         }
     }
-    match cluster {
-        Some((cluster_id, _)) => Ok((SwarmConnection { cluster_id, endpoints }, failures)),
+    match first_seen {
+        Some((cluster_id, _)) => Ok((SwarmConnection { cluster_id, endpoints, autolock }, failures)),
         None => Err(none_answered(failures)),
     }
 }
 
-/// The answer also holds the join tokens, which are never parsed.
-fn cluster_id(runtime: &Runtime, link: &mut Link) -> Result<String, CallError> {
-    let cluster: Cluster = link.get(runtime, READ, "/swarm")?;
-    present(&cluster.id).ok_or_else(|| CallError::InvalidReply("it has no cluster ID".into()))
+/// Its ID, and whether it has autolock on. The answer also holds the join tokens, which are never parsed.
+fn cluster(runtime: &Runtime, link: &mut Link) -> Result<(String, bool), CallError> {
+    let Cluster { id, spec } = link.get(runtime, READ, "/swarm")?;
+    let id = present(&id).ok_or_else(|| CallError::InvalidReply("it has no cluster ID".into()))?;
+    Ok((id, spec.and_then(|spec| spec.encryption_config?.auto_lock_managers) == Some(true)))
 }
 
 fn swarm_info(runtime: &Runtime, link: &mut Link) -> Result<SwarmInfo, CallError> {

@@ -10,12 +10,14 @@ mod link;
 mod managers;
 mod model;
 mod placement;
+mod recovery;
 mod saved;
 mod source;
 mod transport;
 
 pub(crate) use self::context::DockerFlags;
 pub(crate) use self::managers::identify;
+pub(crate) use self::recovery::Survivor;
 pub(crate) use self::saved::{nodes_from_json, tasks_from_json};
 use crate::Result;
 use crate::nodes::NodeSource;

@@ -4,9 +4,12 @@ use std::net::{IpAddr, SocketAddr};
 
 use super::engine::{self, RestartCondition};
 use crate::nodes::machine::Hardware;
+use crate::nodes::upkeep::UpkeepKeys;
 use crate::nodes::{Address, Caveats, Manager, Node, NodeStatus, Reachability, Role, Spec, Task};
 use crate::{Error, Result};
 
+/// Node labels, which are shown as no labels.
+const UPKEEP: UpkeepKeys = UpkeepKeys { maintenance: "daytwo.maintenance", reboots: "daytwo.reboots" };
 const NANO_CPUS_PER_CORE: u64 = 1_000_000_000;
 
 pub(super) fn node(node: &engine::Node) -> Result<Node> {
@@ -15,6 +18,9 @@ pub(super) fn node(node: &engine::Node) -> Result<Node> {
     let availability = spec.availability.ok_or_else(|| missing("Spec.Availability"))?;
     let description = node.description.as_ref();
     let container_engine = description.and_then(|description| description.engine.as_ref());
+    let mut labels = spec.labels.clone().unwrap_or_default();
+    let (maintenance, reboots) = UPKEEP.read(&labels);
+    labels.retain(|key, _| ![UPKEEP.maintenance, UPKEEP.reboots].contains(&key.as_str()));
     Ok(Node {
         id: present(&node.id).ok_or_else(|| missing("ID"))?,
         hostname: description.and_then(|description| description.hostname.clone()).unwrap_or_default(),
@@ -27,7 +33,9 @@ pub(super) fn node(node: &engine::Node) -> Result<Node> {
             Some("down") => NodeStatus::Down,
             _ => NodeStatus::Unknown,
         },
-        labels: spec.labels.clone().unwrap_or_default(),
+        labels,
+        maintenance,
+        reboots,
         engine_labels: container_engine.and_then(|engine| engine.labels.clone()).unwrap_or_default(),
         addresses: address(node).map(Address::Ip).into_iter().collect(),
         version: node.version.unwrap_or_default().index.to_string(),
@@ -41,7 +49,9 @@ pub(super) fn node(node: &engine::Node) -> Result<Node> {
 
 /// `present`, with what daytwo models set as in `spec`.
 pub(super) fn engine_spec(spec: &Spec, present: engine::NodeSpec) -> engine::NodeSpec {
-    let Spec { role, availability, labels } = spec.clone();
+    let Spec { role, availability, mut labels, maintenance, reboots } = spec.clone();
+    labels
+        .extend(UPKEEP.entries(&maintenance, &reboots).into_iter().filter_map(|(key, text)| Some((key.into(), text?))));
     engine::NodeSpec { labels: Some(labels), role: Some(role), availability: Some(availability), ..present }
 }
 

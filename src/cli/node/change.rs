@@ -2,25 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde::de::DeserializeOwned;
-
-use crate::cli::args::{DryRunArg, TimeoutArg, YesArg};
+use crate::cli::args::{DryRunArg, TimeoutArg, YesArg, one_of};
 use crate::cli::output::{Exit, Report, Text};
 use crate::cli::session::Session;
 use crate::nodes::filter::parse_label;
 use crate::nodes::{Address, Availability, Node, NodeStatus, Role};
 use crate::ops::nodes::{NewNode, Tense};
-use crate::support::document::parse_word;
 use crate::{Error, NodeChangeOptions, NodeChangeReport, NodeRemoval, NodeUpdate, Result};
 
 const ROLES: &[&str] = &["worker", "manager"];
-
-fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
-    words: &'static [&'static str],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(words).try_map(|word| parse_word(&word))
-}
 
 #[derive(clap::Args, Clone, Copy)]
 struct WaitingArgs {
@@ -133,20 +123,23 @@ pub(super) struct RmArgs {
 
 impl RmArgs {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        let removal = NodeRemoval { force: self.force, ignore_storage: self.ignore_storage };
+        let removal = NodeRemoval { force: self.force, ignore_storage: self.ignore_storage, reset: false };
         session.output.print(&session.cluster.remove_nodes(&self.nodes, removal, self.dry_run.node_options())?)
     }
 }
 
 /// Drain, demote and remove a node, after checking every step
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  daytwo node retire cp3 --dry-run\n  daytwo node retire cp3 --yes")]
+#[command(after_help = "Examples:\n  daytwo node retire cp3 --dry-run\n  daytwo node retire cp3 --reset --yes")]
 pub(super) struct RetireArgs {
     /// The node
     node: String,
     /// Retire it although Ceph needs its OSDs, or does not answer
     #[arg(long)]
     ignore_storage: bool,
+    /// Also run `kubeadm reset` on its host, over ssh, which deletes its keys and its etcd data
+    #[arg(long)]
+    reset: bool,
     #[command(flatten)]
     waiting: WaitingArgs,
     #[command(flatten)]
@@ -155,7 +148,7 @@ pub(super) struct RetireArgs {
 
 impl RetireArgs {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        let removal = NodeRemoval { force: true, ignore_storage: self.ignore_storage };
+        let removal = NodeRemoval { force: true, ignore_storage: self.ignore_storage, reset: self.reset };
         let options = NodeChangeOptions { yes: self.yes.yes, ..self.waiting.options() };
         session.output.print(&session.cluster.retire_node(&self.node, removal, options)?)
     }

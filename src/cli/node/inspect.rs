@@ -54,6 +54,7 @@ impl Report for Details {
                 ("Role", vec![role]),
                 ("Status", vec![capitalised(node.status)]),
                 ("Availability", vec![capitalised(node.availability)]),
+                ("In maintenance for", shown(&node.maintenance.as_ref().map(|it| it.describe(self.0.time)))),
                 ("Membership", vec![capitalised(node.membership)]),
                 (member, vec![member_status(&self.0, node)]),
                 (member_address, shown(&node.manager.as_ref().map(|manager| &manager.address))),

@@ -60,7 +60,9 @@ impl Report for NodeList {
             System::Kubernetes => ("ETCD MEMBER", "KUBELET VERSION"),
             _ => ("MANAGER STATUS", "ENGINE VERSION"),
         };
-        let mut table = Table::new(["ID", "HOSTNAME", "STATUS", "AVAILABILITY", member, version]);
+        let maintenance = self.nodes.iter().any(|node| node.maintenance.is_some()).then_some("MAINTENANCE");
+        let mut table =
+            Table::new(["ID", "HOSTNAME", "STATUS", "AVAILABILITY", member, version].into_iter().chain(maintenance));
         for node in &self.nodes {
             let is_healthy = node.status == NodeStatus::Ready && node.is_voter() == node.is_reachable_voter();
             let tone =
@@ -75,7 +77,9 @@ impl Report for NodeList {
                     capitalised(node.availability),
                     member_status(self, node),
                     node.engine_version.clone().unwrap_or_default(),
-                ],
+                ]
+                .into_iter()
+                .chain(node.maintenance.as_ref().map(|it| it.describe(self.time))),
             );
         }
         out.table(table);

@@ -3,6 +3,8 @@
 mod change;
 mod inspect;
 mod list;
+mod maintenance;
+mod reboot;
 mod tasks;
 
 use super::output::Exit;
@@ -10,7 +12,7 @@ use super::session::Session;
 use crate::Result;
 use crate::nodes::Role;
 
-/// List, change and remove nodes
+/// List, change, reboot and remove nodes
 ///
 /// A NODE is an ID, a hostname, or the start of an ID.
 #[derive(clap::Args)]
@@ -27,6 +29,8 @@ enum Command {
     Inspect(inspect::InspectArgs),
     Ps(tasks::PsArgs),
     Update(change::UpdateArgs),
+    Maintenance(maintenance::MaintenanceArgs),
+    Reboot(reboot::RebootArgs),
     /// Promote workers to Swarm managers, one at a time
     #[command(after_help = "Examples:\n  daytwo node promote w1 w2")]
     Promote(change::RoleArgs),
@@ -47,6 +51,8 @@ impl NodeArgs {
             Command::Inspect(args) => args.run(session),
             Command::Ps(args) => args.run(session),
             Command::Update(args) => args.run(session),
+            Command::Maintenance(args) => args.run(session),
+            Command::Reboot(args) => args.run(session),
             Command::Promote(args) => args.run(session, Role::Manager),
             Command::Demote(args) => args.run(session, Role::Worker),
             Command::Rm(args) => args.run(session),

@@ -1,14 +1,15 @@
 //! `daytwo osd upgrade`.
 
-use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use super::osd_id;
-use crate::cli::args::{DryRunArg, TimeoutArg, YesArg};
+use crate::cli::args::{DryRunArg, TimeoutArg, YesArg, not_blank, one_of, positive};
 use crate::cli::output::{Exit, Report, Table, Text};
 use crate::cli::session::Session;
 use crate::ops::Source;
-use crate::ops::storage::upgrade::{OsdUpgradeReport, UpgradeOptions};
+use crate::ops::storage::daemons::{DaemonOutcome, DaemonResult};
+use crate::ops::storage::upgrade::{Include, OsdUpgradeReport, UpgradeOptions};
+use crate::storage::daemons::DaemonType;
 use crate::storage::osd::{OsdId, names};
 use crate::storage::upgrade::{Force, HEALTHY_PGS, OsdNote, PgPattern, Request};
 use crate::storage::version::CephVersion;
@@ -57,6 +58,15 @@ pub(super) struct UpgradeArgs {
     /// It gets DAYTWO_OSD_ID besides the variables of --prepare-with. A round's commands run at the same time.
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
     restart_with: Option<String>,
+    /// Upgrade these daemons too: mons and mgrs before the OSDs, MDS daemons after them
+    #[arg(long, value_name = "TYPES", value_delimiter = ',', ignore_case = true, conflicts_with = "restart")]
+    #[arg(value_parser = one_of::<DaemonType>(&["mon", "mgr", "mds"]))]
+    include: Vec<DaemonType>,
+    /// A command that installs the new version of one such daemon, and restarts it
+    ///
+    /// It gets DAYTWO_DAEMON_TYPE, DAYTWO_DAEMON_ID, DAYTWO_DAEMON_HOSTNAME and DAYTWO_VERSION.
+    #[arg(long, value_name = "CMD", value_parser = not_blank, requires = "include")]
+    restart_daemon_with: Option<String>,
     /// The container image to run; Rook needs it with --to
     #[arg(long, value_parser = not_blank)]
     image: Option<String>,
@@ -142,19 +152,15 @@ impl UpgradeArgs {
             request,
             prepare_with: self.prepare_with,
             restart_with: self.restart_with,
+            include: self.to.filter(|_| !self.include.is_empty()).map(|target| Include {
+                kinds: self.include.into_iter().collect(),
+                target,
+                script: self.restart_daemon_with,
+            }),
             dry_run: self.dry_run.dry_run,
             yes: self.yes.yes,
         })?)
     }
-}
-
-fn positive(text: &str) -> Result<usize> {
-    text.parse().map(NonZeroUsize::get).map_err(|_| Error::usage("it must be a whole number, at least 1"))
-}
-
-/// An unset shell variable must not pass for a command that does nothing.
-fn not_blank(text: &str) -> Result<String> {
-    if text.trim().is_empty() { Err(Error::usage("it is empty")) } else { Ok(text.into()) }
 }
 
 fn roll_name(text: &str) -> Result<String> {
@@ -163,6 +169,11 @@ fn roll_name(text: &str) -> Result<String> {
 
 impl Report for OsdUpgradeReport {
     fn text(&self, out: &mut Text) {
+        let daemons = self.daemons.as_deref().unwrap_or_default();
+        if !daemons.is_empty() {
+            out.table(daemon_table(daemons, self.dry_run));
+            out.blank();
+        }
         if !self.details.is_empty() {
             let spans_hosts = self.details.iter().any(|round| round.domain.is_some());
             let mut table = Table::new(["ROUND", if spans_hosts { "DOMAIN" } else { "HOST" }, "OSDS"]);
@@ -194,6 +205,20 @@ impl Report for OsdUpgradeReport {
     }
 }
 
+fn daemon_table(daemons: &[DaemonResult], dry_run: bool) -> Table {
+    let mut table = Table::new(["DAEMON", "HOST", if dry_run { "WHEN" } else { "RESULT" }]);
+    for DaemonResult { name, result, hostname } in daemons {
+        let state = match result {
+            DaemonOutcome::Upgraded if dry_run && name.kind == DaemonType::Mds => "after the OSDs".into(),
+            DaemonOutcome::Upgraded if dry_run => "before the OSDs".into(),
+            result => result.to_string(),
+        };
+        let tone = if *result == DaemonOutcome::Failed { Severity::Critical } else { Severity::Ok };
+        table.toned_row(tone, [name.to_string(), hostname.clone().unwrap_or_default(), state]);
+    }
+    table
+}
+
 /// A line for each reason.
 fn notes(out: &mut Text, severity: Severity, label: &str, notes: &[OsdNote]) {
     for same in notes.chunk_by(|one, next| one.reason == next.reason) {
@@ -209,6 +234,9 @@ fn summary(report: &OsdUpgradeReport) -> String {
     let roll = report.roll.as_ref().map(|name| format!(" (roll {name})")).unwrap_or_default();
     if total == 0 {
         return match report.version {
+            Some(version) if report.daemons.as_ref().is_some_and(|it| !it.is_empty()) => {
+                format!("Every OSD is on {version} already.")
+            }
             Some(version) if report.roll.is_none() => format!("Nothing to do: every OSD is on {version} already."),
             _ => format!("Nothing to do: no OSD is left{roll}."),
         };

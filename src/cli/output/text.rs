@@ -6,6 +6,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
 use super::{scope, wrap};
+use crate::health::finding::Finding;
 use crate::ops::{Origin, Source};
 use crate::support::severity::Severity;
 use crate::support::text::printable;
@@ -60,6 +61,18 @@ impl Text {
     pub(in crate::cli) fn wrap_cell(&self, cell: &str, indent: usize) -> Vec<String> {
         let width = self.width.map(|width| width.saturating_sub(indent));
         wrap::fill(&printable(&scope::apply(cell)), width).lines().map(String::from).collect()
+    }
+
+    /// Each with its hint, after a blank line.
+    pub(in crate::cli) fn findings(&mut self, findings: &[Finding]) {
+        if !findings.is_empty() {
+            self.blank();
+        }
+        for finding in findings {
+            let level = if finding.status == Severity::Ok { "note".into() } else { finding.status.to_string() };
+            self.toned(finding.status, format_args!("{level}: {}: {}", finding.area, finding.message));
+            finding.hint.iter().for_each(|hint| self.line(format_args!("  {hint}")));
+        }
     }
 
     /// The last line of every change: what it touched, or that it touched nothing.

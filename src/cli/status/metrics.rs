@@ -1,5 +1,6 @@
 //! The status as Prometheus gauges.
 
+use crate::cli::etcd::status::add_metrics;
 use crate::cli::output::{Metrics, Report};
 use crate::{Area, StatusReport};
 
@@ -32,9 +33,6 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
         gauge("daytwo_quorum_reachable", "Voting members that are reachable.", &[], quorum.reachable() as u64);
         let tolerated = quorum.failures_tolerated() as u64;
         gauge("daytwo_quorum_failures_tolerated", "Further failures that the quorum tolerates.", &[], tolerated);
-    }
-    if let Some(etcd) = &report.etcd {
-        gauge("daytwo_etcd_alarms", "Alarms that etcd has raised.", &[], etcd.alarms.len() as u64);
     }
     if let Some(components) = report.components.as_ref().filter(|components| !components.api_servers.is_empty()) {
         gauge("daytwo_api_servers", "Control-plane nodes.", &[], components.api_servers.len() as u64);
@@ -74,6 +72,7 @@ pub(super) fn write(report: &StatusReport, out: &mut Metrics) {
             }
         }
     }
+    report.etcd.iter().for_each(|etcd| add_metrics(etcd, cluster, out));
     report.certificates.iter().for_each(|certificates| certificates.metrics(out));
     report.node_certificates.iter().for_each(|check| check.metrics(out));
 }

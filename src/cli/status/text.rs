@@ -1,9 +1,10 @@
 //! The status as one screen.
 
+use crate::cli::etcd::status::describe_storage;
 use crate::cli::output::{Table, Text};
 use crate::health::components::Components;
 use crate::support::duration;
-use crate::support::text::{count, list};
+use crate::support::text::{byte_size, count, list};
 use crate::{Area, CephStatus, CertificateEntry, Severity, StatusReport};
 
 /// The columns before a row's details: `Certificates`, `critical`, and the gap after each.
@@ -15,10 +16,12 @@ pub(super) fn write(report: &StatusReport, out: &mut Text) {
     let nodes =
         report.nodes.map(|nodes| format!("{} of {} ready ({})", nodes.ready, nodes.total, report.origin.source));
     let quorum = report.quorum.map(|quorum| quorum.describe(report.system));
+    let members = report.etcd.as_ref().map(|etcd| etcd.summary.clone()).filter(|summary| !summary.is_empty());
+    let storage = report.etcd.as_ref().and_then(describe_storage);
     let mut table = Table::headless();
     for (area, name, details) in [
         (Area::Nodes, "Nodes", Vec::from_iter(nodes)),
-        (Area::Quorum, "Quorum", quorum.into_iter().chain(report.etcd.as_ref().map(|it| it.summary.clone())).collect()),
+        (Area::Quorum, "Quorum", quorum.into_iter().chain(members).chain(storage).collect()),
         (Area::Components, "Components", report.components.as_ref().map(component_lines).unwrap_or_default()),
         (Area::Storage, "Storage", report.ceph.as_ref().map(storage_lines).unwrap_or_default()),
         (Area::Certificates, "Certificates", certificate_lines(report)),
@@ -39,14 +42,7 @@ pub(super) fn write(report: &StatusReport, out: &mut Text) {
         lines.for_each(|line| table.row(["", "", &line]));
     }
     out.table(table);
-    if !report.findings.is_empty() {
-        out.blank();
-    }
-    for finding in &report.findings {
-        let level = if finding.status == Severity::Ok { "note".into() } else { finding.status.to_string() };
-        out.toned(finding.status, format_args!("{level}: {}: {}", finding.area, finding.message));
-        finding.hint.iter().for_each(|hint| out.line(format_args!("  {hint}")));
-    }
+    out.findings(&report.findings);
     if let Some(healed) = report.healed.as_ref().filter(|healed| !healed.pods.is_empty()) {
         let verb = if healed.dry_run { "Would delete" } else { "Deleted" };
         out.line(format_args!("{verb} stuck pods: {}", list(&healed.pods)));
@@ -69,7 +65,7 @@ fn storage_lines(ceph: &CephStatus) -> Vec<String> {
         format!("PGs{}: {states}", if pgs.stale { " (stale)" } else { "" })
     });
     let capacity = health.capacity.map(|capacity| {
-        let used = format!("{} of {} used", bytes(capacity.used_bytes), bytes(capacity.total_bytes));
+        let used = format!("{} of {} used", byte_size(capacity.used_bytes), byte_size(capacity.total_bytes));
         if capacity.last_updated == health.last_checked {
             used
         } else {
@@ -101,10 +97,4 @@ fn certificate_lines(report: &StatusReport) -> Vec<String> {
         (None, None) => return Vec::new(),
     };
     soonest.into_iter().chain([source]).collect()
-}
-
-fn bytes(number: u64) -> String {
-    let step = (number.max(1).ilog2() / 10) as usize;
-    let unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"].get(step).unwrap_or(&"?");
-    format!("{:.1} {unit}", number as f64 / 1024f64.powi(step as i32))
 }

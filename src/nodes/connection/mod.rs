@@ -17,10 +17,23 @@ pub(crate) enum NodeConnection {
 }
 
 impl NodeConnection {
+    pub(crate) fn cluster_id(&self) -> &str {
+        match self {
+            Self::Swarm(swarm) => &swarm.cluster_id,
+            Self::Kubernetes(kubernetes) => &kubernetes.api.cluster_id,
+        }
+    }
+
     /// Whether `newer` reaches the same cluster in the same way. Its members may have changed in between, and its etcd
     /// may not have answered before.
     pub(crate) fn is_like(&self, newer: &Self) -> bool {
-        let (Self::Kubernetes(this), Self::Kubernetes(newer)) = (self, newer) else { return self == newer };
+        let (this, newer) = match (self, newer) {
+            (Self::Kubernetes(this), Self::Kubernetes(newer)) => (this, newer),
+            (Self::Swarm(this), Self::Swarm(newer)) => {
+                return (&this.cluster_id, &this.endpoints) == (&newer.cluster_id, &newer.endpoints);
+            }
+            _ => return false,
+        };
         let (etcd, newer_etcd) = (&this.etcd, &newer.etcd);
         ApiConnection { proxy: newer.api.proxy.clone(), ..this.api.clone() } == newer.api
             && (&etcd.cert_dir, &etcd.endpoints) == (&newer_etcd.cert_dir, &newer_etcd.endpoints)

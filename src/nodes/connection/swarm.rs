@@ -18,6 +18,9 @@ pub(crate) struct SwarmConnection {
     pub(crate) cluster_id: String,
     /// Tried in turn.
     pub(crate) endpoints: Vec<Endpoint>,
+    /// As it was at `connect`. A swarm without a leader does not tell.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) autolock: bool,
 }
 
 impl SwarmConnection {

@@ -22,6 +22,13 @@ pub(crate) struct Drain {
     with_caveats: Vec<Task>,
 }
 
+/// A service's tasks on one node that can run on no other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pinned {
+    pub(crate) tasks: usize,
+    pub(crate) running: usize,
+}
+
 /// One service's tasks, as seen from the node being drained.
 #[derive(Clone, Copy, Default)]
 struct Tally {
@@ -56,6 +63,17 @@ impl Drain {
             drain.with_caveats.extend(tasks.filter(|task| task.caveats != Caveats::default()).copied().cloned());
         }
         drain
+    }
+
+    /// For a node that will come back: its `pinned` tasks have to stop, and need no replacement. Swarm shows only
+    /// finished tasks of those that an earlier run has `paused`.
+    pub(crate) fn leave_behind(&mut self, pinned: &BTreeMap<String, Pinned>, paused: &Goals) {
+        self.moving.iter_mut().for_each(|(service, goal)| {
+            *goal = goal.saturating_sub(pinned.get(service).map_or(0, |pinned| pinned.tasks));
+        });
+        let stays = |service: &String, _: &mut usize| pinned.contains_key(service) || paused.contains_key(service);
+        self.moving.extend(self.unmet.extract_if(.., stays).map(|(service, _)| (service, 0)));
+        self.stranded = self.unmet.keys().cloned().collect();
     }
 
     /// Adds what an earlier run began to move, from `drains` by node ID. Kubernetes forgets a pod once it is evicted.
@@ -161,7 +179,7 @@ impl Drain {
                 progress.awaited.push(format!("{service} still runs on {}", node.name()));
             } else if wanted < goal {
                 progress.reduced.push(format!("{service} now wants {}, not {goal}", count(wanted, "replica")));
-            } else if tally.tolerant_here == 0 {
+            } else if tally.tolerant_here == 0 && goal > 0 {
                 progress.moved.push(service.clone());
             }
         }

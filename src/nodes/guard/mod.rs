@@ -25,6 +25,8 @@ enum Reason {
         after: Quorum,
         unreachable: Vec<String>,
     },
+    /// The nodes in maintenance that the change would depend on.
+    InMaintenance(Vec<String>),
     LastMemberInUse,
     NotReady(NodeStatus),
     NoPromotionInPlace,
@@ -48,7 +50,9 @@ enum Reason {
 
 /// A join needs a majority now. The newcomer answers, so the larger group then has one too.
 pub(crate) fn join(fleet: &Fleet) -> Result<(), Refusal> {
-    majority_now(fleet)
+    majority_now(fleet)?;
+    let is_frail = fleet.quorum().is_some_and(Quorum::holds) && !Quorum::to_depend_on(&fleet.nodes).holds();
+    if is_frail { in_maintenance(fleet, fleet.nodes.iter().filter(|node| node.is_voter())) } else { Ok(()) }
 }
 
 pub(crate) fn promotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
@@ -58,6 +62,7 @@ pub(crate) fn promotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     if node.status != NodeStatus::Ready {
         return refuse(fleet, Reason::NotReady(node.status));
     }
+    in_maintenance(fleet, [node])?;
     join(fleet)
 }
 
@@ -77,6 +82,9 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     if fleet.system == System::Kubernetes && !managers().any(|other| other.status == NodeStatus::Ready) {
         return refuse(fleet, Reason::LastManager);
     }
+    if managers().all(|other| other.maintenance.is_some() || other.status != NodeStatus::Ready) {
+        in_maintenance(fleet, managers())?;
+    }
     if !node.is_voter() {
         return Ok(());
     }
@@ -85,13 +93,17 @@ pub(crate) fn demotion(fleet: &Fleet, node: &Node) -> Result<(), Refusal> {
     }
     // Others may be on their way out already: the majority must hold before they have left, and after.
     let voters = || others().filter(|other| other.is_voter());
-    let is_used = |other: &Node| other.is_reachable_voter() && other.manager.as_ref().is_some_and(|it| !it.unused);
-    match [Quorum::among(voters()), Quorum::among(voters().filter(stays))].into_iter().find(|after| !after.holds()) {
+    let is_used = |other: &Node| other.is_dependable_voter() && other.manager.as_ref().is_some_and(|it| !it.unused);
+    match [Quorum::to_depend_on(voters()), Quorum::to_depend_on(voters().filter(stays))]
+        .into_iter()
+        .find(|after| !after.holds())
+    {
         None if node.is_reachable_voter() && !voters().filter(stays).any(is_used) => {
             refuse(fleet, Reason::LastMemberInUse)
         }
         None => Ok(()),
         Some(after) => {
+            in_maintenance(fleet, voters().filter(|other| other.is_reachable_voter()))?;
             let unreachable = voters().filter(|other| !other.is_reachable_voter()).map(|other| other.name().into());
             refuse(fleet, Reason::WouldLoseMajority { after, unreachable: unreachable.collect() })
         }
@@ -108,8 +120,10 @@ pub(crate) fn api_service(fleet: &Fleet, control_plane: &ControlPlane, node: &No
     if is_ours && node.manager.is_some() {
         return refuse(fleet, Reason::ServesUs);
     }
-    let others = || fleet.nodes.iter().filter(|other| other.id != node.id && other.keeps_control_plane());
+    let managers = || fleet.nodes.iter().filter(|other| other.id != node.id && other.keeps_control_plane());
+    let others = || managers().filter(|other| other.maintenance.is_none());
     if others().all(|other| control_plane.readiness_of(other) != Readiness::Ready) {
+        in_maintenance(fleet, managers())?;
         let states = others().map(|other| format!("{}: {}", other.name(), control_plane.readiness_of(other)));
         return refuse(fleet, Reason::LastApiServer(states.collect()));
     }
@@ -160,6 +174,13 @@ fn majority_now(fleet: &Fleet) -> Result<(), Refusal> {
     }
 }
 
+/// Refuses if any of `needed` is in maintenance.
+fn in_maintenance<'a>(fleet: &Fleet, needed: impl IntoIterator<Item = &'a Node>) -> Result<(), Refusal> {
+    let words: Vec<_> =
+        needed.into_iter().filter(|node| node.maintenance.is_some()).map(|node| fleet.argument_for(node)).collect();
+    if words.is_empty() { Ok(()) } else { refuse(fleet, Reason::InMaintenance(words)) }
+}
+
 fn refuse(fleet: &Fleet, reason: Reason) -> Result<(), Refusal> {
     Err(Refusal { reason, system: fleet.system })
 }
@@ -189,6 +210,10 @@ impl Refusal {
                     true => format!("let the demotions under way finish, and add a {manager} first"),
                     false => format!("first bring back or demote {}, which cannot be reached", list(unreachable)),
                 },
+            ),
+            Reason::InMaintenance(words) => (
+                format!("the control plane would depend on {}, and a node in maintenance counts as down", list(words)),
+                format!("first run {}", list(words.iter().map(|word| format!("`daytwo node maintenance end {word}`")))),
             ),
             Reason::LastMemberInUse => (
                 "the API servers' endpoints lead to no other etcd member that is reachable".into(),

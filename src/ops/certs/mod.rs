@@ -39,6 +39,7 @@ pub(crate) use self::cluster::{ClusterBackups, ClusterChange, ClusterCheck, Cons
 pub(crate) use self::csr::{CsrOptions, CsrReport};
 pub(crate) use self::import::{ImportOptions, Signed};
 pub(crate) use self::init::{InitOptions, InitReport};
+pub(super) use self::peers::Peers;
 pub(crate) use self::restart::{RestartOptions, RestartReport};
 pub(crate) use self::rollback::{BackupList, RollbackOptions, RollbackReport};
 pub(crate) use self::scan::ScanReport;

@@ -21,30 +21,29 @@ use crate::{Error, ErrorKind, Result};
 const RELOAD_TIME: Duration = Duration::from_secs(75);
 
 /// The other control-plane nodes, as this one sees them.
-pub(super) struct Peers<'a> {
+pub(in crate::ops) struct Peers<'a> {
     cluster: &'a Cluster,
-    pub(super) api: NodeApi,
+    pub(in crate::ops) api: NodeApi,
     /// This node's name in the cluster.
-    node: String,
+    pub(in crate::ops) node: String,
     api_server: Option<StaticPod>,
 }
 
 impl<'a> Peers<'a> {
-    pub(super) fn of(cluster: &'a Cluster, folders: &Folders) -> Self {
+    pub(in crate::ops) fn of(cluster: &'a Cluster, folders: &Folders) -> Self {
         let tree = Tree::observe(&LocalDisk, folders, false, Depth::Full).ok();
         let node = tree.and_then(|tree| node_name(&tree.credential(Leaf::Kubelet).ok()?.certificate().subject));
-        let node = node.unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().to_lowercase());
+        let node = node.unwrap_or_else(Self::own_hostname);
         let api_server = StaticPod::find(folders, &Component::ApiServer.into()).ok().flatten();
-        let own = api_server.as_ref().and_then(|pod| pod.manifest.address());
-        Self {
-            cluster,
-            api: NodeApi { admin_conf: folders.kubeconfigs.join(Leaf::Admin.name()), own },
-            node,
-            api_server,
-        }
+        Self { cluster, api: NodeApi::of(folders), node, api_server }
     }
 
-    pub(super) fn own_api_server_is_ready(&self) -> bool {
+    /// As kubeadm makes a node's name of it.
+    pub(in crate::ops) fn own_hostname() -> String {
+        rustix::system::uname().nodename().to_string_lossy().to_lowercase()
+    }
+
+    pub(in crate::ops) fn own_api_server_is_ready(&self) -> bool {
         self.api_server.as_ref().is_some_and(|pod| pod.check_health(self.cluster.clock.now()).is_ok())
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::backends::etcd::{Etcd, Proposal};
+use crate::backends::kubernetes::{NodeApi, known_maintenance};
 use crate::backends::pki::pod::StaticPod;
 use crate::backends::pki::probe;
 use crate::backends::runtime::Runtime;
@@ -30,6 +31,7 @@ pub(super) struct LocalMember {
     is_address_a_guess: bool,
     /// The manifest is a copy, so the member that answers is not the one that its change would restart.
     is_a_copy: bool,
+    api: NodeApi,
 }
 
 /// The leader's handing over, which must come before its restart.
@@ -45,19 +47,29 @@ impl LocalMember {
         let connection = EtcdConnection { cert_dir: folders.certificates.clone(), ..EtcdConnection::default() };
         let is_a_copy = !pod.manifest.flag("--cert-file").is_some_and(|file| folders.holds(file.as_ref()));
         let is_address_a_guess = pod.manifest.flag(ETCD_CLIENT_URLS).is_none();
-        Some(Self { pod: pod.manifest.pod.clone(), connection, address, is_address_a_guess, is_a_copy })
+        Some(Self {
+            pod: pod.manifest.pod.clone(),
+            connection,
+            address,
+            is_address_a_guess,
+            is_a_copy,
+            api: NodeApi::of(folders),
+        })
     }
 
     /// Refuses a restart that would cost the majority, or of which that is not known, and changes nothing.
     pub(super) fn check_restart(&self, op: &Operation<'_>, force: bool) -> Result<Option<HandOver>> {
         let verdict = op.waiter().wait("etcd to elect a leader", ELECTION_TIME).until(|| {
-            let (group, member) = match self.survey() {
+            let (mut group, member) = match self.survey() {
                 Ok(seen) => seen,
                 Err(cause) => {
                     op.warn(&self.without_survey(&cause, force)?);
                     return Ok(Poll::Ready(None));
                 }
             };
+            if matches!(group.judge_restart(&member)?, Restart::Safe { .. }) && !self.is_a_copy {
+                group.mark_in_maintenance(&known_maintenance(self.api.in_maintenance()));
+            }
             Ok(match group.judge_restart(&member)? {
                 Restart::Safe { successor } => Poll::Ready(successor.and_then(|id| HandOver::of(member, id, group))),
                 Restart::Outage(warning) => {

@@ -135,10 +135,20 @@ impl Cluster {
         absolute(named.as_deref().or(state.settings.cert_dir.as_deref()).unwrap_or(Path::new(DEFAULT_CERT_DIR)))
     }
 
+    /// That directory, with the kubeconfigs and the manifests beside it.
+    pub(in crate::ops) fn node_folders(&self, given: Option<PathBuf>, state: &State) -> Result<Folders> {
+        let certificates = self.pki_dir(given, state)?;
+        Ok(Folders { kubeconfigs: parent(&certificates).to_owned(), certificates })
+    }
+
+    /// The same on a node that was logged in to, by its own state file.
+    pub(in crate::ops) fn own_folders(&self, given: Option<PathBuf>) -> Result<Folders> {
+        self.node_folders(given, &self.state.read_if_present()?.unwrap_or_default())
+    }
+
     /// `cp -a` keeps links, so a rehearsal on such a copy would write through them to the node's own tree.
     pub(super) fn refuse_linked_copy(&self, target: &PkiTarget) -> Result<()> {
-        let certificates = self.pki_dir(None, &self.state.read_if_present().ok().flatten().unwrap_or_default())?;
-        let live = Folders { kubeconfigs: parent(&certificates).to_owned(), certificates };
+        let live = self.node_folders(None, &self.state.read_if_present().ok().flatten().unwrap_or_default())?;
         let Some((link, real)) = target.folders.link_into(&live, &LocalDisk) else { return Ok(()) };
         let (link, real, live) = (link.display(), real.display(), live.certificates.display());
         Err(Error::refused(format!("{link} is a link to {real}, which the PKI in {live} uses")).with_hint(

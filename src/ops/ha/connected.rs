@@ -1,5 +1,6 @@
 //! Growing the control plane of a real cluster. Each member is seen to vote before the next one joins.
 
+use super::join::Joiner;
 use super::{HOSTNAME_PREFIX, HaOptions, HaReport, explain_skipped, free_hostname, provision, spaces_in, text_of};
 use crate::ha::{MemberState, NewMachine, Plan, Request, controllers};
 use crate::nodes::membership::{learners_to_promote, left_by_failed_join};
@@ -20,9 +21,12 @@ pub(super) fn grow(
     plan: &Plan,
     options: &HaOptions,
 ) -> Result<HaReport> {
-    if !plan.added.is_empty() && options.provision_with.is_none() {
-        return Err(plan.shortfall(fleet.system, options.only_new));
-    }
+    let provisioner = match options.hook() {
+        Some(hook) => Some(Provisioner::Hook(hook)),
+        None if plan.added.is_empty() => None,
+        None if options.join => Some(Provisioner::Join(Joiner::prepare(&op, nodes.state(), &fleet, plan)?.into())),
+        None => return Err(plan.shortfall(fleet.system, options.only_new)),
+    };
     explain_skipped(&op, plan);
     if let Some(name) = left_by_a_hook(&fleet, plan).map(Node::name) {
         op.warn(&format!(
@@ -31,15 +35,21 @@ pub(super) fn grow(
     }
     let report = HaReport::before(nodes.origin.clone(), &fleet, plan, options.dry_run);
     if options.dry_run {
-        return Ok(as_planned(report, fleet, plan));
+        return Ok(as_planned(report, fleet, plan, options.join));
     }
     if plan.joins() > 0 || joining(&fleet).next().is_some() {
-        op.confirm(&describe(&report, &fleet, plan), options.yes)?;
+        op.confirm(&describe(&report, &fleet, plan, options.join), options.yes)?;
     }
 
     let mut growth = Growth { op, nodes, fleet, report };
-    let result = growth.join_all(request, plan, options.hook());
+    let result = growth.join_all(request, plan, provisioner.as_ref());
     growth.finish(result)
+}
+
+/// What brings a new machine into the cluster.
+enum Provisioner<'a> {
+    Hook(Hook<'a>),
+    Join(Box<Joiner<'a>>),
 }
 
 /// A worker that has the kind of name that hooks are given. It may as well be a manager that was demoted on purpose.
@@ -53,12 +63,13 @@ fn left_by_a_hook<'a>(fleet: &'a Fleet, plan: &Plan) -> Option<&'a Node> {
 }
 
 /// The report of a run in which every member joins.
-fn as_planned(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
+fn as_planned(mut report: HaReport, mut fleet: Fleet, plan: &Plan, joins_hosts: bool) -> HaReport {
     let joins = plan.joins() + joining(&fleet).filter(|node| !node.is_voter()).count();
     plan.converted.iter().for_each(|worker| report.convert(worker));
     report = report.conclude(&fleet, None);
     for machine in &plan.added {
-        let name = free_hostname(&fleet, report.members.len() + 1);
+        let name = machine.host().filter(|_| joins_hosts).map(Into::into);
+        let name = name.unwrap_or_else(|| free_hostname(&fleet, report.members.len() + 1));
         let node = machine.pending_as(name.clone(), name);
         report.add(&node, machine);
         fleet.nodes.push(node);
@@ -69,7 +80,7 @@ fn as_planned(mut report: HaReport, mut fleet: Fleet, plan: &Plan) -> HaReport {
     report
 }
 
-fn describe(report: &HaReport, fleet: &Fleet, plan: &Plan) -> Vec<String> {
+fn describe(report: &HaReport, fleet: &Fleet, plan: &Plan, joins: bool) -> Vec<String> {
     let (origin, present) = (&report.origin, count(plan.maintained.len(), fleet.system.manager()));
     let mut lines = vec![format!("Growing {origin} from {present} to {}, one at a time:", plan.target)];
     let dead = plan.maintained.iter().filter(|node| MemberState::of(node, fleet) == MemberState::Dead);
@@ -78,7 +89,10 @@ fn describe(report: &HaReport, fleet: &Fleet, plan: &Plan) -> Vec<String> {
     lines.extend(plan.converted.iter().map(|worker| format!("  convert {} ({})", worker.name(), worker.id)));
     lines.extend(plan.added.iter().map(|machine| {
         let terms = format!("{} {}", text_of(&machine.placement), machine.constraints);
-        format!("  provision a machine {}", terms.trim()).trim_end().into()
+        match machine.host().filter(|_| joins) {
+            Some(host) => format!("  run kubeadm join on {host}"),
+            None => format!("  provision a machine {}", terms.trim()).trim_end().into(),
+        }
     }));
     lines
 }
@@ -101,7 +115,7 @@ struct Growth<'a> {
 }
 
 impl Growth<'_> {
-    fn join_all(&mut self, request: &Request, plan: &Plan, hook: Option<Hook<'_>>) -> Result<()> {
+    fn join_all(&mut self, request: &Request, plan: &Plan, provisioner: Option<&Provisioner<'_>>) -> Result<()> {
         self.finish_joins_under_way()?;
         let plan = match plan.is_provisional(self.fleet.system) {
             true => &Plan::new(&self.fleet, request, spaces_in(&self.nodes.state().settings))?,
@@ -115,9 +129,9 @@ impl Growth<'_> {
                 self.record_join("converted", worker);
             }
         }
-        for (machine, hook) in plan.added.iter().zip(hook.into_iter().cycle()) {
+        for (machine, provisioner) in plan.added.iter().zip(provisioner.into_iter().cycle()) {
             if self.has_room()? {
-                let node = self.provision(machine, hook)?;
+                let node = self.provision(machine, provisioner)?;
                 self.promote_if_worker(&node, machine)?;
                 self.report.add(&node, machine);
                 self.record_join("added", &node);
@@ -167,8 +181,8 @@ impl Growth<'_> {
         })
     }
 
-    /// Runs the hook, and gives the node that it joined.
-    fn provision(&mut self, machine: &NewMachine, hook: Hook<'_>) -> Result<Node> {
+    /// Gives the node that has joined.
+    fn provision(&mut self, machine: &NewMachine, provisioner: &Provisioner<'_>) -> Result<Node> {
         let before = self.fleet.clone();
         let name = free_hostname(&before, controllers(&before).len() + 1);
         let (placement, constraints) = (text_of(&machine.placement), machine.constraints.to_string());
@@ -179,8 +193,12 @@ impl Growth<'_> {
             _ => format!("the new machine ({placement})"),
         };
         self.op.check_may_go_on(&format!("provisioning {what}"))?;
-        if let Err(error) = provision(&self.op, hook, &what, [&name, &placement, &constraints, &text_of(&machine.base)])
-        {
+        let facts = [name.as_str(), &placement, &constraints, &text_of(&machine.base)];
+        let provisioned = match provisioner {
+            Provisioner::Hook(hook) => provision(&self.op, *hook, &what, facts),
+            Provisioner::Join(joiner) => joiner.join(&self.op, machine),
+        };
+        if let Err(error) = provisioned {
             self.clean_up_failed_join(&before);
             return Err(error);
         }
@@ -199,6 +217,7 @@ impl Growth<'_> {
             }
             stop.with_timeout_hint(match joining(&self.fleet).any(|node| node.is_voter() && !node.member_only) {
                 true => "its member votes already; make the node ready, then run the command again",
+                false if matches!(provisioner, Provisioner::Join(_)) => "see `journalctl -u kubelet` there",
                 false => "the --provision-with command has to join the machine to this cluster; see `daytwo node ls`",
             })
         })

@@ -1,7 +1,9 @@
 //! `ha enable`: plan, then join one member at a time.
 
 mod connected;
+mod join;
 mod recorded;
+mod recover;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -12,7 +14,7 @@ pub(crate) use self::report::{HaAction, HaMember, HaReport};
 use super::{BlockedBy, Cluster, Operation};
 use crate::Result;
 use crate::ha::{Plan, Request, Spaces};
-use crate::nodes::Fleet;
+use crate::nodes::{Fleet, System};
 use crate::state::settings::Settings;
 use crate::support::duration;
 use crate::support::hook::Hook;
@@ -44,7 +46,9 @@ pub struct HaOptions {
     pub only_new: bool,
     /// A shell command that makes one machine and joins it to the cluster.
     pub provision_with: Option<String>,
-    /// How long each run of that command, and each wait for a member, may last.
+    /// On Kubernetes, in place of that command: run `kubeadm join` over ssh on each `host=NAME` of `to`.
+    pub join: bool,
+    /// How long each run of either, and each wait for a member, may last.
     pub timeout: Duration,
     /// Only plan.
     pub dry_run: bool,
@@ -60,6 +64,7 @@ impl Default for HaOptions {
             constraints: Vec::new(),
             only_new: false,
             provision_with: None,
+            join: false,
             timeout: duration::DEFAULT_TIMEOUT,
             dry_run: false,
             yes: false,
@@ -70,12 +75,13 @@ impl Default for HaOptions {
 /// Leaves out the command, which may hold a join token.
 impl std::fmt::Debug for HaOptions {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { count, to, constraints, only_new, provision_with: _, timeout, dry_run, yes } = self;
+        let Self { count, to, constraints, only_new, provision_with: _, join, timeout, dry_run, yes } = self;
         f.debug_struct("HaOptions")
             .field("count", count)
             .field("to", to)
             .field("constraints", constraints)
             .field("only_new", only_new)
+            .field("join", join)
             .field("timeout", timeout)
             .field("dry_run", dry_run)
             .field("yes", yes)
@@ -121,6 +127,9 @@ impl Cluster {
         if options.provision_with.as_ref().is_some_and(|script| script.trim().is_empty()) {
             return Err(crate::Error::usage("the --provision-with command is empty"));
         }
+        if options.join && options.provision_with.is_some() {
+            return Err(crate::Error::usage("--join takes the place of --provision-with; give only one"));
+        }
         let mut op = self.begin(COMMAND, BlockedBy::Changes, options.timeout);
         let mut nodes = op.open_nodes(options.dry_run)?;
         if !options.dry_run {
@@ -128,6 +137,9 @@ impl Cluster {
             op.lock("ha-lock")?;
         }
         let fleet = nodes.observe()?;
+        if options.join && fleet.system != System::Kubernetes {
+            return Err(crate::Error::usage("--join runs kubeadm, and this is no Kubernetes cluster"));
+        }
         nodes.source().check_takes_writes()?;
         nodes.source().check_control_plane(&fleet)?;
         let plan = Plan::new(&fleet, &request, spaces_in(&nodes.state().settings))?;

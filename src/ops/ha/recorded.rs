@@ -24,6 +24,9 @@ pub(super) fn grow(
 ) -> Result<HaReport> {
     let mut report = HaReport::before(nodes.origin.clone(), &fleet, plan, options.dry_run);
     let mut hook = options.hook();
+    if options.join {
+        op.warn("this cluster is only a state file, so no host is joined, and new machines are recorded as pending");
+    }
     if nodes.state().snapshot.is_some() && hook.take().is_some() {
         op.warn("no hook runs on a snapshot, so new machines are only recorded, as pending");
     }

@@ -44,9 +44,7 @@ impl Cluster {
             let mut drains = std::mem::take(&mut edit.state.fleet.drains);
             drains.retain(|id, _| fleet.with_id(id).is_some());
             edit.state.fleet = NodeRecord { drains, ..NodeRecord::default() };
-            if let NodeConnection::Kubernetes(kubernetes) = &connection {
-                self.remember_fleet(&kubernetes.api, &fleet);
-            }
+            self.remember_fleet(&connection, &fleet);
             edit.state.connections.nodes = Some(connection);
             edit.state.snapshot = None;
             let summary = format!("connected to {}, with {}", origin.source, count(fleet.nodes.len(), "node"));

@@ -96,7 +96,7 @@ impl LiveChange<'_> {
     }
 
     /// Gives the reason to look again.
-    fn move_leader(&mut self, fleet: &Fleet, leader: &Node) -> Result<String> {
+    pub(super) fn move_leader(&mut self, fleet: &Fleet, leader: &Node) -> Result<String> {
         let Some(next) = next_leader(fleet, leader) else { return Ok("no other member can lead".into()) };
         let etcd = self.nodes.etcd()?;
         match self.op.step(&format!("moving etcd's leadership to {}", next.name()), || etcd.move_leader(next)) {

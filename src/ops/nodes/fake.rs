@@ -9,6 +9,7 @@ use crate::nodes::{
     Workload,
 };
 use crate::state::block::BlockKind;
+use crate::storage::osd::Osd;
 use crate::support::clock::{Clock, FakeClock};
 use crate::support::interrupt::Interrupt;
 use crate::support::operator::Transcript;
@@ -125,6 +126,12 @@ impl World {
     pub(in crate::ops) fn block(&mut self, kind: BlockKind) {
         let mut edit = self.state.edit().unwrap();
         edit.state.blocks.0.insert(kind, "halt".into());
+        edit.commit().unwrap();
+    }
+
+    pub(in crate::ops) fn set_osds(&mut self, osds: Vec<Osd>) {
+        let mut edit = self.state.edit().unwrap();
+        edit.state.storage.osds = osds;
         edit.commit().unwrap();
     }
 

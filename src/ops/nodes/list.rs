@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::Result;
 use crate::nodes::filter::NodeFilter;
@@ -10,6 +10,7 @@ use crate::nodes::record::Blacklisted;
 use crate::nodes::{Fleet, Node, Quorum, Raft, Role, System, Task};
 use crate::ops::{Cluster, Origin, Source};
 use crate::support::text::natural_order;
+use crate::support::timestamp::Timestamp;
 
 /// Some or all of a cluster's nodes.
 #[derive(Clone, Debug, Serialize)]
@@ -19,6 +20,7 @@ pub struct NodeList {
     #[serde(flatten)]
     pub origin: Origin,
     /// The nodes.
+    #[serde(serialize_with = "with_null_for_no_maintenance")]
     pub nodes: Vec<Node>,
     /// Of the whole cluster. `None` when etcd is external, or its members cannot be listed.
     pub quorum: Option<Quorum>,
@@ -31,6 +33,22 @@ pub struct NodeList {
     /// By node ID, the role that it was asked to take and has not reached.
     #[serde(skip)]
     pub(crate) unfinished: BTreeMap<String, Role>,
+    /// When they were read.
+    #[serde(skip)]
+    pub(crate) time: Timestamp,
+}
+
+/// A state file leaves the key out, so that release 0.1 still reads it.
+fn with_null_for_no_maintenance<S: Serializer>(nodes: &[Node], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Listed<'a> {
+        #[serde(flatten)]
+        node: &'a Node,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        maintenance: Option<()>,
+    }
+    serializer
+        .collect_seq(nodes.iter().map(|node| Listed { node, maintenance: node.maintenance.is_none().then_some(()) }))
 }
 
 #[derive(Serialize)]
@@ -88,7 +106,7 @@ impl Cluster {
         let unfinished = |node: &Node| fleet.unfinished_role(node).map(|role| (node.id.clone(), role));
         let unfinished = fleet.nodes.iter().filter_map(unfinished).collect();
         let Fleet { nodes, system, raft, local, .. } = fleet;
-        Ok(NodeList { origin: session.origin, nodes, quorum, system, raft, local, unfinished })
+        Ok(NodeList { origin: session.origin, nodes, quorum, system, raft, local, unfinished, time: self.clock.now() })
     }
 
     pub(crate) fn list_tasks(&self, names: &[String]) -> Result<TaskList> {

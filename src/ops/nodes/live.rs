@@ -32,6 +32,12 @@ impl<'a> LiveChange<'a> {
         }
     }
 
+    /// For an operation that has a plan and a report of its own, and needs only the steps.
+    pub(super) fn unplanned(op: Operation<'a>, nodes: NodeSession) -> Self {
+        let report = NodeChangeReport::new(nodes.origin.clone(), Default::default(), false);
+        Self { op, nodes, report, draining: None, planned: Vec::new(), etcd_writes: Vec::new() }
+    }
+
     /// Says it at once, unless the plan has.
     pub(super) fn warn(&mut self, warning: String) {
         if self.report.add_warning(warning.clone()) {

@@ -22,7 +22,7 @@ impl Default for NodeChangeOptions {
     }
 }
 
-/// The guards that a removal may override. The quorum guards are not among them.
+/// How far a removal goes, and the guards that it may override. The quorum guards are not among them.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct NodeRemoval {
@@ -30,4 +30,6 @@ pub struct NodeRemoval {
     pub force: bool,
     /// Removes a node although Ceph needs its OSDs, or does not answer.
     pub ignore_storage: bool,
+    /// When retiring a Kubernetes node, also runs `kubeadm reset` on its host, over ssh.
+    pub reset: bool,
 }

@@ -165,6 +165,8 @@ impl Plan {
             let control_plane = nodes.control_plane_for(after, &[node]).ok().flatten();
             warnings.extend(control_plane.and_then(|seen| warning::drain_of_api_server(after, &seen, node)));
         }
+        let updated = self.subjects_of(NodeAction::Update).filter_map(|node| after.with_id(&node.id));
+        warnings.extend(updated.filter_map(|node| warning::still_in_maintenance(after, node)));
         let leaving = demoted.iter().copied().chain(self.subjects_of(NodeAction::Remove));
         warnings.extend(leaving.filter_map(warning::cluster_api));
         let stopping = self.subjects_of(NodeAction::Drain).chain(self.subjects_of(NodeAction::Remove));

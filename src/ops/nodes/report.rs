@@ -71,6 +71,8 @@ pub enum NodeAction {
     Demote,
     /// It leaves the cluster.
     Remove,
+    /// `kubeadm reset` is run on its host.
+    Reset,
 }
 
 /// The quorum on both sides of a change.
@@ -198,6 +200,7 @@ impl NodeAction {
             Self::Promote => ("Promote", "Promoted"),
             Self::Demote => ("Demote", "Demoted"),
             Self::Remove => ("Remove", "Removed"),
+            Self::Reset => ("Reset", "Reset"),
         }
     }
 }

@@ -1,13 +1,14 @@
-//! `node retire`: drain, demote, remove.
+//! `node retire`: drain, demote, reset, remove.
 
 use super::demote::Endpoint;
 use super::live::LiveChange;
 use super::plan::{Plan, Tasks};
-use super::report::Tense;
-use super::{NodeChangeOptions, NodeChangeReport, NodeRemoval};
+use super::report::{NodeAction, Tense};
+use super::{NodeChangeOptions, NodeChangeReport, NodeRemoval, reset};
 use crate::nodes::drain::Drain;
 use crate::nodes::update::NodeUpdate;
 use crate::nodes::{Availability, Fleet, Node, NodeStatus, Raft, Role, guard};
+use crate::ops::kubeadm::Kubeadm;
 use crate::ops::{BlockedBy, Cluster};
 use crate::support::text::{list, shell_word};
 use crate::{Error, Result};
@@ -25,9 +26,10 @@ impl Cluster {
         let fleet = nodes.observe()?;
         let node = fleet.find(name)?.clone();
         let mut nodes = nodes.check_storage(&op, &[&node], removal)?;
+        let kubeadm = removal.reset.then(|| reset::prepare(&op, nodes.state(), &fleet, &node)).transpose()?.flatten();
 
         let mut plan = nodes.plan(&op, fleet, Tasks::Needed, options)?;
-        plan.retire(&node.id)?;
+        plan.retire(&node.id, kubeadm.is_some())?;
         plan.review(&op, &mut nodes)?;
         if options.dry_run {
             return plan.preview(&op, nodes);
@@ -39,7 +41,7 @@ impl Cluster {
         op.confirm(&Vec::from_iter([format!("Plan for {}:", nodes.origin)].into_iter().chain(steps)), options.yes)?;
 
         let mut change = LiveChange::start(op, nodes, plan);
-        let result = change.retire(&node.id, removal);
+        let result = change.retire(&node.id, removal, kubeadm.as_ref());
         change.finish(result)
     }
 }
@@ -86,7 +88,7 @@ fn demote() -> NodeUpdate {
 }
 
 impl Plan {
-    fn retire(&mut self, id: &str) -> Result<()> {
+    fn retire(&mut self, id: &str, resets: bool) -> Result<()> {
         let fleet = self.fleet();
         let node = fleet.still_has(id)?;
         let steps = Retirement::of(&fleet, node, || self.forecast_drain(&fleet, node))?;
@@ -96,12 +98,15 @@ impl Plan {
         if steps.demote {
             self.update(id, &demote())?;
         }
+        if resets {
+            self.report.did(NodeAction::Reset, node, reset::DETAIL);
+        }
         if steps.remove { self.remove(id, steps.drain) } else { Ok(()) }
     }
 }
 
 impl LiveChange<'_> {
-    fn retire(&mut self, id: &str, removal: NodeRemoval) -> Result<()> {
+    fn retire(&mut self, id: &str, removal: NodeRemoval, kubeadm: Option<&Kubeadm<'_>>) -> Result<()> {
         let fleet = self.nodes.observe()?;
         let node = fleet.still_has(id)?;
         let steps = Retirement::of(&fleet, node, || self.forecast_drain(&fleet, node))?;
@@ -120,10 +125,16 @@ impl LiveChange<'_> {
                     .with_hint(format!("run `{reconnect}`, then `daytwo node retire {}`", shell_word(id))));
             }
         }
+        // While its Node is left, the same command can still finish it.
+        if let Some(kubeadm) = kubeadm {
+            self.check_storage_again(node, removal)?;
+            self.reset(kubeadm, node)?;
+        }
         if steps.remove {
             self.check_storage_again(node, removal)?;
             self.remove(id, steps.drain)?;
         }
+        self.report.notes.retain(|note| kubeadm.is_none() || !note.contains("`kubeadm reset`"));
         Ok(())
     }
 

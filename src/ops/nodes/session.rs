@@ -1,6 +1,9 @@
 //! One command's hold on the nodes' source, be that a cluster or the state file.
 
 use crate::backends;
+use crate::backends::kubernetes::Roster;
+use crate::backends::local::nodes::StoredNodes;
+use crate::nodes::connection::NodeConnection;
 use crate::nodes::record::NodeRecord;
 use crate::nodes::{EtcdControlPlane, Fleet, NodeSource};
 use crate::ops::{Cluster, Operation, Origin, Source};
@@ -34,6 +37,17 @@ impl Cluster {
             .map_or_else(|| Ok(state.fleet.fleet()), |nodes| backends::open_nodes(nodes)?.observe())
     }
 
+    /// The hostnames of the nodes in maintenance, by the cheapest read.
+    pub(crate) fn hosts_in_maintenance(&self, state: &State) -> Result<Vec<String>> {
+        Ok(match &state.connections.nodes {
+            Some(NodeConnection::Kubernetes(connection)) => {
+                Roster::of_connection(connection)?.in_maintenance()?.into_iter().map(|node| node.hostname).collect()
+            }
+            Some(connection) => (self.node_backend)(connection)?.observe()?.hosts_in_maintenance().collect(),
+            None => self.state.read()?.fleet.fleet().hosts_in_maintenance().collect(),
+        })
+    }
+
     /// For listings.
     pub(crate) fn read_nodes(&self) -> Result<NodeSession> {
         NodeSession::on(self, self.state.read()?)
@@ -55,6 +69,21 @@ impl NodeSession {
     pub(crate) fn on(cluster: &Cluster, state: State) -> Result<Self> {
         let remote = state.connections.nodes.as_ref().map(&cluster.node_backend).transpose()?;
         Ok(Self { origin: cluster.origin(Cluster::node_source(&state)), remote, held: Held::Read(state) })
+    }
+
+    /// For work that calls other systems between its writes. Recorded nodes are then locked for each write alone.
+    pub(super) fn step_by_step(cluster: &Cluster, state: State) -> Result<Self> {
+        let mut session = Self::on(cluster, state)?;
+        session.remote.get_or_insert_with(|| Box::new(StoredNodes(cluster.state.clone())));
+        Ok(session)
+    }
+
+    /// Drops the open connections, and makes new ones when they are needed.
+    pub(super) fn reconnect(&mut self, cluster: &Cluster) -> Result<()> {
+        if let Some(connection) = &self.state().connections.nodes {
+            self.remote = Some((cluster.node_backend)(connection)?);
+        }
+        Ok(())
     }
 
     /// The lock is kept only for recorded nodes.

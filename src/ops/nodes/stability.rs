@@ -1,4 +1,4 @@
-//! The last guard before a demotion, which needs the cluster itself.
+//! The last guard before a manager is demoted or taken away, which needs the cluster itself.
 
 use std::time::Duration;
 
@@ -16,8 +16,20 @@ pub(super) fn check_demotion(op: &Operation<'_>, nodes: &mut NodeSession, fleet:
     let check = |fleet: &Fleet| {
         guard::demotion(fleet, fleet.still_has(&node.id)?).map_err(|refusal| refusal.to("demote", node.name()))
     };
+    await_stable(op, nodes, fleet, node, "demote", &check)
+}
+
+/// Gives a fleet that passes `check`, before what `verb` says is done to `node`.
+pub(super) fn await_stable(
+    op: &Operation<'_>,
+    nodes: &mut NodeSession,
+    fleet: Fleet,
+    node: &Node,
+    verb: &str,
+    check: &dyn Fn(&Fleet) -> Result<()>,
+) -> Result<Fleet> {
     let unstable = |stability: &StabilityCheck| {
-        Error::refused(format!("cannot demote {}: {}", node.name(), stability.reason()))
+        Error::refused(format!("cannot {verb} {}: {}", node.name(), stability.reason()))
             .with_hint("see `daytwo status`, and try again when the managers are stable")
     };
     check(&fleet)?;
@@ -25,7 +37,7 @@ pub(super) fn check_demotion(op: &Operation<'_>, nodes: &mut NodeSession, fleet:
         return Ok(fleet);
     }
     let (clock, mut stability) = (&*op.cluster.clock, StabilityCheck::default());
-    let what = format!("the managers to stay reachable before {} is demoted", node.name());
+    let what = format!("the managers to stay reachable, in order to {verb} {}", node.name());
     let wait = op.waiter().wait(what, op.timeout.max(StabilityCheck::SHORTEST_WAIT)).every(POLL);
     let stable = wait.until(|| {
         let asked = clock.elapsed();

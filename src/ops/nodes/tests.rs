@@ -16,7 +16,7 @@ use crate::support::timestamp::Timestamp;
 use crate::{Error, ErrorKind, NodeChangeOptions, NodeChangeReport, NodeRemoval, NodeUpdate, Result};
 
 const OPTIONS: NodeChangeOptions = NodeChangeOptions { yes: true, timeout: Duration::from_secs(60), dry_run: false };
-const FORCE: NodeRemoval = NodeRemoval { force: true, ignore_storage: true };
+const FORCE: NodeRemoval = NodeRemoval { force: true, ignore_storage: true, reset: false };
 
 fn swarm(letters: &str) -> FakeCluster {
     FakeCluster::of(System::Swarm, letters)
@@ -56,7 +56,7 @@ fn label(key: &str) -> NodeUpdate {
 fn a_demotion_waits_until_the_managers_have_been_stable_for_five_seconds() {
     let fake = swarm("MMM");
     assert_eq!((fake.demote("n2").unwrap().quorum.unwrap().after.members(), fake.seconds()), (2, 5));
-    assert!(fake.said.lines().contains(&"Waiting for the managers to stay reachable before n2 is demoted".into()));
+    assert!(fake.said.lines().contains(&"Waiting for the managers to stay reachable, in order to demote n2".into()));
 }
 
 #[test]

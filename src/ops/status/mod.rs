@@ -13,6 +13,7 @@ use super::certs::{CertificateCheckOptions, CertificateReport, ClusterCheck};
 use super::{Cluster, Source};
 use crate::backends::kubernetes::Checkup;
 use crate::health::finding::{self, Area, Finding};
+use crate::health::fleet::in_maintenance;
 use crate::health::record::CephHealth;
 use crate::nodes::Fleet;
 use crate::nodes::connection::NodeConnection;
@@ -37,6 +38,15 @@ pub(crate) enum Heal {
 enum Nodes<'a> {
     Fleet(Fleet),
     Kubernetes(&'a KubernetesConnection, Box<Checkup>),
+}
+
+impl Nodes<'_> {
+    fn fleet(&self) -> Option<&Fleet> {
+        match self {
+            Self::Fleet(fleet) => Some(fleet),
+            Self::Kubernetes(_, checkup) => checkup.fleet.as_ref().ok(),
+        }
+    }
 }
 
 enum Certificates {
@@ -86,6 +96,8 @@ impl Cluster {
             Ok(Nodes::Kubernetes(_, checkup)) => report.add_kubernetes(checkup),
             Err(error) => report.findings.push(Finding::failed_check(Area::Nodes, error)),
         }
+        let fleet = nodes.as_ref().ok().and_then(Nodes::fleet);
+        report.findings.extend(fleet.into_iter().flat_map(|fleet| in_maintenance(fleet, self.clock.now())));
         self.add_storage(&mut report, state, storage, heal);
         match certificates {
             Certificates::Local(checked) => report.add_certificates(checked),
@@ -93,8 +105,11 @@ impl Cluster {
         }
         if let Ok(Nodes::Kubernetes(connection, checkup)) = &nodes {
             checkup.certificate.iter().for_each(|it| report.add_own_certificate(&connection.api, it, self.clock.now()));
-            checkup.fleet.iter().for_each(|fleet| self.remember_fleet(&connection.api, fleet));
+            report.add_last_backup(state, &connection.api.cluster_id, self.clock.now());
             checkup.etcd_connection.iter().for_each(|etcd| self.remember_members(connection, etcd));
+        }
+        if let Some((connection, fleet)) = state.connections.nodes.as_ref().zip(fleet) {
+            self.remember_fleet(connection, fleet);
         }
         match &read {
             Err(error) => {

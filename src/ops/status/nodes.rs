@@ -1,14 +1,18 @@
 //! The part of `status` about nodes, their quorum, and Kubernetes's components.
 
-use super::report::{EtcdAlarm, EtcdMember, EtcdStatus, NodeCounts, StatusReport};
+use super::report::{NodeCounts, StatusReport};
 use crate::backends::kubernetes::{Checkup, EtcdCheck, is_forbidden};
-use crate::etcd::{Group, Member};
+use crate::etcd::Group;
+use crate::etcd::backup::ClusterIds;
 use crate::health::components::Verdict;
 use crate::health::finding::{Area, Finding};
 use crate::health::{etcd, fleet};
 use crate::nodes::{Fleet, NodeStatus, Raft, System};
 use crate::ops::Source;
+use crate::ops::etcd::EtcdStatus;
+use crate::state::State;
 use crate::support::severity::Severity;
+use crate::support::timestamp::Timestamp;
 
 impl StatusReport {
     /// For a Swarm or a state file.
@@ -31,7 +35,10 @@ impl StatusReport {
         let group = etcd.group();
         match etcd {
             EtcdCheck::Members(group) => self.add_etcd(group, fleet.as_ref().is_ok_and(|it| it.quorum().is_some())),
-            EtcdCheck::Failed(error) => self.findings.push(fleet::unreadable(self.system, error.message())),
+            EtcdCheck::Failed(error) => {
+                let hint = etcd::in_silence(error).hint.filter(|_| fleet.is_err());
+                self.findings.push(Finding { hint, ..fleet::unreadable(self.system, error.message()) });
+            }
             EtcdCheck::NoFiles(error) => self.skip(Area::Quorum, error.message()),
             EtcdCheck::Hidden if fleet.is_ok() => self.skip(Area::Quorum, "etcd is external"),
             EtcdCheck::Hidden => self.skip(Area::Quorum, "only the API server can say where etcd is"),
@@ -80,23 +87,17 @@ impl StatusReport {
     /// Members that `are_among_nodes` are judged with those, where more can be said of them.
     fn add_etcd(&mut self, group: &Group, are_among_nodes: bool) {
         self.quorum = Some(group.quorum());
-        self.findings.extend(etcd::in_alarms(group));
+        self.findings.extend(etcd::in_databases(group));
         if !are_among_nodes {
             self.findings.extend(etcd::in_members(group));
         }
-        let member = |member: &Member| EtcdMember {
-            id: member.id.to_string(),
-            name: member.name.clone(),
-            leader: member.leader,
-            learner: member.learner,
-            reachable: member.is_reachable(),
-        };
-        let alarms =
-            group.alarms.iter().map(|it| EtcdAlarm { member: group.name_of(it.member), kind: it.kind.to_string() });
-        self.etcd = Some(EtcdStatus {
-            members: group.members_by_name().into_iter().map(member).collect(),
-            alarms: alarms.collect(),
-            summary: group.describe_members(),
-        });
+        self.etcd = Some(EtcdStatus::of(group));
+    }
+
+    /// Also where etcd does not answer, which is when a backup matters.
+    pub(super) fn add_last_backup(&mut self, state: &State, cluster_id: &str, now: Timestamp) {
+        let Some(directory) = &state.settings.etcd_backup_dir else { return };
+        let of = ClusterIds { cluster_id: Some(cluster_id.into()), etcd_cluster_id: None };
+        self.findings.extend(self.etcd.get_or_insert_default().add_last_backup(directory, &of, now));
     }
 }

@@ -10,6 +10,7 @@ use crate::health::finding::{Area, Finding};
 use crate::health::record::CephHealth;
 use crate::nodes::{Quorum, System};
 use crate::ops::certs::ClusterCheck;
+use crate::ops::etcd::EtcdStatus;
 use crate::ops::{Origin, Source};
 use crate::storage::health::{Flags, OsdCounts, PgSummary};
 use crate::storage::record::LastUpgrade;
@@ -57,31 +58,6 @@ pub struct NodeCounts {
     pub total: usize,
     /// Those that are ready.
     pub ready: usize,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct EtcdStatus {
-    pub(crate) members: Vec<EtcdMember>,
-    pub(crate) alarms: Vec<EtcdAlarm>,
-    /// Each member's state, for people.
-    #[serde(skip)]
-    pub(crate) summary: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct EtcdMember {
-    pub(crate) id: String,
-    pub(crate) name: String,
-    pub(crate) leader: bool,
-    pub(crate) learner: bool,
-    pub(crate) reachable: bool,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct EtcdAlarm {
-    pub(crate) member: String,
-    #[serde(rename = "type")]
-    pub(crate) kind: String,
 }
 
 /// The storage at one moment.

@@ -53,7 +53,13 @@ impl Cluster {
             self.operator.warn("the mons' versions are left out of the snapshot: `ceph versions` did not give them");
         }
         let record = StorageRecord::capture(&Layout::new(&map, &placement), *health, journal);
-        Ok(StorageRecord { last_upgrade: state.storage.last_upgrade.clone(), ..record })
+        let services = ceph.all_daemons().unwrap_or_else(|error| {
+            self.operator.warn(&format!("the mons, mgrs and MDS daemons are left out of the snapshot: {error}"));
+            Default::default()
+        });
+        // A key that may not read them has had its warning.
+        let maintenance = ceph.maintenance().unwrap_or_default();
+        Ok(StorageRecord { last_upgrade: state.storage.last_upgrade.clone(), services, maintenance, ..record })
     }
 
     /// Refuses while the storage needs any of these nodes, or cannot say.

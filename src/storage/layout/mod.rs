@@ -32,7 +32,7 @@ impl<'a> Layout<'a> {
     pub(crate) fn new(map: &'a OsdMap, placement: &'a Placement) -> Self {
         let mut hosts = BTreeMap::<_, Vec<_>>::new();
         map.osds.iter().for_each(|osd| hosts.entry(osd.host.as_str()).or_default().push(osd));
-        let down = || map.osds.iter().filter(|osd| !osd.up);
+        let down = || map.osds.iter().filter(|osd| !osd.serves());
         let unplaced: Vec<_> = map.pools.iter().filter(|pool| placement.width(pool.id).is_none()).collect();
         Self {
             map,
@@ -43,7 +43,8 @@ impl<'a> Layout<'a> {
             hosts,
             down: down().map(|osd| osd.id).collect(),
             at_risk: None,
-            down_names: names(down().map(|osd| &osd.id)),
+            down_names: names(down().map(|osd| &osd.id))
+                + if down().any(|osd| osd.in_maintenance) { " (a host in maintenance counts as down)" } else { "" },
             states: OnceCell::new(),
             wide_domains: OnceCell::new(),
         }
@@ -101,7 +102,7 @@ impl<'a> Layout<'a> {
 
     /// A copy counts when it is complete, and its OSD is up and has not restarted since the report.
     pub(crate) fn counts(&self, pg: &Pg, id: OsdId) -> bool {
-        let current = self.map.osd(id).is_some_and(|osd| osd.up && pg.reported_since(osd.process.up_from));
+        let current = self.map.osd(id).is_some_and(|osd| osd.serves() && pg.reported_since(osd.process.up_from));
         current && !pg.recovering.contains(&id)
     }
 
@@ -110,8 +111,9 @@ impl<'a> Layout<'a> {
     }
 
     /// What keeps the PG from serving now, or would without `stopping`.
-    pub(crate) fn lack(&self, pg: &Pg, pool: &Pool, stopping: Option<OsdId>) -> Option<Lack> {
-        let copies = || pg.acting.iter().copied().filter(|id| Some(*id) != stopping && self.counts(pg, *id));
+    pub(crate) fn lack(&self, pg: &Pg, pool: &Pool, stopping: &[&Osd]) -> Option<Lack> {
+        let stays = |id: &OsdId| stopping.iter().all(|osd| osd.id != *id) && self.counts(pg, *id);
+        let copies = || pg.acting.iter().copied().filter(stays);
         lack(pool, copies().count(), |stretch| {
             copies().filter_map(|id| self.map.osd(id)?.bucket(&stretch.across)).collect()
         })
@@ -121,7 +123,7 @@ impl<'a> Layout<'a> {
     pub(crate) fn state<'p>(&self, pg: &'p Pg) -> &'p str {
         let lost = pg.acting.iter().any(|id| !self.counts(pg, *id) && !pg.recovering.contains(id));
         match self.pool_of(pg) {
-            Some(pool) if lost && self.lack(pg, pool, None).is_some() => INACTIVE,
+            Some(pool) if lost && self.lack(pg, pool, &[]).is_some() => INACTIVE,
             Some(_) if lost && pg.is("active") => DEGRADED,
             _ => pg.state(),
         }
@@ -137,12 +139,12 @@ impl<'a> Layout<'a> {
     }
 
     /// The fewest copies that a PG of an unplaced pool can have now, or with `stopping` down too.
-    pub(crate) fn fewest_copies(&self, pool: &Pool, stopping: Option<&'a Osd>) -> usize {
+    pub(crate) fn fewest_copies(&self, pool: &Pool, stopping: &[&'a Osd]) -> usize {
         self.spreads.get(&pool.id).map_or(0, |spread| spread.overall.fewest_of(pool.size, pool, stopping))
     }
 
     /// The most that such a PG can lack. A stretched pool has an equal share of its copies in each site.
-    pub(crate) fn worst_lack(&self, pool: &Pool, stopping: Option<&'a Osd>) -> Option<Lack> {
+    pub(crate) fn worst_lack(&self, pool: &Pool, stopping: &[&'a Osd]) -> Option<Lack> {
         lack(pool, self.fewest_copies(pool, stopping), |_| {
             let sites = || self.spreads.get(&pool.id).into_iter().flat_map(|spread| &spread.by_site);
             let share = pool.size.checked_div(sites().count()).unwrap_or_default();
@@ -152,9 +154,9 @@ impl<'a> Layout<'a> {
 
     /// The worst state that such a PG can be in.
     pub(crate) fn worst_state(&self, pool: &Pool) -> &'static str {
-        match self.worst_lack(pool, None) {
+        match self.worst_lack(pool, &[]) {
             Some(_) => INACTIVE,
-            None if self.fewest_copies(pool, None) < pool.size => DEGRADED,
+            None if self.fewest_copies(pool, &[]) < pool.size => DEGRADED,
             None => CLEAN,
         }
     }
@@ -175,14 +177,22 @@ impl<'a> Layout<'a> {
 
     /// Whether every PG on `osd` would go on serving without it.
     pub(crate) fn ok_to_stop(&self, osd: &'a Osd) -> Result<(), Box<Refusal>> {
-        if !osd.up {
-            return Ok(());
-        }
+        if osd.up { self.ok_to_stop_together(&[osd]) } else { Ok(()) }
+    }
+
+    /// The same for OSDs that are up, and may share PGs. Several need a layout that is not `for_planning`.
+    pub(crate) fn ok_to_stop_together(&self, osds: &[&'a Osd]) -> Result<(), Box<Refusal>> {
+        let stops = |id: &OsdId| osds.iter().any(|osd| osd.id == *id);
+        // Each PG once, by the first of its OSDs that stops.
+        let pgs_of = |osd: &Osd| {
+            let id = osd.id;
+            self.pgs_at_risk(osd).filter(move |pg| pg.acting.iter().find(|id| stops(id)) == Some(&id))
+        };
         let mut refusals = BTreeMap::new();
-        for pg in self.pgs_at_risk(osd).filter(|pg| pg.acting.contains(&osd.id)) {
+        for pg in osds.iter().flat_map(|osd| pgs_of(osd)) {
             // The map is the newer of the two, so a PG without a pool was deleted with it.
             let Some(pool) = self.pool_of(pg) else { continue };
-            if let Some(lack) = self.lack(pg, pool, Some(osd.id)).or((!pg.is("active")).then_some(Lack::Unexplained)) {
+            if let Some(lack) = self.lack(pg, pool, osds).or((!pg.is("active")).then_some(Lack::Unexplained)) {
                 let refusal = refusals.entry(pool.id).or_insert_with(|| self.refusal(pool, Lack::Unexplained));
                 refusal.pgs += 1;
                 refusal.permanent |=
@@ -192,12 +202,12 @@ impl<'a> Layout<'a> {
             }
         }
         for pool in &self.unplaced {
-            if let Some(lack) = self.worst_lack(pool, Some(osd)) {
+            if let Some(lack) = self.worst_lack(pool, osds) {
                 refusals.insert(pool.id, self.refusal(pool, lack));
             }
         }
         let Some(mut refusal) = refusals.into_values().min_by_key(|refusal| !refusal.permanent) else { return Ok(()) };
-        refusal.not_ready.retain(|id| *id != osd.id && !self.down.contains(id));
+        refusal.not_ready.retain(|id| !stops(id) && !self.down.contains(id));
         // A down OSD drops out of its PGs, so which ones it held cannot be told.
         refusal.down = (!self.down.is_empty()).then(|| self.down_names.clone());
         Err(refusal.into())
@@ -215,7 +225,7 @@ impl<'a> Layout<'a> {
         pg.is("clean") && pg.incoming.is_empty() && self.good_copies(pg) >= pool.size
     }
 
-    fn pgs_at_risk(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> {
+    fn pgs_at_risk(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> + use<'a> {
         let is_at_risk = self.at_risk.as_ref().is_none_or(|at_risk| at_risk.contains(&osd.id));
         is_at_risk.then(|| self.placement.on(osd.id)).into_iter().flatten()
     }

@@ -2,8 +2,9 @@
 //!
 //! `plan` decides what is due, `run` is the runbook, `round` is one pass of it, and `watch` waits for that round's
 //! OSDs. `rehearse` takes the place of those two on a record. The choices that they make are pure, and are in `guards`,
-//! `work`, `queue` and `verify`.
+//! `work`, `queue` and `verify`. `daemons` makes those of `--include`.
 
+pub(crate) mod daemons;
 mod guards;
 mod outcome;
 mod plan;
@@ -23,6 +24,6 @@ mod work;
 
 pub use self::outcome::OsdNote;
 pub(crate) use self::outcome::Outcome;
-pub(crate) use self::plan::Upgrade;
+pub(crate) use self::plan::{Plan, Upgrade};
 pub(crate) use self::queue::Round;
 pub(crate) use self::request::{Force, HEALTHY_PGS, PgPattern, Request};

@@ -69,6 +69,11 @@ impl Outcome {
         Self { roll, ..Self::default() }
     }
 
+    /// No OSD is left, but for those that are skipped on purpose.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.error.is_none() && self.pending.is_empty()
+    }
+
     pub(super) fn skip_as_down(&mut self, id: OsdId) {
         self.skipped.push(OsdNote::new(id, "down at the start"));
         self.down.push(id);

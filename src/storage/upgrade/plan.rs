@@ -1,16 +1,16 @@
 //! What an upgrade works with, and the plan that it makes before it changes anything.
 
 use super::guards;
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Stop};
 use super::request::Request;
 use super::work::Work;
-use crate::Result;
 use crate::storage::journal::Journal;
 use crate::storage::layout::Layout;
 use crate::storage::osd::{Osd, OsdId};
 use crate::storage::runner::{self, OsdRunner};
 use crate::storage::source::{MonVersions, Storage, Survey};
 use crate::support::wait::Waiter;
+use crate::{Error, Result};
 
 /// Runs `--prepare-with` for the host of an OSD.
 pub(super) type Prepare<'a> = &'a dyn Fn(&Osd) -> Result<()>;
@@ -22,6 +22,8 @@ pub(crate) struct Upgrade<'a> {
     pub(crate) prepare: Option<Prepare<'a>>,
     /// Called before each round and before finalizing, so that a block that is set meanwhile stops the run.
     pub(crate) check_blocks: &'a dyn Fn() -> Result<()>,
+    /// The nodes in maintenance. The storage knows only of those whose maintenance began with it connected.
+    pub(crate) hosts_in_maintenance: &'a dyn Fn() -> Vec<String>,
     pub(crate) waiter: Waiter<'a>,
 }
 
@@ -37,13 +39,26 @@ pub(crate) struct Plan {
     pub(super) journal: Journal,
 }
 
+impl Plan {
+    /// The outcome when `error` ends the run before its first round.
+    pub(crate) fn abandon(self, error: Error) -> Outcome {
+        self.work.conclude(Some(Stop::Error(error)), &[])
+    }
+}
+
 impl Upgrade<'_> {
     pub(crate) fn plan(&self) -> Result<Plan> {
+        self.plan_assuming(|_| {})
+    }
+
+    /// For a run that upgrades other daemons first. `foresee` changes what was seen to what they will leave.
+    pub(crate) fn plan_assuming(&self, foresee: impl FnOnce(&mut Survey)) -> Result<Plan> {
         let (request, is_live) = (self.request, self.storage.is_live());
         if request.key_generation.is_some() {
             self.runner.check_rotation()?;
         }
-        let survey = self.survey()?;
+        let mut survey = self.survey()?;
+        foresee(&mut survey);
         guards::check(request, &survey, is_live)?;
         let work = Work::new(request, &survey, self.waiter.clock.now())?;
         let placement = if work.queue.members().is_empty() { Ok(Default::default()) } else { self.storage.placement() };
@@ -69,6 +84,7 @@ impl Upgrade<'_> {
         let mut survey = self.storage.survey(mons)?;
         self.runner.preflight()?;
         runner::add_facts(self.runner, &mut survey.map.osds)?;
+        survey.map.mark_in_maintenance(&(self.hosts_in_maintenance)());
         Ok(survey)
     }
 }

@@ -133,6 +133,8 @@ pub(super) fn not_upgraded(request: &Request, map: &OsdMap) -> impl Iterator<Ite
 fn skip_reason(osd: &Osd) -> Option<&'static str> {
     if osd.held {
         Some("it is held")
+    } else if osd.in_maintenance {
+        Some("its host is in maintenance")
     } else if osd.host_left && !osd.on_pvc {
         Some("its host is no longer in the cluster or in Rook's storage spec")
     } else {

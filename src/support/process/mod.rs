@@ -16,6 +16,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use self::pipes::Pipes;
 use super::duration;
+use super::lines::Lines;
 
 /// An answer is held in memory, so a child that never stops printing has to be stopped.
 const MAX_STDOUT: usize = 1 << 30;
@@ -70,6 +71,21 @@ pub(crate) fn run(command: Command, input: &[u8], timeout: Duration) -> io::Resu
         ControlFlow::Continue(())
     })?;
     Ok(Finished { ending, stdout, stderr })
+}
+
+/// What a command that must succeed prints. The error completes "`COMMAND` ...", and holds no secret.
+pub(crate) fn output(command: Command, input: &[u8], timeout: Duration) -> Result<String, String> {
+    /// kubeadm and Go's flag parser put advice after the cause.
+    const LAST_LINES: usize = 3;
+    let program = command.get_program().to_string_lossy().into_owned();
+    let finished = run(command, input, timeout).map_err(|cause| format!("cannot run: {program}: {cause}"))?;
+    let said = Lines::default().push(&[finished.stderr, b"\n".into()].concat());
+    said.iter().for_each(|line| tracing::info!("{program}: {line}"));
+    match (finished.ending, said.split_at(said.len().saturating_sub(LAST_LINES)).1) {
+        (Ending::Exited(0), _) => Ok(String::from_utf8_lossy(&finished.stdout).into()),
+        (ending, []) => Err(ending.to_string()),
+        (ending, last) => Err(format!("{ending}: {}", last.iter().map(|it| it.trim()).collect::<Vec<_>>().join(" "))),
+    }
 }
 
 /// Runs `command`, and hands its output to `on_output` as it is written.

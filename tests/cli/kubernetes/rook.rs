@@ -214,3 +214,9 @@ fn a_block_that_is_set_after_one_pod_keeps_the_next() {
     assert_eq!((&run.json()["healed"]["pods"], fake.writes().len()), (&json!(["mon-a"]), 1));
     sandbox.ok("history").says("deleted stuck pods: mon-a; changes are blocked");
 }
+
+#[test]
+fn the_mons_are_left_to_rooks_operator() {
+    let (_fake, sandbox) = with_rook("healthy", json!([]));
+    sandbox.run("osd upgrade --to 18.2.7 --image ceph:v18.2.7 --include mon --dry-run").exits(4).says("its operator");
+}

@@ -150,7 +150,7 @@ fn the_members_are_shown_without_the_api_server_or_even_its_kubeconfig() {
         let report = status(&sandbox, 11);
         assert_eq!(report["quorum"], json!({"members": 3, "reachable": 1, "failuresTolerated": 0}));
         let states = "cp1 leader, cp2 unreachable, cp3 unreachable";
-        sandbox.run("status").says(states).says("A lost majority").never_says("node retire").never_says("expired");
+        sandbox.run("status").says(states).says("daytwo ha recover").never_says("node retire").never_says("expired");
         sandbox.run("node ls").exits(1).says("etcd has no majority").says(states).never_says("expired");
     }
     sandbox.run("-o prometheus status").says(r#"daytwo_quorum_reachable{cluster_name="default"} 1"#);

@@ -1,5 +1,6 @@
 //! `daytwo node` on a state file.
 
+pub mod maintenance;
 mod removal;
 
 use serde_json::json;

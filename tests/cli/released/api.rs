@@ -60,6 +60,8 @@ implement! {
         Address;
     [AutoTraits + Clone + Debug + DeserializeOwned + Eq + Serialize]
         CephCondition, CephDetail, CephHealth;
+    [AutoTraits + Clone + Debug + DeserializeOwned + Eq + Serialize]
+        Maintenance;
     [AutoTraits + Clone + Debug + Display + Eq + Serialize]
         Origin;
     [AutoTraits + Clone + Debug + Display + Eq + Serialize + std::error::Error]
@@ -128,12 +130,14 @@ have_fields! {
         origin: Origin, dry_run: bool, count: usize, maintained: Vec<String>, added: Vec<String>,
         converted: Vec<String>, members: Vec<HaMember>, quorum: Option<QuorumChange>, error: Option<Error>,
     }
+    Maintenance { since: Timestamp, message: String, }
     Manager { leader: bool, reachability: Reachability, address: String, learner: bool, }
     Node {
         id: String, hostname: String, role: Role, desired_role: Role, availability: Availability, status: NodeStatus,
         membership: Membership, labels: BTreeMap<String, String>, engine_labels: BTreeMap<String, String>,
         addresses: Vec<Address>, version: String, manager: Option<Manager>, engine_version: Option<String>,
         created: Option<Timestamp>, base: Option<String>, member_only: bool,
+        maintenance: Option<Maintenance>,
     }
     NodeChange { id: String, hostname: String, action: NodeAction, detail: String, }
     NodeChangeOptions { dry_run: bool, timeout: Duration, yes: bool, }

@@ -9,12 +9,29 @@ use crate::certs::nodes::rotate::Running;
 use crate::certs::pki::Pki;
 use crate::certs::static_pod::StaticPod;
 use crate::common::Sandbox;
+use crate::etcd::BACKUP;
+use crate::etcd::members::with_databases;
+use crate::etcd::restore::with_stopped_members;
 use crate::kubernetes::fake::Fake;
 use crate::kubernetes::rook::with_stuck_pods;
-use crate::storage::connected::{fixture, with_fake_ceph};
+use crate::nodes::maintenance::converged;
+use crate::storage::connected::{CONNECT, fixture, with_fake_ceph};
 use crate::swarm::daemon::{Daemon, Reply};
 
-pub const FILES: [&str; 9] = ["state", "nodes", "osds", "certs", "authorities", "swarm", "kubernetes", "ceph", "rook"];
+pub const FILES: [&str; 12] = [
+    "state",
+    "nodes",
+    "osds",
+    "certs",
+    "authorities",
+    "swarm",
+    "kubernetes",
+    "ceph",
+    "rook",
+    "etcd",
+    "maintenance",
+    "daemons",
+];
 
 #[test]
 fn state_commands_report_as_released() {
@@ -298,4 +315,69 @@ fn ca_commands_report_as_released() {
         certs ca rotate finish --yes",
     );
     reports.assert_as_released("authorities");
+}
+
+#[test]
+fn etcd_commands_report_as_released() {
+    let ((_fake, sandbox, databases), mut reports) = (with_databases([900; 3], [100, 100, 900]), Reports::default());
+    reports.run(
+        &sandbox,
+        "etcd status
+        etcd status -o prometheus
+        etcd backup
+        etcd backup --out-dir out --dry-run
+        etcd defrag --dry-run
+        etcd defrag --if-wasted 30%",
+    );
+    databases.lock().unwrap().is_full = true;
+    reports.run(&sandbox, "etcd status # full\n etcd defrag # full");
+
+    let lab = with_stopped_members();
+    reports.run(
+        &lab,
+        &format!(
+            "etcd verify {BACKUP}
+            etcd verify {BACKUP}/backup.json
+            etcd verify absent
+            etcd restore {BACKUP} --dry-run
+            ha recover --lost cp2,cp3 --yes
+            etcd restore {BACKUP} --yes --timeout 1s"
+        ),
+    );
+    ["cp2", "cp3"].iter().for_each(|node| lab.power_off(node));
+    reports.run(&lab, "ha recover --lost cp2,cp3 --dry-run");
+    reports.assert_as_released("etcd");
+}
+
+#[test]
+fn maintenance_commands_report_as_released() {
+    let mut reports = Reports::default();
+    reports.run(
+        &converged(),
+        "node reboot --all --dry-run
+        node reboot --all --yes
+        node maintenance start m2 --dry-run
+        node maintenance start m2 -m why
+        node maintenance start m3
+        node inspect m2
+        node reboot --all --dry-run # m2 in maintenance
+        node maintenance end m2 --dry-run
+        node maintenance end m2
+        node maintenance end absent",
+    );
+    reports.assert_as_released("maintenance");
+}
+
+#[test]
+fn upgrades_of_all_daemons_report_as_released() {
+    let (sandbox, mut reports) = (with_fake_ceph(), Reports::default());
+    sandbox.ok(CONNECT);
+    reports.run(
+        &sandbox,
+        "osd upgrade --to 18.2.7 --include mon,mgr,mds --dry-run
+        osd upgrade --to 18.2.7 --include mon --restart-with true --restart-daemon-with false --yes --timeout 1s
+        snapshot copy.json
+        osd upgrade --to 18.2.7 --include mon,mgr,mds --state copy.json",
+    );
+    reports.assert_as_released("daemons");
 }

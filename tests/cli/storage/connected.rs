@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::common::{Run, eventually, in_tests};
@@ -14,7 +14,7 @@ echo "$*" >>calls
 [ ! -e fault ] || . ./fault
 case "$1 $2" in
   "config-key set" | "config-key rm" | "osd add-noout" | "osd rm-noout" | "osd ok-to-stop") ;;
-  "status -f" | "versions -f") cat "$1";;
+  "status -f" | "versions -f" | "quorum_status -f") cat "$1";;
   *) cat "$1-$2";;
 esac"#;
 
@@ -29,6 +29,9 @@ pub fn with_fake_ceph() -> Sandbox {
     sandbox.write("fake/status", fixture("status-healthy"));
     sandbox.write("fake/pg-ls", fixture("pg-ls-by-osd-first-two"));
     for name in ["versions", "osd-dump", "osd-tree", "osd-metadata"] {
+        sandbox.write(&format!("fake/{name}"), fixture(name));
+    }
+    for name in ["quorum_status", "mon-metadata", "mgr-dump", "mgr-metadata", "fs-dump", "mds-metadata"] {
         sandbox.write(&format!("fake/{name}"), fixture(name));
     }
     sandbox
@@ -110,6 +113,28 @@ fn an_upgrade_needs_a_restart_command_and_consent_and_may_not_rotate_keys() {
     sandbox.run("osd upgrade --restart --restart-with true").exits(2).says("--yes");
     sandbox.run("osd upgrade --restart --restart-with true --yes --key-generation 2").exits(4).says("could not start");
     assert_eq!(sandbox.json("osd upgrade --restart --dry-run")["rounds"], json!([[0, 1], [2, 3], [4, 5]]));
+    assert_unchanged(&sandbox);
+}
+
+#[test]
+fn the_other_daemons_need_a_command_and_a_version_and_the_mons_no_longer_hold_back_the_osds() {
+    let sandbox = connected();
+    let upgrade = "osd upgrade --to 18.2.7 --restart-with true";
+    sandbox.run(&format!("{upgrade} --dry-run")).exits(4).says("a mon is on 16.2.15");
+    sandbox.run(&format!("{upgrade} --include mgr --dry-run")).exits(4).says("a mon is on 16.2.15");
+    sandbox.run(&format!("{upgrade} --include mon --yes")).exits(2).says("--restart-daemon-with");
+    sandbox.run(&format!("{upgrade} --include mon --restart-daemon-with true")).exits(2).says("--yes");
+    sandbox.run(&format!("{upgrade} --include rgw --dry-run")).exits(2);
+    sandbox.run("osd upgrade --restart --include mon --dry-run").exits(2).says("--to");
+
+    let report = sandbox.json(&format!("{upgrade} --include mds,mgr,mon --dry-run"));
+    let name = |daemon: &Value| format!("{}.{}", daemon["type"].as_str().unwrap(), daemon["id"].as_str().unwrap());
+    let order: Vec<_> = report["daemons"].as_array().unwrap().iter().map(name).collect();
+    assert_eq!(order, ["mon.b", "mon.c", "mon.a", "mgr.b", "mgr.a", "mds.b", "mds.a", "mds.c"]);
+    assert_eq!(report["rounds"], json!([[0, 1], [2, 3], [4, 5]]));
+
+    sandbox.write("fake/quorum_status", fixture("quorum_status").replace(r#"["a","b","c"]"#, r#"["a","b"]"#));
+    sandbox.run(&format!("{upgrade} --include mon --dry-run")).exits(4).says("mon.c is out of quorum");
     assert_unchanged(&sandbox);
 }
 

@@ -1,11 +1,9 @@
-//! `status` and the guards on a control plane that is broken, and the manual's ways back.
-
-use std::time::Duration;
+//! `status` and the guards on a control plane that is broken, and the ways back.
 
 use serde_json::json;
 
 use crate::common::Run;
-use crate::lab::{CONTROL_PLANES, Cluster, Machine, until};
+use crate::lab::{CONTROL_PLANES, Cluster, ETCDCTL, Machine, until};
 use crate::manual;
 
 const MANIFESTS: &str = "/etc/kubernetes/manifests";
@@ -52,7 +50,7 @@ fn with_no_scheduler_and_one_api_server_status_is_critical_and_that_server_is_ke
 }
 
 #[test]
-fn a_full_etcd_is_critical_until_the_manual_s_recipe_frees_it() {
+fn a_full_etcd_is_critical_until_defrag_frees_it_and_a_healthy_one_is_defragmented_under_a_client() {
     let cluster = Cluster::shared();
     let (cp1, cp3) = (cluster.on("cp1"), cluster.on("cp3"));
     let set_flags = |edit: &str| {
@@ -67,46 +65,32 @@ fn a_full_etcd_is_critical_until_the_manual_s_recipe_frees_it() {
     };
     // One member's alarm binds them all.
     set_flags("s/^\\( *\\)- etcd$/&\\n\\1- --quota-backend-bytes=16777216/");
-    let etcdctl = "etcdctl --cacert ca.crt --cert peer.crt --key peer.key";
-    let fill = format!("for n in $(seq 60); do yes | head -c 1000000 | {etcdctl} put filler || exit 3; done");
-    cp3.run(&format!("cd /etc/kubernetes/pki/etcd && {fill}")).exits(3).says("database space exceeded");
+    let fill = format!("for n in $(seq 60); do yes | head -c 1000000 | {ETCDCTL} put filler || exit 3; done");
+    cp3.run(&fill).exits(3).says("database space exceeded");
 
-    await_status(cp1, 11, "etcd is out of space").says("NOSPACE on cp3").says("A full etcd");
+    await_status(cp1, 11, "etcd is out of space").says("NOSPACE on cp3").says("daytwo etcd defrag");
     assert_eq!(
         cp1.run("daytwo status -o json").json()["etcd"]["alarms"],
         json!([{"member": "cp3", "type": "NOSPACE"}])
     );
-    cp1.ok(&format!("set -e\n{}", manual::recipe("A full etcd")));
+    // cp2 has no connection.
+    cluster.on("cp2").run("daytwo etcd status").exits(11).says("NOSPACE on cp3").says("16.0 MiB");
+    cluster.on("cp2").ok("daytwo etcd defrag").says("Cleared the alarm NOSPACE");
+    cp3.ok(&format!("{ETCDCTL} del filler"));
     await_status(cp1, 0, "scheduler on");
     set_flags("/--quota-backend-bytes/d");
-    cluster.keep();
-}
 
-#[test]
-#[ignore = "long"]
-fn two_minutes_after_two_of_three_nodes_are_lost_each_member_is_shown_and_the_manual_s_recipe_recovers() {
-    let cluster = Cluster::shared();
-    let cp1 = cluster.on("cp1");
-    cp1.ok("sed 's|//lb:|//cp1:|' .kube/config >direct.conf && daytwo --cluster direct connect kubernetes --kubeconfig direct.conf");
-    cluster.kubectl("create configmap precious");
-    cluster.power_off("cp2");
-    cluster.power_off("cp3");
-    for pause in [0, 120] {
-        std::thread::sleep(Duration::from_secs(pause));
-        for flags in ["", "--cluster direct"] {
-            let status = cp1.run(&format!("daytwo {flags} status")).exits(11).says("etcd has no majority: 1 of 3");
-            status.says("cp2 unreachable, cp3 unreachable").never_says("node retire").never_says("expired");
-            cp1.run(&format!("daytwo {flags} node ls")).says("etcd has no majority");
+    let admin = cluster.on("admin");
+    admin.ok("daytwo --cluster relayed connect kubernetes --via-ssh");
+    cluster.while_writing_steadily(|| {
+        for (machine, flags) in [(cp1, ""), (admin, "--cluster relayed"), (cp3, "")] {
+            let members = machine.json(&format!("daytwo {flags} etcd status"))["members"].take();
+            let leader = members.as_array().unwrap().iter().find(|member| member["leader"] == true).unwrap();
+            assert_eq!(machine.json(&format!("daytwo {flags} etcd defrag"))["members"][2]["name"], leader["name"]);
+            std::thread::sleep(std::time::Duration::from_secs(2));
         }
-    }
-    cp1.run("daytwo status").says("cp1 reachable");
-
-    cp1.ok(&format!("set -e\n{}", manual::recipe("A lost majority")));
-    await_status(cp1, 10, "2 nodes down").says("daytwo node retire cp2");
-    cp1.ok("daytwo node retire cp2 --yes && daytwo node retire cp3 --yes");
-    await_status(cp1, 0, "1 of 1 etcd member");
-    assert_eq!(cluster.names("configmaps --field-selector metadata.name=precious"), ["precious"]);
-    cluster.assert_usable();
+    });
+    cluster.keep();
 }
 
 #[test]

@@ -86,6 +86,7 @@ fn pending_restarts(node: Machine) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "long"]
 fn certs_restart_replaces_each_of_the_four_components_through_a_ctrl_c() {
     let cluster = Cluster::shared();
     let node = cluster.on("cp2");
@@ -155,7 +156,8 @@ fn a_renewal_restarts_a_pod_that_mounts_admin_conf_and_an_api_server_whose_own_c
     // A node that `ha enable` joined has no copy yet.
     node.ok(&format!("mkdir -p .kube && cp {admin_conf} .kube/config"));
     let renew = "daytwo certs renew admin.conf --sync-kubeconfig .kube/config";
-    assert_eq!(node.json(renew)["restart"], json!(["vip"]));
+    // For less than the next renewal, which may come within the same second and must gain something.
+    assert_eq!(node.json(&format!("{renew} --validity 360d"))["restart"], json!(["vip"]));
     assert!(!has_current_file());
     assert_eq!(pending_restarts(node), ["admin.conf"]);
 

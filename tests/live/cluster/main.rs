@@ -14,5 +14,7 @@ mod drain;
 mod lab;
 mod manual;
 mod nodes;
+mod rebooting;
+mod restoring;
 mod retiring;
 mod signers;

@@ -2,6 +2,7 @@
 
 const README: &str = include_str!("../../../README.md");
 const CERTIFICATES: &str = include_str!("../../../docs/certificates.md");
+const ETCD: &str = include_str!("../../../docs/etcd.md");
 const KUBERNETES: &str = include_str!("../../../docs/kubernetes.md");
 
 /// It has cp1 sign.
@@ -27,19 +28,18 @@ pub fn cron_line() -> &'static str {
     readme_command("--if-expires-within")
 }
 
-/// It names the machines cp2 and cp3, and the script `./add-control-plane`.
+/// It names the machines cp2 and cp3.
 pub fn ha_enable_line() -> &'static str {
     readme_command("ha enable")
 }
 
-/// The script that the README's `ha enable` line links to.
 pub fn add_control_plane_script() -> &'static str {
-    recipe("Adding control-plane nodes")
+    first_script(KUBERNETES.split_once("# With your own script\n").expect("the section is there").1)
 }
 
-/// The first block of shell in a section of the page on Kubernetes.
-pub fn recipe(heading: &str) -> &'static str {
-    first_script(KUBERNETES.split_once(&format!("# {heading}\n")).expect("the section is there").1)
+/// The first in the drill that is no dry run.
+pub fn etcd_command(holding: &str) -> &'static str {
+    command_in(ETCD.split_once("# A drill\n").expect("the section is there").1, holding)
 }
 
 fn first_script(text: &str) -> &str {
@@ -47,6 +47,10 @@ fn first_script(text: &str) -> &str {
 }
 
 fn readme_command(holding: &str) -> &'static str {
-    let line = README.lines().find(|line| line.starts_with("daytwo ") && line.contains(holding));
-    line.expect("the README has the command").split(" #").next().unwrap().trim_end()
+    command_in(README, holding)
+}
+
+fn command_in(page: &'static str, holding: &str) -> &'static str {
+    let is_it = |line: &&str| line.starts_with("daytwo ") && line.contains(holding) && !line.contains("--dry-run");
+    page.lines().find(is_it).expect("the page has the command").split(" #").next().unwrap().trim_end()
 }

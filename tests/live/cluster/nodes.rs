@@ -71,6 +71,7 @@ fn one_command_from_a_workstation_renews_the_cluster_while_it_serves() {
 }
 
 #[test]
+#[ignore = "long"]
 fn through_sudo_from_a_control_plane_node_one_that_is_off_costs_only_itself() {
     let cluster = Cluster::shared();
     for name in NODES {
@@ -93,7 +94,7 @@ fn through_sudo_from_a_control_plane_node_one_that_is_off_costs_only_itself() {
         assert_eq!(row(&report, name)["report"]["restarted"], json!(["kube-controller-manager", "kube-scheduler"]));
     }
     assert!(row(&report, "cp3")["report"].is_null() && row(&report, "cp3")["error"].is_object(), "{report}");
-    as_ops("daytwo certs restart etcd --nodes cp1,cp2 --yes").exits(4).says("would cost it its majority");
+    as_ops("daytwo certs restart etcd --nodes cp1,cp2 --yes").exits(4).says("would cost etcd its majority");
     assert_eq!(servers(), running);
 
     let cp2 = cluster.on("cp2");

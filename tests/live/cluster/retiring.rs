@@ -28,6 +28,7 @@ fn a_powered_off_node_is_retired(cluster: &Cluster) {
     // From a workstation, which has none of etcd's keys.
     let admin = cluster.on("admin");
     admin.ok("daytwo --cluster laptop connect kubernetes --via-ssh");
+    admin.run("daytwo --cluster laptop node retire cp3 --reset --yes").exits(1).says("leave out --reset");
     let report = admin.json("daytwo --cluster laptop node retire cp3 --yes");
     assert_eq!(actions(&report), ["demote", "remove"]);
     assert_eq!(cluster.etcd_members(), ["cp1", "cp2"]);
@@ -56,7 +57,7 @@ fn a_new_machine_takes_its_place(cluster: &Cluster) {
 }
 
 fn a_live_node_is_retired(cluster: &Cluster) {
-    let (cp1, line) = (cluster.on("cp1"), "daytwo node retire cp2 --yes -o json");
+    let (cp1, line) = (cluster.on("cp1"), "daytwo node retire cp2 --reset --yes -o json");
     // The worst case, which the first balancer picks one time in three: daytwo talks to the API server that will stop.
     let server = cluster.balancer_that_prefers("cp2");
     cp1.ok(&format!("sed 's|https://lb:6443|{server}|' .kube/config >second.conf"));
@@ -71,7 +72,8 @@ fn a_live_node_is_retired(cluster: &Cluster) {
     // A second replica lets the budget spare the first.
     cluster.kubectl("scale deployment web --replicas 2");
     let report = cp1.ok(line).json();
-    assert!(actions(&report).ends_with(&["demote", "remove"]), "{report}");
+    assert!(actions(&report).ends_with(&["demote", "reset", "remove"]), "{report}");
+    cluster.on("cp2").ok("! ls /etc/kubernetes/pki/ca.key && ! ls /var/lib/etcd/member && ! pgrep 'kubelet|etcd'");
     assert_eq!(report["quorum"]["after"], json!({"members": 2, "reachable": 2, "failuresTolerated": 0}));
     assert_eq!(cluster.etcd_members(), ["cp1", "cp4"]);
     assert_eq!(cluster.names("nodes"), ["cp1", "cp4", "w1"]);

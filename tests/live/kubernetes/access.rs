@@ -34,7 +34,9 @@ fn each_command_works_with_the_documented_roles_and_not_without() {
     apply_roles(&lab, include_str!("../../../docs/kubernetes.md"));
     add_user(&lab);
     let owner = json!([{"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web", "uid": "1", "controller": true}]);
-    let spec = json!({"nodeName": "node4", "containers": [{"name": "web", "image": "lab.test/app"}]});
+    let volumes = json!([{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]);
+    let spec =
+        json!({"nodeName": "node4", "containers": [{"name": "web", "image": "lab.test/app"}], "volumes": volumes});
     lab.api().create(
         "/api/v1/namespaces/default/pods",
         &json!({"metadata": {"name": "web", "ownerReferences": owner}, "spec": spec}),
@@ -46,9 +48,17 @@ fn each_command_works_with_the_documented_roles_and_not_without() {
         ("daytwo-etcd", Some("kube-system"), &["status"]),
         ("daytwo-pods", None, &["node ps node4", "snapshot copy.json"]),
         ("daytwo-update", None, &["ha enable", "node update node4 --availability pause", "node demote node3"]),
-        ("daytwo-evict", None, &["node update node4 --availability drain"]),
+        (
+            "daytwo-evict",
+            None,
+            // No kubelet ends the pod of node4, and a maintenance would wait for that.
+            &["node update node4 --availability drain", "node maintenance start node5", "node maintenance end node5"],
+        ),
         ("daytwo-remove", None, &["node rm node4 --force", "node retire node5 --yes"]),
     ] {
+        if role == "daytwo-update" {
+            volumes_are_seen_only_with_their_role(&lab);
+        }
         let refused = cluster.run(lines[0]);
         assert_ne!(refused.code, Some(0), "{role} is not needed: {refused}");
         if lines[0] == "ha enable" {
@@ -59,6 +69,13 @@ fn each_command_works_with_the_documented_roles_and_not_without() {
         lines[1..].iter().for_each(|line| drop(cluster.ok(line)));
     }
     a_certificate_made_by_hand_signs_in(&lab);
+}
+
+fn volumes_are_seen_only_with_their_role(lab: &KubeLab) {
+    let warning = || lab.sandbox.ok("node maintenance start node4 --dry-run").stderr;
+    assert!(warning().contains("local volume"));
+    grant(lab, "daytwo-maintain", None);
+    eventually("daytwo-maintain is enough", 30, || warning().is_empty());
 }
 
 /// Without extensions, OpenSSL makes a version 1 certificate.

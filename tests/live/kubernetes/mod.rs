@@ -3,6 +3,7 @@
 
 mod access;
 mod api;
+mod backups;
 mod drain;
 mod etcd;
 mod kubelet;

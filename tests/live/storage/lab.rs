@@ -30,6 +30,12 @@ impl CephLab {
         Self::up("stretch")
     }
 
+    /// Hosts host0 to host2, each with one OSD, a mon and an MDS. There are two mgrs, and the file system `fs` has two
+    /// ranks and standby-replay.
+    pub(crate) fn whole() -> Self {
+        Self::up("whole")
+    }
+
     fn up(shape: &str) -> Self {
         // Its Unix sockets need a short path.
         let lab = Self { dir: tempfile::Builder::new().prefix("d2c-").tempdir_in("/var/tmp").unwrap() };

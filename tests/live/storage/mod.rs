@@ -6,3 +6,4 @@ mod ok_to_stop;
 mod stretch;
 mod systemd;
 mod upgrade;
+mod whole;

@@ -13,6 +13,7 @@ const MANUAL: &str = include_str!("../../../docs/storage.md");
 const HOSTS: usize = 6;
 
 #[test]
+#[ignore = "long"]
 fn the_documented_systemd_recipe_upgrades_rack_by_rack() {
     let lab = CephLab::in_racks();
     lab.control("upgrade", &["mon.a", &CephLab::newer_root()]);

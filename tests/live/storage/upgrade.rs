@@ -8,6 +8,7 @@ use super::lab::{CephLab, ids, rounds, upgrade};
 use crate::common::{Run, Sandbox, in_tests};
 
 #[test]
+#[ignore = "long"]
 fn a_real_cluster_goes_from_16_to_18_under_load() {
     let lab = CephLab::start();
     let sandbox = lab.connected();

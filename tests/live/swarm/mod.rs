@@ -6,3 +6,5 @@ mod ha;
 mod lab;
 mod nodes;
 mod quorum;
+mod rebooting;
+mod recovery;

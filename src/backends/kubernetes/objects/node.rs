@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Condition, Metadata, readiness};
 use crate::nodes::machine::Hardware;
+use crate::nodes::upkeep::UpkeepKeys;
 use crate::nodes::{Availability, Node, NodeStatus, Role, Spec};
 use crate::support::url::escape;
 use crate::{Error, Result};
@@ -17,6 +18,7 @@ const NO_LOAD_BALANCERS: &str = "node.kubernetes.io/exclude-from-external-load-b
 const AVAILABILITY: &str = "daytwo/availability";
 /// Set from before a node's etcd member is removed until its labels are gone.
 const DESIRED_ROLE: &str = "daytwo/desired-role";
+const UPKEEP: UpkeepKeys = UpkeepKeys { maintenance: "daytwo/maintenance", reboots: "daytwo/reboots" };
 const MACHINE: &str = "cluster.x-k8s.io/machine";
 const MACHINE_NAMESPACE: &str = "cluster.x-k8s.io/cluster-namespace";
 
@@ -72,6 +74,8 @@ struct Capacity {
 #[serde(default, rename_all = "camelCase")]
 struct NodeInfo {
     architecture: String,
+    #[serde(rename = "bootID")]
+    boot_id: String,
     kubelet_version: String,
     os_image: String,
 }
@@ -133,7 +137,11 @@ impl NodeObject {
         let role = if labelled { Role::Manager } else { Role::Worker };
         let trouble = self.status.conditions.iter().find(|it| it.kind == "Ready" && it.status == "False");
         let addresses = self.status.addresses.iter().filter(|address| address.kind != "Hostname");
+        let (maintenance, reboots) = UPKEEP.read(&self.metadata.annotations);
         Node {
+            maintenance,
+            reboots,
+            boot_id: Some(self.status.node_info.boot_id.clone()).filter(|id| !id.is_empty()),
             id: if self.metadata.uid.is_empty() { &self.metadata.name } else { &self.metadata.uid }.clone(),
             role,
             desired_role: if self.is_being_demoted() { Role::Worker } else { role },
@@ -187,6 +195,12 @@ pub(crate) fn patch_to_spec(node: &Node, spec: &Spec) -> Value {
         patch["spec"] = json!({"unschedulable": (spec.availability != Availability::Active).then_some(true)});
         patch["metadata"]["annotations"][AVAILABILITY] =
             json!((spec.availability == Availability::Drain).then_some("drain"));
+    }
+    let wanted = UPKEEP.entries(&spec.maintenance, &spec.reboots);
+    for ((key, text), (_, present)) in wanted.into_iter().zip(UPKEEP.entries(&node.maintenance, &node.reboots)) {
+        if text != present {
+            patch["metadata"]["annotations"][key] = json!(text);
+        }
     }
     if spec.role == Role::Worker && node.is_controller() {
         patch["metadata"]["annotations"][DESIRED_ROLE] = json!("worker");

@@ -23,6 +23,13 @@ pub(crate) struct PodSpec {
 #[serde(default, rename_all = "camelCase")]
 struct Volume {
     empty_dir: Option<IgnoredAny>,
+    persistent_volume_claim: Option<Claim>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Claim {
+    claim_name: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -40,7 +47,7 @@ struct NodeAffinity {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct NodeSelector {
+pub(crate) struct NodeSelector {
     node_selector_terms: Vec<Term>,
 }
 
@@ -78,7 +85,7 @@ impl PodSpec {
         let mut barring = taints.iter().filter(|taint| taint.effect != "PreferNoSchedule" && !is_passing(taint));
         let required = self.affinity.node_affinity.required.as_ref();
         self.node_selector.iter().all(|(key, value)| node.labels.get(key) == Some(value))
-            && required.is_none_or(|required| required.node_selector_terms.iter().any(|term| term.matches(node)))
+            && required.is_none_or(|required| required.allows(node))
             && barring.all(|taint| self.tolerates(&taint.key, &taint.value, &taint.effect))
     }
 
@@ -90,8 +97,19 @@ impl PodSpec {
         self.volumes.iter().any(|volume| volume.empty_dir.is_some())
     }
 
+    /// The names of its PersistentVolumeClaims.
+    pub(crate) fn claims(&self) -> impl Iterator<Item = &str> {
+        self.volumes.iter().filter_map(|volume| Some(volume.persistent_volume_claim.as_ref()?.claim_name.as_str()))
+    }
+
     fn tolerates(&self, key: &str, value: &str, effect: &str) -> bool {
         self.tolerations.iter().any(|toleration| toleration.covers(key, value, effect))
+    }
+}
+
+impl NodeSelector {
+    pub(crate) fn allows(&self, node: &Node) -> bool {
+        self.node_selector_terms.iter().any(|term| term.matches(node))
     }
 }
 

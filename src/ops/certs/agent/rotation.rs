@@ -147,7 +147,7 @@ impl NodeChange<'_> {
         let workspace = self.lock()?;
         clean_up_killed_run(&self.target.observe(Depth::Full)?)?;
         let own = RotationRecord::read(&workspace.folders)?.filter(|own| own.rotation.has_the_keys_of(&rotation));
-        let mut record = own.unwrap_or_else(|| RotationRecord::new(rotation.clone()));
+        let mut record = own.unwrap_or_else(|| RotationRecord::new(rotation.clone(), &workspace.folders));
         if let Some(keys) = keys {
             keys.check(&rotation)?;
             record.keys = keys;

@@ -124,6 +124,7 @@ impl Sim {
             runner: self,
             prepare,
             check_blocks: &|| self.call("allow"),
+            hosts_in_maintenance: &Vec::new,
             waiter: Waiter { clock: &self.clock, operator: &self.said, interrupt: &self.interrupt },
         };
         let plan = upgrade.plan()?;

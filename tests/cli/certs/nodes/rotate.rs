@@ -153,6 +153,11 @@ fn three_commands_lead_to_new_keys_and_each_refuses_out_of_turn() {
     );
     lab.rotate("finish").exits(0).says("No rotation is under way");
     cp2.run("certs rollback").exits(4).says("from before a step of a CA rotation");
+    // As a `finish` leaves it that is killed when it has ended on cp2, and not on cp3.
+    let records = ["last-rotation", "rotation"].map(|name| lab.node("cp3").path(&format!("k/.daytwo/{name}.json")));
+    std::fs::rename(&records[0], &records[1]).unwrap();
+    lab.rotate("finish --force").exits(0).says("is finished");
+    cp2.run("certs rollback").exits(4).says("from before a step of a CA rotation");
 
     cp2.write("k/.daytwo/rotation.json", left_over);
     lab.rotate("abort").exits(0).says("No rotation is under way");

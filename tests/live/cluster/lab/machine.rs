@@ -7,7 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Cluster, note, until};
-use crate::common::Run;
+use crate::common::{Run, eventually};
 
 #[derive(Clone, Copy)]
 pub struct Machine<'a> {
@@ -85,6 +85,11 @@ impl Job<'_> {
     #[track_caller]
     pub fn runs_until(mut self, what: &str, mut condition: impl FnMut() -> bool) -> Self {
         until(what, || condition() || self.child.try_wait().unwrap().is_some());
+        self.still_runs_after(what)
+    }
+
+    #[track_caller]
+    fn still_runs_after(mut self, what: &str) -> Self {
         assert!(self.child.try_wait().unwrap().is_none(), "it ended before {what}: {}", self.finish());
         self
     }
@@ -96,10 +101,13 @@ impl Job<'_> {
     }
 
     #[track_caller]
-    pub fn runs_until_it_says(self, words: &str) -> Self {
+    pub fn runs_until_it_says(mut self, words: &str) -> Self {
         let stderr = self.output.path().join("stderr");
         let has_said = || format!("\n{}", fs::read_to_string(&stderr).unwrap()).contains(words);
-        self.runs_until(&format!("it says {words:?}"), has_said)
+        let what = format!("it says {words:?}");
+        // This costs the cluster nothing, and a step may be short.
+        eventually(&what, 240, || has_said() || self.child.try_wait().unwrap().is_some());
+        self.still_runs_after(&what)
     }
 
     /// As `kill -9` does. Its ssh processes are in sessions of their own, and are left to notice.

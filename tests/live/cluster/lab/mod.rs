@@ -18,6 +18,9 @@ use crate::common::{DAYTWO, Run, eventually, in_tests};
 /// The control-plane nodes of [`Cluster::shared`]. Its worker is `w1`.
 pub const CONTROL_PLANES: [&str; 3] = ["cp1", "cp2", "cp3"];
 
+/// On a control-plane node, for its own member.
+pub const ETCDCTL: &str = "env -C /etc/kubernetes/pki/etcd etcdctl --cacert ca.crt --cert peer.crt --key peer.key";
+
 /// Still up when the last test ends; `tests/live/run` takes it down.
 static KEPT: Mutex<Option<Cluster>> = Mutex::new(None);
 
@@ -156,10 +159,9 @@ impl Cluster {
     /// etcd's members as etcdctl sees them on cp1: a learner's name ends in `?`.
     #[track_caller]
     pub fn etcd_members(&self) -> Vec<String> {
-        let etcdctl = "cd /etc/kubernetes/pki/etcd && etcdctl --cacert ca.crt --cert peer.crt --key peer.key";
         // The list is the member's own, and may lag. A linearizable read returns once it has caught up.
-        until("etcd answers", || self.on("cp1").probe(&format!("{etcdctl} get any")).code == Some(0));
-        let listing = self.on("cp1").probe(&format!("{etcdctl} member list -w json")).exits(0).json();
+        until("etcd answers", || self.on("cp1").probe(&format!("{ETCDCTL} get any")).code == Some(0));
+        let listing = self.on("cp1").probe(&format!("{ETCDCTL} member list -w json")).exits(0).json();
         let name = |member: &Value| {
             format!("{}{}", member["name"].as_str().unwrap_or(""), if member["isLearner"] == true { "?" } else { "" })
         };
