@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::client::{Api, Change, Query, absent_if_not_found};
-use super::lease::{LEASES, LeaseObject, Spec};
+use super::lease::{self, LEASES, LeaseObject, Spec};
 use super::objects::node::{NODES, NodeObject, path_of};
 use super::{control_plane, etcd_location, roster};
 use crate::backends::pki::pod::StaticPod;
 use crate::certs::layout::{Folders, Leaf};
 use crate::certs::manifest::Address;
 use crate::certs::pod::Component;
-use crate::nodes::control_plane::Readiness;
+use crate::nodes::control_plane::{Lease, Readiness};
 use crate::nodes::selection::Host;
 use crate::nodes::{Fleet, Node, NodeStatus};
 use crate::support::timestamp::Timestamp;
@@ -119,6 +120,21 @@ impl NodeApi {
                 (object.metadata.name.clone(), Heartbeat { is_ready: object.status() == NodeStatus::Ready, time })
             };
             Ok(objects.into_iter().map(heartbeat).collect())
+        })
+    }
+
+    /// The components whose Lease has no live holder. One that has no Lease at all elects no leader.
+    pub(crate) fn without_a_leader(&self) -> Result<Vec<String>> {
+        self.with(|api| {
+            let mut lapsed = Vec::new();
+            for name in [Component::Scheduler, Component::ControllerManager].map(Component::name) {
+                match api.run(lease::read(api, name).map(Ok))? {
+                    Lease::HeldOn(_) | Lease::Absent => {}
+                    Lease::Lapsed { .. } => lapsed.push(name.to_owned()),
+                    Lease::Forbidden(cause) | Lease::Unreadable(cause) => return Err(Error::failed(cause)),
+                }
+            }
+            Ok(lapsed)
         })
     }
 

@@ -65,6 +65,7 @@ fn a_deleted_namespace_comes_back_from_a_restore_that_is_killed_at_one_step_afte
         }
     }
     let report = admin.ok(&line).json();
+    admin.run("daytwo status").never_says("no kube-scheduler").never_says("no kube-controller-manager");
     assert_eq!(json!([report["members"], report["dropped"]]), json!([CONTROL_PLANES, []]));
     assert_old_data_is_kept(&cluster, &report, "made-afterwards");
     assert_eq!((manifests(&cluster), configmaps(&cluster)), (before, vec![]));
@@ -79,7 +80,6 @@ fn a_deleted_namespace_comes_back_from_a_restore_that_is_killed_at_one_step_afte
     cp1.run(&format!("{ETCDCTL} get any --rev {seen}")).says("has been compacted");
 
     cluster.await_health();
-    // Until the restored Leases have run out and been taken, `status` rightly finds no controller at work.
     cluster.assert_usable();
     admin.ok("daytwo status && daytwo node demote cp3 --dry-run").never_says("warning: etcd");
     // A connection on another machine is told how to follow.

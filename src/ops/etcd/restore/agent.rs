@@ -6,7 +6,7 @@ use rustix::process::Signal;
 
 use super::calls::{
     Build, DeleteNode, Enter, Heartbeats, Measure, NewEtcd, ReadPiece, RestartKubelet, Settle, Step, Stepped, Survey,
-    TryTools, WritePiece,
+    TryTools, WithoutALeader, WritePiece,
 };
 use super::node::OwnMember;
 use crate::backends::etcd::RestoreProgram;
@@ -77,6 +77,7 @@ impl<'a> NodePart<'a> {
             || request.serve(|Build(checksum)| self.build(&checksum))
             || request.serve(|Settle| self.settle())
             || request.serve(|Heartbeats| api().heartbeats(&[]))
+            || request.serve(|WithoutALeader| api().without_a_leader())
             || request.serve(|DeleteNode(name)| api().delete_node(&name))
             || request.serve(|step| self.take(step))
     }

@@ -87,6 +87,11 @@ pub(super) struct NewEtcd {
 pub(super) struct Heartbeats;
 call!(Heartbeats, "restore.heartbeats" => BTreeMap<String, Heartbeat>);
 
+/// The names of the components that have elected nobody.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WithoutALeader;
+call!(WithoutALeader, "restore.leaderless" => Vec<String>);
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct DeleteNode(pub(super) String);
 call!(DeleteNode, "restore.delete-node" => ());

@@ -115,7 +115,8 @@ impl Cluster {
             outcome = Outcome::Started;
             steps.start_api()?;
             steps.delete_dropped_nodes()?;
-            let NodesBack { notes, overdue } = steps.await_nodes(&hosts, &control_plane)?;
+            let NodesBack { mut notes, overdue } = steps.await_nodes(&hosts, &control_plane)?;
+            notes.extend(steps.await_leaders()?);
             (report.notes, report.set_aside, outcome) = (notes, steps.end()?, Outcome::Ended);
             report.add_what_comes_next("kubeadm reset", System::Kubernetes.ha_enable_flags());
             overdue.map_or(Ok(()), Err)

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::calls::{Build, Enter, Measure, NewEtcd, ReadPiece, Settle, Step, Stepped, WritePiece};
+use super::calls::{Build, Enter, Measure, NewEtcd, ReadPiece, Settle, Step, Stepped, WithoutALeader, WritePiece};
 use super::report::SetAside;
 use crate::backends::etcd::data_dir::read_piece;
 use crate::backends::ssh::{Blob, Call};
@@ -13,11 +13,14 @@ use crate::ops::Operation;
 use crate::ops::hosts::{Remote, side_by_side};
 use crate::support::text::{byte_size, list};
 use crate::support::transfer::Transfer;
+use crate::support::wait::{Poll, WaitError};
 use crate::{Error, ErrorKind, Result};
 
 /// A node's own waits in one call: one for each of three pods, and some room.
 const WAITS_IN_A_CALL: u32 = 4;
 const LEAST_DEADLINE: Duration = Duration::from_secs(120);
+/// A Lease lasts 15 s by default.
+const LONGEST_ELECTION: Duration = Duration::from_secs(60);
 
 pub(super) struct Steps<'a> {
     pub(super) op: &'a Operation<'a>,
@@ -70,6 +73,22 @@ impl Steps<'_> {
 
     pub(super) fn start_api(&self) -> Result<()> {
         self.on_each("Starting the rest of the control plane", &Step::StartApi).map(drop)
+    }
+
+    /// The restored Leases name holders that are gone, and the new processes wait them out. Gives a note if it is late.
+    pub(super) fn await_leaders(&self) -> Result<Option<String>> {
+        let elected = || match self.ask_first(&WithoutALeader) {
+            Ok(none) if none.is_empty() => Ok(Poll::Ready(())),
+            Ok(names) => Ok(Poll::Pending(format!("{} without a leader", list(&names)))),
+            Err(error) => Ok(Poll::tolerating(Err(error))),
+        };
+        match self.op.waiter().wait("the controllers' elections", LONGEST_ELECTION.min(self.op.timeout)).until(elected)
+        {
+            Err(WaitError::TimedOut { last, .. }) => {
+                Ok(Some(format!("The controllers are not seen to work yet ({last}). See `daytwo status`.")))
+            }
+            result => Ok(result.map(|()| None)?),
+        }
     }
 
     pub(super) fn end(&self) -> Result<Vec<SetAside>> {
