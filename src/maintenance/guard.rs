@@ -11,6 +11,7 @@ use crate::nodes::control_plane::ControlPlane;
 use crate::nodes::drain::Pinned;
 use crate::nodes::{Fleet, Node, Workload};
 use crate::storage::osd::OsdId;
+use crate::support::text::shell_word;
 
 /// Every system at one moment.
 #[derive(Default)]
@@ -36,7 +37,8 @@ pub(crate) struct Guard<'a> {
 impl<'a> Guard<'a> {
     pub(crate) fn new(survey: &'a Survey, ignores_storage: bool) -> Self {
         let Survey { fleet, workload, tied_by_volume, storage, .. } = survey;
-        let storage = storage.iter().flatten().next().map(|seen| Storage::new(seen, fleet));
+        let storage =
+            storage.iter().flatten().find(|seen| seen.obstacle.is_none()).map(|seen| Storage::new(seen, fleet));
         Self { survey, services: Services::new(fleet, workload, tied_by_volume), storage, ignores_storage }
     }
 
@@ -50,15 +52,28 @@ impl<'a> Guard<'a> {
         verdict
     }
 
+    /// A reboot ends the maintenance of its nodes, and must not end one that somebody else began.
+    pub(super) fn judge_reboot(&self, leaving: &[&Node]) -> Verdict {
+        let mut verdict = self.judge(leaving);
+        for node in leaving.iter().filter(|node| self.storage.iter().any(|it| it.alone_has_maintenance_of(node))) {
+            verdict.refuse(
+                format!("Ceph has a maintenance of {} that this cluster's nodes do not show", node.name()),
+                format!("if it is over, run `daytwo node maintenance end {}`", shell_word(node.name())),
+            );
+        }
+        verdict
+    }
+
     /// Ceph may run on other machines, or know these by other names.
     pub(crate) fn doubt(&self) -> Option<String> {
         let host = self.storage.as_ref()?.unmatched_host()?;
         Some(format!("no node has the name of a host of Ceph, such as {host}, so its OSDs are taken to run elsewhere"))
     }
 
-    /// The OSDs that would stop with these nodes.
-    pub(crate) fn osds_on(&self, nodes: &[&Node]) -> Vec<OsdId> {
-        self.storage.iter().flat_map(|storage| storage.osds_on(nodes)).map(|osd| osd.id).collect()
+    /// The OSDs that would stop with these nodes, unless Ceph's objection to that is foreseen and warned of.
+    pub(crate) fn osds_to_ask_about(&self, nodes: &[&Node]) -> Vec<OsdId> {
+        let storage = self.storage.iter().filter(|storage| !storage.must_pause_for(nodes));
+        storage.flat_map(|storage| storage.osds_on(nodes)).map(|osd| osd.id).collect()
     }
 
     pub(crate) fn pinned_to(&self, node: &Node) -> BTreeMap<String, Pinned> {
@@ -77,7 +92,7 @@ impl<'a> Guard<'a> {
 
     fn judge_storage(&self, leaving: &[&Node]) -> Verdict {
         let mut verdict = self.storage.as_ref().map(|storage| storage.judge(leaving)).unwrap_or_default();
-        if let Some(Err(cause)) = &self.survey.storage {
+        if let Some(Err(cause) | Ok(StorageSurvey { obstacle: Some(cause), .. })) = &self.survey.storage {
             let hint = cause.hint().unwrap_or("try again when `daytwo status` can reach Ceph");
             verdict.refuse(format!("Ceph cannot be judged: {cause}"), format!("{hint}; or add --ignore-storage"));
         }

@@ -132,7 +132,10 @@ impl Run {
     ) -> Option<Skip> {
         let told = facts.and_then(|facts| facts.as_ref().ok());
         let boot_id = told.map(|it| &it.boot_id).or(node.boot_id.as_ref());
-        let is_half_done = node.is_held_by_a_reboot();
+        let is_named = !selection.names.is_empty();
+        // Another command may be at work on it still, or its --before may have left the host unfit to boot.
+        let is_half_done =
+            node.is_held_by_a_reboot() && (is_named || self.has_begun(node) || self.reboot_of(node).is_some());
         let has_rebooted = self.reboot_of(node).zip(boot_id).is_some_and(|(asked, now)| asked.boot_id != *now);
         let left = |reason: &str, hint: String| Some(Skip::Left(Error::incomplete(reason).with_hint(hint)));
         let by_name = || format!("`daytwo node reboot {}`", shell_word(node.name()));
@@ -144,20 +147,36 @@ impl Run {
             Some(Requirement::Unknown(cause)) => return Some(Skip::CannotTell(cause)),
             Some(Requirement::Required) | None => {}
         }
-        let is_named = !selection.names.is_empty();
         if own.is_some_and(|own| own.are_of(node, boot_id)) && !has_rebooted {
             left("daytwo runs on it", format!("run {} from another machine", by_name()))
         } else if is_half_done {
             None
         } else if node.member_only || node.membership == Membership::Pending {
             left("it has not joined the cluster as a node", "see `daytwo status`".into())
+        } else if node.is_held_by_a_reboot() {
+            let hint = format!("let that one finish; if it has stopped, run it again, or run {}", by_name());
+            left("another `node reboot` has begun with it", hint)
         } else if node.maintenance.is_some() && !is_named {
-            left("it is in maintenance", format!("end that, or run {}", by_name()))
+            Some(Skip::in_maintenance(node))
         } else if node.status != NodeStatus::Ready && !is_named {
             left("it is not ready", "bring it back, or retire it".into())
         } else {
             facts?.clone().and_then(|facts| facts.check_is(node)).err().map(Skip::Left)
         }
+    }
+
+    /// Whether another run has taken a node up between two looks at it. Two machines share no lock.
+    pub(crate) fn is_overtaken(&self, then: &Node, now: &Node) -> bool {
+        let holder = |node: &Node| node.maintenance.as_ref().and_then(|it| it.reboot.clone());
+        let has_new_holder = now.is_held_by_a_reboot() && !self.has_begun(now) && holder(now) != holder(then);
+        has_new_holder || then.lacks_a_reboot_of(&now.reboots)
+    }
+}
+
+impl Skip {
+    pub(crate) fn in_maintenance(node: &Node) -> Self {
+        let hint = format!("end that, or run `daytwo node reboot {}`", shell_word(node.name()));
+        Self::Left(Error::incomplete("it is in maintenance").with_hint(hint))
     }
 }
 

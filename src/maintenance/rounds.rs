@@ -46,6 +46,6 @@ impl<'a> Queue<'a> {
                 passed_over += 1;
             }
         }
-        Some(Round { verdict: guard.judge(&nodes), nodes })
+        Some(Round { verdict: guard.judge_reboot(&nodes), nodes })
     }
 }

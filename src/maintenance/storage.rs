@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::control_plane::FEWEST_TO_SPARE_ONE;
 use super::verdict::Verdict;
+use crate::Error;
 use crate::nodes::{Fleet, Node};
 use crate::storage::daemons::{Daemon, DaemonType, Daemons, Duty};
 use crate::storage::layout::Layout;
@@ -26,6 +27,8 @@ pub(crate) struct StorageSurvey {
     pub(crate) records: Vec<HostMaintenance>,
     /// The hosts of those records, and the nodes in maintenance.
     pub(crate) in_maintenance: Vec<String>,
+    /// Why nothing can be judged from this. It still tells what runs on a host.
+    pub(crate) obstacle: Option<Error>,
 }
 
 pub(super) struct Storage<'a> {
@@ -59,7 +62,7 @@ impl<'a> Storage<'a> {
         for judge in [Self::judge_mons, Self::judge_mgrs, Self::judge_mds] {
             judge(self, &leaves, leaving, &mut verdict);
         }
-        self.judge_osds(&self.osds_on(leaving), &mut verdict);
+        self.judge_osds(leaving, &mut verdict);
         verdict
     }
 
@@ -127,7 +130,21 @@ impl<'a> Storage<'a> {
         }
     }
 
-    fn judge_osds(&self, osds: &[&'a Osd], verdict: &mut Verdict) {
+    /// Whether a pool stops without this one host, in a cluster too small for any day to be better.
+    pub(super) fn must_pause_for(&self, leaving: &[&Node]) -> bool {
+        let ([node], all) = (leaving, &self.seen.map.osds) else { return false };
+        all.len() < FEWEST_TO_SPARE_ONE
+            && all.iter().all(|osd| osd.serves() || osd.is_on(&node.hostname))
+            && self.layout.ok_to_stop_together(&self.osds_on(leaving)).is_err_and(|refusal| refusal.permanent)
+    }
+
+    /// Another state file has begun it, or an end has left its record behind.
+    pub(super) fn alone_has_maintenance_of(&self, node: &Node) -> bool {
+        node.maintenance.is_none() && self.seen.records.iter().any(|record| record.host == node.hostname)
+    }
+
+    fn judge_osds(&self, leaving: &[&Node], verdict: &mut Verdict) {
+        let osds = &self.osds_on(leaving);
         let (which, unknown) = (names(osds.iter().map(|osd| &osd.id)), self.seen.placement.unknown());
         match self.layout.ok_to_stop_together(osds) {
             _ if osds.is_empty() => {}
@@ -139,10 +156,10 @@ impl<'a> Storage<'a> {
                     .checks
                     .push(format!("{left} of {} left, and every PG active", count(self.seen.map.osds.len(), "OSD")));
             }
-            Err(refusal) if refusal.permanent && self.seen.map.osds.len() < FEWEST_TO_SPARE_ONE => {
+            Err(refusal) if self.must_pause_for(leaving) => {
                 verdict.pauses.push(format!("without {which}, {refusal}"));
             }
-            Err(refusal) if refusal.permanent => verdict.refuse(
+            Err(refusal) if refusal.permanent && self.seen.map.osds.len() >= FEWEST_TO_SPARE_ONE => verdict.refuse(
                 format!("without {which}, {refusal}"),
                 "make the pool's size greater than its min_size, or add --ignore-storage to accept a pause in its I/O",
             ),

@@ -50,7 +50,7 @@ fn with_storage(mut survey: Survey, down: &[u32], pgs: &[[u32; 3]], daemons: Dae
         (cluster(survey.fleet.nodes.len() as u32, down), Vec::from_iter(survey.fleet.hosts_in_maintenance()));
     map.mark_in_maintenance(&in_maintenance);
     let placement = Rc::new(Pgs::new(pgs.iter().map(|acting| pg(acting, CLEAN)).collect()));
-    survey.storage = Some(Ok(StorageSurvey { map, placement, daemons, records: Vec::new(), in_maintenance }));
+    survey.storage = Some(Ok(StorageSurvey { map, placement, daemons, in_maintenance, ..StorageSurvey::default() }));
     survey
 }
 
@@ -129,10 +129,24 @@ fn a_refusal_has_every_system_s_reason() {
 }
 
 #[test]
+fn a_pool_on_two_osds_pauses_for_one_host_also_at_the_second_look_and_ceph_is_not_asked() {
+    let judged = |letters| {
+        let mut survey = with_storage(survey(letters), &[], &[], Daemons::default());
+        let seen = survey.storage.as_mut().unwrap().as_mut().unwrap();
+        (seen.map.pools[0].size, seen.placement) = (2, Rc::new(Pgs::new(vec![pg(&[0, 1], CLEAN)])));
+        (outcome(&survey), Guard::new(&survey, false).osds_to_ask_about(&[&survey.fleet.nodes[0]]))
+    };
+    assert_eq!(["ww", "rw"].map(judged), [((false, true), vec![]), ((false, true), vec![])]);
+    assert_eq!(judged("wr"), ((true, false), vec![0]));
+}
+
+#[test]
 fn missing_evidence_is_a_refusal() {
     let silent = || Error::failed("no answer");
     assert_eq!(outcome(&Survey { storage: Some(Err(silent())), ..survey("wL") }), (true, false));
     assert_eq!(outcome(&Survey { control_plane: Some(Err(silent())), ..survey("MLM") }), (true, false));
+    let without_pgs = StorageSurvey { obstacle: Some(silent()), ..StorageSurvey::default() };
+    assert_eq!(outcome(&Survey { storage: Some(Ok(without_pgs)), ..survey("wL") }), (true, false));
     let mut unreadable = survey("MLM");
     unreadable.fleet.raft = crate::nodes::Raft::Unreadable("no files".into());
     assert_eq!(outcome(&unreadable), (true, false));

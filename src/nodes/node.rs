@@ -127,9 +127,18 @@ impl Node {
         self.reboots_in_maintenance().next().is_some()
     }
 
+    /// Whether a later look at its records shows a request that is new.
+    pub(crate) fn lacks_a_reboot_of(&self, later: &Reboots) -> bool {
+        later.iter().any(|(command, reboot)| self.reboots.get(command).is_none_or(|known| known.asked != reboot.asked))
+    }
+
     /// Its maintenance is that of a `node reboot`, and not an operator's.
     pub(crate) fn is_held_by_a_reboot(&self) -> bool {
         self.maintenance.as_ref().is_some_and(|it| it.reboot.is_some())
+    }
+
+    pub(crate) fn is_held_by_an_operator(&self) -> bool {
+        self.maintenance.as_ref().is_some_and(|it| it.reboot.is_none())
     }
 }
 

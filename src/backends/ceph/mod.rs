@@ -115,19 +115,18 @@ impl<'a> Ceph<'a> {
 
 /// A host's maintenance.
 impl Ceph<'_> {
-    /// The PGs are read only if `needs_pgs`, since that takes a mgr. It is a conflict while an upgrade runs.
+    /// The PGs are read only if `needs_pgs`, since that takes a mgr. An upgrade that runs is an obstacle.
     pub(crate) fn survey_hosts(&self, needs_pgs: impl FnOnce(&OsdMap) -> bool) -> Result<StorageSurvey> {
         let ((map, stored), daemons) =
             both(|| both(|| self.map(), || ConfigKeys::read(&self.program)), || self.all_daemons());
         let (map, stored) = (map?, stored?);
-        lease::check(&stored, None, self.clock.now())?;
-        let (placement, map) = if needs_pgs(&map) { (self.placement()?, self.map()?) } else { (Rc::default(), map) };
-        Ok(StorageSurvey {
-            map,
-            placement,
-            daemons: daemons?,
-            records: stored.maintenance()?,
-            in_maintenance: Vec::new(),
+        let placed = lease::check(&stored, None, self.clock.now())
+            .and_then(|_| needs_pgs(&map).then(|| Ok((self.placement()?, self.map()?))).transpose());
+        let seen = StorageSurvey { map, daemons: daemons?, records: stored.maintenance()?, ..StorageSurvey::default() };
+        Ok(match placed {
+            Ok(Some((placement, map))) => StorageSurvey { placement, map, ..seen },
+            Ok(None) => seen,
+            Err(error) => StorageSurvey { obstacle: Some(error), ..seen },
         })
     }
 

@@ -39,7 +39,7 @@ impl HostStorage<'_> {
         matches!(self, Self::Live(_))
     }
 
-    /// For a guard on `candidates`. It is a conflict while an upgrade runs.
+    /// For a guard on `candidates`.
     pub(in crate::ops) fn survey(&self, fleet: &Fleet, candidates: &[&Node]) -> Result<StorageSurvey> {
         let mut seen = match self {
             Self::Live(ceph) => ceph.survey_hosts(|map| {
@@ -49,7 +49,7 @@ impl HostStorage<'_> {
                 let state = file.read()?;
                 let (map, placement) = (recorded::map(&state), Rc::new(recorded::placement(&state)));
                 let (daemons, records) = (state.storage.services, state.storage.maintenance);
-                StorageSurvey { map, placement, daemons, records, in_maintenance: Vec::new() }
+                StorageSurvey { map, placement, daemons, records, ..StorageSurvey::default() }
             }
         };
         let recorded = seen.records.iter().map(|record| record.host.clone());

@@ -196,7 +196,7 @@ impl<'a> Layout<'a> {
                 let refusal = refusals.entry(pool.id).or_insert_with(|| self.refusal(pool, Lack::Unexplained));
                 refusal.pgs += 1;
                 refusal.permanent |=
-                    matches!(lack, Lack::Sites { .. } | Lack::MandatorySite(_)) && self.is_settled(pg, pool);
+                    matches!(lack, Lack::Sites { .. } | Lack::MandatorySite(_)) && self.is_settled(pg, pool, osds);
                 refusal.lack = lack.min(refusal.lack.clone());
                 refusal.not_ready.extend(pg.osds().filter(|id| !pg.acting.contains(id) || !self.counts(pg, *id)));
             }
@@ -221,8 +221,10 @@ impl<'a> Layout<'a> {
     }
 
     /// Whether it has every copy that it will get, each where it will stay.
-    fn is_settled(&self, pg: &Pg, pool: &Pool) -> bool {
-        pg.is("clean") && pg.incoming.is_empty() && self.good_copies(pg) >= pool.size
+    fn is_settled(&self, pg: &Pg, pool: &Pool, stopping: &[&Osd]) -> bool {
+        // A maintenance is recorded before the second look, and its OSDs still have their copies then.
+        let resting = stopping.iter().filter(|osd| osd.up && osd.in_maintenance && pg.acting.contains(&osd.id));
+        pg.is("clean") && pg.incoming.is_empty() && self.good_copies(pg) + resting.count() >= pool.size
     }
 
     fn pgs_at_risk(&self, osd: &Osd) -> impl Iterator<Item = &'a Pg> + use<'a> {

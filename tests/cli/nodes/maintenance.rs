@@ -126,3 +126,27 @@ fn a_state_file_shows_the_plan_of_a_reboot_and_reboots_nothing() {
         sandbox.run(&format!("node {line}")).exits(4).says("block");
     }
 }
+
+#[test]
+fn a_repeated_start_is_refused_while_the_host_is_up_and_can_no_longer_be_spared() {
+    let sandbox = converged();
+    sandbox.ok("node maintenance start m2");
+    sandbox.ok("node update m3 --status down");
+    sandbox.run("node maintenance start m2").exits(4).says("m3 is unreachable").says("it stays in maintenance");
+    assert!(node(&sandbox, "m2")["maintenance"].is_object());
+}
+
+#[test]
+fn of_two_osd_hosts_only_one_at_a_time_may_pause_a_pool() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "cluster.yaml",
+        "nodes: [{hostname: w1}, {hostname: w2}]
+osds: [{id: 0, host: w1, version: 18.2.4}, {id: 1, host: w2, version: 18.2.4}]
+pools: [{name: .mgr, size: 3, minSize: 2}, {name: rbd, size: 2, minSize: 1}]",
+    );
+    sandbox.ok("import cluster.yaml");
+    assert_eq!(sandbox.json("node reboot --all --max-parallel 2 --dry-run")["rounds"][1]["nodes"], json!(["w2"]));
+    sandbox.ok("node maintenance start w1").says("below min_size");
+    sandbox.run("node maintenance start w2").exits(4);
+}

@@ -98,6 +98,18 @@ fn another_cluster_at_the_endpoint_is_refused() {
 }
 
 #[test]
+fn with_no_mgr_an_ignored_ceph_still_gets_its_record_and_noout() {
+    let sandbox = connected();
+    import(&sandbox, "nodes: [{hostname: host2}]");
+    sandbox.write("fake/pg-ls", r#"{"pg_ready": false}"#);
+    sandbox.run("node maintenance start host2").exits(4).says("Ceph cannot be judged");
+    assert_unchanged(&sandbox);
+    sandbox.ok("node maintenance start host2 --ignore-storage --dry-run").says("Would set noout on osd.4");
+    sandbox.ok("node maintenance start host2 --ignore-storage");
+    assert!(sandbox.read("fake/calls").contains("config-key set daytwo/maintenance/host2"));
+}
+
+#[test]
 fn a_cluster_that_takes_over_in_mid_round_is_sent_nothing() {
     let sandbox = connected();
     sandbox.write("other", fixture("osd-dump").replace("c5a22e28", "00000000"));

@@ -7,7 +7,7 @@ use crate::maintenance::{Guard, Survey, Verdict};
 use crate::nodes::drain::Drain;
 use crate::nodes::membership::next_leader;
 use crate::nodes::upkeep::{CommandId, Maintenance};
-use crate::nodes::{Availability, Node, Spec};
+use crate::nodes::{Availability, Node, NodeStatus, Spec};
 use crate::ops::nodes::demote::MEMBER_CHANGE_TIMEOUT;
 use crate::storage::maintenance::HostMaintenance;
 use crate::storage::osd::names;
@@ -46,9 +46,13 @@ impl Upkeep<'_> {
         }
         let guard = Guard::new(survey, self.ignores_storage);
         let mut verdict = guard.judge(&[node]);
-        if !has_passed_the_guards(node) {
+        // While the host is up, exit 0 tells a script that it may be powered off.
+        if !has_passed_the_guards(node) || node.status == NodeStatus::Ready {
             self.ask_systems(&guard, &[node], &mut verdict)?;
-            verdict.check([node.name()])?;
+            verdict.check([node.name()]).map_err(|refusal| match node.maintenance {
+                Some(_) => refusal.and("it stays in maintenance, but do not stop it"),
+                None => refusal,
+            })?;
         }
         guard.doubt().into_iter().for_each(|doubt| self.change.warn(doubt));
         verdict.pauses.iter().for_each(|pause| self.op().warn(pause));
@@ -229,7 +233,7 @@ enum NewRecord {
     InStorage(String),
 }
 
-/// The cordon comes after the second look. From then on the host may be down, and a refusal would help nobody.
+/// The cordon comes after the second look. From then on the host may be down.
 fn has_passed_the_guards(node: &Node) -> bool {
     let was_open = node.maintenance.as_ref().is_some_and(|it| it.availability_before != Availability::Drain);
     was_open && node.availability == Availability::Drain

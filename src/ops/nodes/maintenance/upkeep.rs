@@ -106,7 +106,7 @@ impl<'a> Upkeep<'a> {
         }
         if let Some(storage) = self.storage.as_ref().filter(|_| verdict.refusals.is_empty() && !self.ignores_storage)
             && let Some(objection) =
-                storage.objection(&guard.osds_on(nodes)).unwrap_or_else(|error| Some(error.to_string()))
+                storage.objection(&guard.osds_to_ask_about(nodes)).unwrap_or_else(|error| Some(error.to_string()))
         {
             verdict.refuse(
                 format!("`ceph osd ok-to-stop` says: {objection}"),

@@ -19,7 +19,7 @@ use super::maintenance::{MaintenanceOptions, Upkeep};
 use crate::backends::boot;
 use crate::backends::ssh::Ssh;
 use crate::maintenance::reboot::{Run, Selection, Skip};
-use crate::maintenance::{Guard, Queue};
+use crate::maintenance::{Due, Guard, Queue};
 use crate::nodes::{Fleet, Node};
 use crate::ops::hosts::side_by_side;
 use crate::ops::{BlockedBy, Cluster};
@@ -55,9 +55,9 @@ impl Cluster {
         let mut upkeep = Upkeep::open(op, state, ceph.as_ref(), dry_run, ignore_storage)?;
         let fleet = upkeep.observe()?;
         let run = Run::of(&options.selection, &fleet, self.clock.now());
-        let (due, skips) = self.choose(&run, options, &fleet, reaches_hosts.then_some(&logins))?;
+        let (due, mut skips) = self.choose(&run, options, &fleet, reaches_hosts.then_some(&logins))?;
         let mut report = RebootReport::new(upkeep.origin(), dry_run, &skips);
-        let (rounds, refusal) = plan(&mut upkeep, fleet, &due, options.max_parallel, run.is_resumed)?;
+        let (rounds, refusal) = plan(&mut upkeep, fleet, &due.ids(), options.max_parallel, run.is_resumed)?;
         if dry_run {
             return Ok(report.foreseeing(rounds, refusal.or_else(|| left_out(&skips))));
         }
@@ -67,8 +67,9 @@ impl Cluster {
         }
 
         let mut rebooter = Rebooter { upkeep, logins, run, hooks: &options.hooks };
-        let result =
-            rebooter.roll(due, options.max_parallel, &mut report).and_then(|()| left_out(&skips).map_or(Ok(()), Err));
+        let rolled = rebooter.roll(due, options.max_parallel, &mut report, &mut skips);
+        report.set_skipped(&skips);
+        let result = rolled.and_then(|()| left_out(&skips).map_or(Ok(()), Err));
         if result.is_ok() {
             rebooter.close_run();
         }
@@ -85,14 +86,14 @@ impl Cluster {
             .with_hint("--dry-run shows the order and the guards' numbers"))
     }
 
-    /// The IDs of the nodes that are due, and the others. Hosts are logged in to only for what no cluster can tell.
+    /// The nodes that are due, and the others. Hosts are logged in to only for what no cluster can tell.
     fn choose(
         &self,
         run: &Run,
         RebootOptions { selection, hooks, .. }: &RebootOptions,
         fleet: &Fleet,
         logins: Option<&HostLogins<'_>>,
-    ) -> Result<(Vec<String>, Skips)> {
+    ) -> Result<(Due, Skips)> {
         let nodes = run.select(selection, fleet)?;
         let own = logins.map(|_| boot::facts(false)).transpose()?;
         let needs_login = |node: &Node| selection.if_required || hooks.reboot_with.is_none() || node.boot_id.is_none();
@@ -105,7 +106,7 @@ impl Cluster {
         let (mut due, mut skips) = (Vec::new(), Vec::new());
         for (node, facts) in nodes.into_iter().zip(facts) {
             match run.skip(selection, node, facts.as_ref(), own.as_ref()) {
-                None => due.push(node.id.clone()),
+                None => due.push(node.clone()),
                 Some(skip) => skips.push((node.clone(), skip)),
             }
         }
@@ -118,7 +119,7 @@ impl Cluster {
         if !done.is_empty() {
             self.operator.step(&format!("Going on with the run of {}, which has rebooted {done}", run.started));
         }
-        Ok((due, skips))
+        Ok((Due::new(due), skips))
     }
 }
 

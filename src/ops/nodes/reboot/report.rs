@@ -40,6 +40,13 @@ pub(crate) struct NodeNote {
 
 impl RebootReport {
     pub(super) fn new(origin: Origin, dry_run: bool, skips: &[(Node, Skip)]) -> Self {
+        let (rounds, rebooted, skipped, failed, pending, error) = Default::default();
+        let mut report = Self { origin, dry_run, rounds, rebooted, skipped, failed, pending, error };
+        report.set_skipped(skips);
+        report
+    }
+
+    pub(super) fn set_skipped(&mut self, skips: &[(Node, Skip)]) {
         let note = |(node, skip): &(Node, Skip)| {
             let reason = match skip {
                 Skip::Rebooted => "this run has rebooted it already".into(),
@@ -49,8 +56,7 @@ impl RebootReport {
             };
             NodeNote { name: node.name().into(), reason }
         };
-        let (rounds, rebooted, failed, pending, error) = Default::default();
-        Self { origin, dry_run, rounds, rebooted, skipped: skips.iter().map(note).collect(), failed, pending, error }
+        self.skipped = skips.iter().map(note).collect();
     }
 
     /// The plan that the operator is asked to agree to.

@@ -1,12 +1,12 @@
 //! The run as a whole. Each round is chosen from the cluster as it is then.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
+use super::Skips;
 use super::report::{NodeNote, RebootReport, RebootRound};
 use super::round::Rebooter;
-use crate::maintenance::{Guard, Queue};
-use crate::nodes::{Node, Spec};
+use crate::maintenance::{Due, Guard, Queue};
+use crate::nodes::{Fleet, Node, Spec};
 use crate::ops::nodes::maintenance::Purpose;
 use crate::support::retry::retry_on_conflict;
 use crate::support::text::list;
@@ -17,19 +17,25 @@ use crate::{Error, ErrorKind, Result};
 const POLL: Duration = Duration::from_secs(1);
 
 impl Rebooter<'_> {
-    /// `due` are IDs. It stops after the round in which a node has failed.
-    pub(super) fn roll(&mut self, mut due: Vec<String>, max_parallel: usize, report: &mut RebootReport) -> Result<()> {
-        let (total, operator) = (due.len(), &self.logins.cluster.operator);
-        let mut names = self.upkeep.observe()?.nodes;
+    /// It stops after the round in which a node has failed.
+    pub(super) fn roll(
+        &mut self,
+        mut due: Due,
+        max_parallel: usize,
+        report: &mut RebootReport,
+        skips: &mut Skips,
+    ) -> Result<()> {
+        let (total, operator) = (due.nodes().len(), &self.logins.cluster.operator);
         let result = loop {
             if due.is_empty() {
                 break Ok(());
             }
-            let (nodes, round) = match self.claim_round(&mut due, max_parallel) {
+            let (nodes, round) = match self.claim_round(&mut due, max_parallel, skips) {
                 Ok(Some(claimed)) => claimed,
                 Ok(None) => break Ok(()),
                 Err(error) => break Err(error),
             };
+            due.remove(&nodes);
             operator.advance(report.rebooted.len() as u64, total as u64, &list(&round.nodes));
             report.rounds.push(round);
             let mut stop = None;
@@ -56,20 +62,26 @@ impl Rebooter<'_> {
             }
         };
         operator.advance(0, 0, "");
-        let due: HashSet<_> = due.into_iter().collect();
-        names.retain(|node| due.contains(&node.id));
         let note = |node: &Node| NodeNote { name: node.name().into(), reason: "the run stopped before it".into() };
-        report.pending.extend(names.iter().map(note));
+        report.pending.extend(due.nodes().iter().map(note));
         result
     }
 
-    /// Waits until the next round is safe, records its maintenance, and takes it from `due`. `None` when the nodes that
-    /// were left have all been removed.
-    fn claim_round(&mut self, due: &mut Vec<String>, max_parallel: usize) -> Result<Option<(Vec<Node>, RebootRound)>> {
+    /// Waits until the next round is safe, and records its maintenance. `None` when no node is due any longer.
+    fn claim_round(
+        &mut self,
+        due: &mut Due,
+        max_parallel: usize,
+        skips: &mut Skips,
+    ) -> Result<Option<(Vec<Node>, RebootRound)>> {
         let mut hint = None;
         let claimed = self.upkeep.op().wait("the next node to be safe to reboot").every(POLL).until(|| {
             self.upkeep.op().check_may_go_on("the next node")?;
-            match self.try_to_claim(due, max_parallel) {
+            let fleet = self.upkeep.observe();
+            if let Ok(fleet) = &fleet {
+                skips.extend(due.catch_up(&self.run, fleet)?);
+            }
+            match fleet.and_then(|fleet| self.try_to_claim(fleet, due, max_parallel)) {
                 Ok(claimed) => Ok(Poll::Ready(claimed)),
                 Err(error) if self.logins.cluster.interrupt.is_raised() => Err(error),
                 Err(error) => {
@@ -81,28 +93,30 @@ impl Rebooter<'_> {
         claimed.map_err(|stop| stop.with_timeout_hint(hint.unwrap_or_default() + "run the same command again"))
     }
 
-    fn try_to_claim(&mut self, due: &mut Vec<String>, max_parallel: usize) -> Result<Option<(Vec<Node>, RebootRound)>> {
-        let fleet = self.upkeep.observe()?;
-        let present: HashSet<_> = fleet.nodes.iter().map(|node| &node.id).collect();
-        due.retain(|id| present.contains(id));
-        let Some(first) = Queue::new(fleet.still_has_all(due)?).first().cloned() else { return Ok(None) };
+    fn try_to_claim(
+        &mut self,
+        fleet: Fleet,
+        due: &Due,
+        max_parallel: usize,
+    ) -> Result<Option<(Vec<Node>, RebootRound)>> {
+        let ids = due.ids();
+        let Some(first) = Queue::new(fleet.still_has_all(&ids)?).first().cloned() else { return Ok(None) };
         // It may be down, and with it what a guard would have to ask.
         if first.is_held_by_a_reboot() && first.has_reboot_in_maintenance() {
-            due.retain(|id| *id != first.id);
             let round = RebootRound { nodes: vec![first.name().into()], verdict: Default::default() };
             return Ok(Some((vec![first], round)));
         }
         let alone = [first.id.clone()];
         let survey =
-            self.upkeep.survey(fleet, if max_parallel == 1 || first.is_controller() { &alone } else { &due[..] })?;
+            self.upkeep.survey(fleet, if max_parallel == 1 || first.is_controller() { &alone } else { &ids[..] })?;
         let guard = Guard::new(&survey, self.upkeep.ignores_storage);
-        let Some(mut round) = Queue::new(survey.fleet.still_has_all(due)?).take_round(&guard, max_parallel) else {
+        let Some(mut round) = Queue::new(survey.fleet.still_has_all(&ids)?).take_round(&guard, max_parallel) else {
             return Ok(None);
         };
+        round.nodes.iter().try_for_each(|node| due.check_still_ready(node))?;
         self.upkeep.ask_systems(&guard, &round.nodes, &mut round.verdict)?;
         round.verdict.check(round.nodes.iter().map(|node| node.name()))?;
         self.upkeep.claim(&survey, &round.nodes, &Purpose::Reboot(&self.run.command))?;
-        due.retain(|id| round.nodes.iter().all(|node| node.id != *id));
         Ok(Some((round.nodes.iter().copied().cloned().collect(), round.into())))
     }
 

@@ -32,6 +32,7 @@ pub(super) struct Rebooter<'a> {
 
 /// One node's way through a round.
 struct Turn {
+    /// As it was when the round began.
     node: Node,
     /// Set once its reboot has been asked for.
     old_boot: Option<String>,
@@ -92,8 +93,7 @@ impl Rebooter<'_> {
                 Err(WaitError::TimedOut { .. }) => {}
                 Err(stop) => return Err(stop.into()),
             }
-        } else if let Some(other) = node.reboots_in_maintenance().max_by_key(|it| it.asked)
-            && node.is_held_by_a_reboot()
+        } else if let Some(other) = other_request(node)
             && self.boot_of(node).is_ok_and(|boot_id| boot_id != other.boot_id)
         {
             self.record(node, &other.boot_id)?;
@@ -124,12 +124,16 @@ impl Rebooter<'_> {
         let node = self.upkeep.observe()?.still_has(&turn.node.id)?.clone();
         let name = node.name();
         let boot_id = self.boot_to_end(&node)?;
-        // An earlier try's request has taken effect after all.
-        if let Some(asked) = self.run.reboot_of(&node).filter(|asked| asked.boot_id != boot_id) {
+        // An earlier request has taken effect after all.
+        if let Some(asked) = self.run.reboot_of(&turn.node).filter(|asked| asked.boot_id != boot_id) {
             turn.old_boot = Some(asked.boot_id.clone());
             return Ok(());
+        } else if let Some(other) = other_request(&turn.node).filter(|other| other.boot_id != boot_id) {
+            self.record(&turn.node, &other.boot_id)?;
+            turn.old_boot = Some(other.boot_id.clone());
+            return Ok(());
         }
-        self.record(&node, &boot_id)?;
+        self.record(&turn.node, &boot_id)?;
         if node.is_controller() {
             // Its connections may lead through this very host.
             self.upkeep.change.nodes.reconnect(self.logins.cluster)?;
@@ -164,11 +168,15 @@ impl Rebooter<'_> {
         }
     }
 
-    /// Fails if another run has asked for this reboot since the round began.
+    /// Fails if another run has asked for this reboot, or an operator has taken the node, since it was as `node` has it.
     fn record(&mut self, node: &Node, boot_id: &str) -> Result<()> {
         let (now, command) = (self.logins.cluster.clock.now(), &self.run.command);
         let recorded = self.upkeep.edit(&node.id, &format!("recording the reboot of {}", node.name()), |spec| {
-            let began = spec.maintenance.as_ref().map(|it| it.since).filter(|_| spec.reboots == node.reboots);
+            if spec.maintenance.as_ref().is_some_and(|it| it.reboot.is_none()) && !node.is_held_by_an_operator() {
+                return Err(Error::incomplete("an operator has taken its maintenance over")
+                    .with_hint("run the same command again when that has ended"));
+            }
+            let began = spec.maintenance.as_ref().map(|it| it.since).filter(|_| !node.lacks_a_reboot_of(&spec.reboots));
             let began = began
                 .ok_or_else(|| Error::incomplete("another run is at work on it").with_hint("let that one finish"))?;
             // By this machine's clock the maintenance may lie ahead.
@@ -230,6 +238,11 @@ impl Rebooter<'_> {
             .filter(|_| node.status == NodeStatus::Ready)
             .ok_or_else(|| Error::failed("it is not ready"))
     }
+}
+
+/// The last reboot that any command has asked for in a maintenance that a reboot began.
+fn other_request(node: &Node) -> Option<&Reboot> {
+    node.reboots_in_maintenance().max_by_key(|it| it.asked).filter(|_| node.is_held_by_a_reboot())
 }
 
 fn waiting(turns: &mut [Turn]) -> impl Iterator<Item = &mut Turn> {

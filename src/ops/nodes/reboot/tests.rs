@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::*;
 use crate::ErrorKind;
-use crate::nodes::upkeep::Maintenance;
+use crate::nodes::upkeep::{Maintenance, Reboot};
 use crate::nodes::{Availability, NodeStatus, System};
 use crate::ops::nodes::fake::{FakeCluster, When, World};
 use crate::storage::osd::Osd;
+use crate::support::timestamp::Timestamp;
 
 const OPTIONS: MaintenanceOptions =
     MaintenanceOptions { dry_run: false, timeout: Duration::from_secs(600), ignore_storage: false };
@@ -154,4 +155,70 @@ fn an_operator_s_maintenance_outlasts_a_reboot() {
     drop(fake.cluster.start_maintenance("n1", Some("disk"), OPTIONS).unwrap());
     assert_eq!(reboot(&fake, &["n1"]).rebooted, ["n1"]);
     assert_eq!(fake.fleet().nodes[1].maintenance.as_ref().unwrap().message, "disk");
+}
+
+fn asks_for_a_reboot(place: usize) -> impl FnOnce(&mut World) {
+    move |world| {
+        let time = Timestamp::from_unix(1);
+        let reboot = Reboot { run_started: time, asked: time, boot_id: "old".into(), is_run_over: false };
+        world.record.nodes[place].reboots.insert("another".into(), reboot);
+    }
+}
+
+fn operator_takes(place: usize) -> impl FnOnce(&mut World) {
+    move |world| world.record.nodes[place].maintenance = Some(Maintenance::decode(""))
+}
+
+#[test]
+fn a_node_that_another_run_or_an_operator_takes_during_the_update_is_not_rebooted() {
+    let overtaken = fake("Mww").on(When::Provisioned("before-n1"), asks_for_a_reboot(1));
+    let taken_over = fake("Mww").on(When::Provisioned("before-n1"), operator_takes(1));
+    for (fake, reason) in [(overtaken, "another run is at work"), (taken_over, "an operator has taken")] {
+        let report = reboot(&fake, &["n1", "n2"]);
+        assert!(report.failed[0].reason.contains(reason), "{}", report.failed[0].reason);
+        assert_eq!((asked(&fake), names(&report.pending)), (String::new(), vec!["n2"]));
+    }
+}
+
+#[test]
+fn a_run_gives_way_once_another_has_begun_with_one_of_its_nodes() {
+    let fake = fake("Mwww").on(When::Provisioned("n1"), boots(1)).on(When::Provisioned("n1"), asks_for_a_reboot(3));
+    let report = reboot(&fake, &["n1", "n2", "n3"]);
+    assert_eq!((asked(&fake), names(&report.pending)), ("n1".into(), vec!["n2", "n3"]));
+    assert!(report.error.unwrap().message().contains("another `node reboot` has begun with n3"));
+}
+
+#[test]
+fn a_node_that_an_operator_takes_before_its_turn_is_skipped() {
+    let fake = fake("Mwww").on(When::Provisioned("n1"), boots(1)).on(When::Provisioned("n1"), operator_takes(3));
+    let fake = fake.on(When::Provisioned("n2"), boots(2));
+    let report = reboot(&fake, &["n1", "n2", "n3"]);
+    assert_eq!((asked(&fake), names(&report.skipped)), ("n1 n2".into(), vec!["n3"]));
+    assert_eq!(report.error.unwrap().kind(), ErrorKind::Incomplete);
+}
+
+#[test]
+fn a_node_that_fails_before_its_turn_is_waited_for_and_not_reset() {
+    let fake = fake("Mww").on(When::Provisioned("n1"), boots(1));
+    let fake = fake.on(When::Provisioned("n1"), |world| world.set_status(2, NodeStatus::Down));
+    assert!(reboot(&fake, &["n1", "n2"]).error.unwrap().message().contains("n2 is not ready"));
+    assert_eq!(asked(&fake), "n1");
+}
+
+#[test]
+fn a_node_that_another_command_has_stopped_at_is_taken_only_by_name() {
+    let fake = fake("Mww").on(When::Provisioned("n2"), boots(2)).on(When::Provisioned("n0"), boots(0));
+    assert!(reboot(&fake, &["n1"]).error.is_some());
+    let report = reboot(&fake, &[]);
+    assert_eq!((asked(&fake), names(&report.skipped)), ("n1 n2 n0".into(), vec!["n1"]));
+    assert!(fake.fleet().nodes[1].is_held_by_a_reboot());
+}
+
+#[test]
+fn a_reboot_that_another_command_asked_for_counts_if_it_comes_during_the_update() {
+    let fake = fake("Mww");
+    assert!(reboot(&fake, &["n1", "n2"]).error.is_some());
+    std::fs::remove_file(fake.cluster.state.path().with_added_extension("before-n1")).unwrap();
+    let fake = fake.on(When::Provisioned("before-n1"), boots(1));
+    assert_eq!((reboot(&fake, &["n1"]).rebooted, asked(&fake)), (vec!["n1".into()], "n1".into()));
 }
