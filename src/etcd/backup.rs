@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use aws_lc_rs::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 
+use super::alarm::AlarmKind;
 use super::group::{Group, Member};
 use super::snapshot::Snapshot;
 use crate::nodes::System;
@@ -133,18 +134,28 @@ impl ClusterIds {
 }
 
 impl Group {
-    /// The voter with the newest data, and a warning if that may not be all there is.
+    /// Under this alarm a backup may be whole by its hash, and yet lack data.
+    pub(crate) fn has_found_damage(&self) -> bool {
+        self.alarms.iter().any(|alarm| alarm.kind == AlarmKind::Corrupt)
+    }
+
+    fn is_damaged(&self, member: &Member) -> bool {
+        self.alarms.iter().any(|alarm| alarm.kind == AlarmKind::Corrupt && alarm.member == member.id)
+    }
+
+    /// The undamaged voter with the newest data, and a warning if that may not be all there is.
     pub(crate) fn backup_source(&self) -> Result<(&Member, Option<String>)> {
         let is_fit = |member: &&Member| !member.learner && (member.is_reachable() || !self.has_majority());
         let answering = self.members.iter().filter(is_fit).filter_map(|it| Some((it, it.database.as_ref()?)));
         // Of equals, the leader is spared the work.
-        let newest = answering.max_by_key(|(member, database)| (database.revision, !member.leader));
+        let newest =
+            answering.max_by_key(|(member, database)| (!self.is_damaged(member), database.revision, !member.leader));
         let (source, _) = newest.ok_or_else(|| Error::failed("no voting etcd member answers"))?;
         let trouble = match self.alarms.first() {
             _ if !self.has_majority() => Some(self.quorum().describe_loss(System::Kubernetes)),
             alarm => alarm.map(|alarm| format!("etcd has raised the alarm {}", alarm.kind)),
         };
-        let newest = format!("the backup is of {}, which has the newest data of those that answer", source.name);
+        let newest = format!("the backup is of {}, the fittest of those that answer", source.name);
         Ok((source, trouble.map(|trouble| format!("{trouble}; {newest}"))))
     }
 }
@@ -213,5 +224,7 @@ mod tests {
         three.members[3].database.as_mut().unwrap().revision += 2;
         assert_eq!(source(&three), Ok(("cp1".into(), false)));
         assert_eq!(source(&group("dud")), Ok(("cp2".into(), true)));
+        three.alarms.extend(crate::etcd::Alarm::parse("memberID:1 alarm:CORRUPT"));
+        assert_eq!((source(&three), three.has_found_damage()), (Ok(("cp2".into(), true)), true));
     }
 }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::alarm::AlarmKind;
 use super::group::{Group, Member};
+use super::restart::Restart;
 use crate::support::text::{byte_size, list};
 use crate::{Error, Result};
 
@@ -47,24 +48,35 @@ impl Group {
             }
         }
         plan.members.sort_by_key(|member| member.leader);
-        plan.members.iter().try_for_each(|member| self.judge_pause(member, "defragmenting").map(drop))?;
+        plan.members.iter().try_for_each(|member| self.judge_defrag(member).map(drop))?;
         Ok(plan)
     }
 
-    /// The alarm would come back at the next write, unless every member is below its quota.
+    /// As a restart, but a full etcd is not refused: a member that is gone cannot be retired until it takes writes.
+    pub(crate) fn judge_defrag(&self, member: &Member) -> Result<Restart> {
+        match self.judge_pause(member, "defragmenting") {
+            Err(_) if self.alarms.iter().any(|alarm| alarm.kind == AlarmKind::NoSpace) => Ok(Restart::Outage(
+                "with a member down, etcd has no majority while another is defragmented, so reads pause too".into(),
+            )),
+            judged => judged,
+        }
+    }
+
+    /// The alarm would come back at the next write, unless every member is below its quota. One that is down raises
+    /// it again if it returns full.
     pub(crate) fn check_has_space(&self) -> Result<()> {
         let trouble = |member: &Member| match member.database.as_ref().map(|it| (it.size, it.quota)) {
             Some((size, Some(quota))) if size < quota => None,
             Some((size, Some(quota))) => {
                 Some(format!("{} has {} of {}", member.name, byte_size(size), byte_size(quota)))
             }
-            _ => Some(format!("{} does not tell its size and quota", member.name_or_id())),
+            Some((_, None)) => Some(format!("{} does not tell its quota", member.name)),
+            None => None,
         };
         match list(self.members_by_name().into_iter().filter_map(trouble)) {
             none if none.is_empty() => Ok(()),
-            members => Err(Error::incomplete(format!("the alarm NOSPACE stays, since {members}")).with_hint(
-                "delete what fills etcd or raise --quota-backend-bytes, have every member up, and run the command again",
-            )),
+            members => Err(Error::incomplete(format!("the alarm NOSPACE stays, since {members}"))
+                .with_hint("delete what fills etcd or raise --quota-backend-bytes, and run the command again")),
         }
     }
 }
@@ -127,11 +139,19 @@ mod tests {
     }
 
     #[test]
-    fn there_is_space_only_when_every_member_shows_it() {
+    fn there_is_space_only_when_every_member_that_answers_shows_it() {
         let mut group = wasting("Luu", &[0; 3]);
         assert_eq!(group.check_has_space(), Ok(()));
         group.members[1].database.as_mut().unwrap().size = 2000;
         assert!(group.check_has_space().unwrap_err().message().contains("cp2 has"));
-        assert!(wasting("Luuud", &[0; 4]).check_has_space().is_err());
+        group.members[1].database.as_mut().unwrap().quota = None;
+        assert!(group.check_has_space().is_err());
+    }
+
+    #[test]
+    fn a_full_etcd_is_freed_although_a_member_is_gone() {
+        let mut group = wasting("Lud", &[500, 500]);
+        group.alarms.extend(Alarm::parse("memberID:2 alarm:NOSPACE"));
+        assert_eq!((order(&group, None).unwrap(), group.check_has_space()), ("cp2, cp1".into(), Ok(())));
     }
 }

@@ -20,10 +20,19 @@ const FULLEST: u128 = 80;
 /// When no member can be asked.
 pub(crate) fn in_silence(error: &Error) -> Finding {
     let started_alone = "a member that starts without a majority answers nobody";
-    let advice = || format!("{started_alone}: {}", System::Kubernetes.how_to_regain_majority());
+    // A member that objects to a certificate is not silent, and the TLS library says so only in words.
+    let advice = || match error.message().to_lowercase().contains("certificate") {
+        true => "run `daytwo certs check-expiration` on a control-plane node".into(),
+        false => format!("{started_alone}: {}", System::Kubernetes.how_to_regain_majority()),
+    };
     let is_silent = error.message().contains("member answers");
     let finding = Finding::failed_check(Area::Quorum, error);
     Finding { hint: finding.hint.clone().or_else(|| is_silent.then(advice)), ..finding }
+}
+
+pub(crate) fn unfinished_restore() -> Finding {
+    Finding::new(Severity::Critical, Area::Quorum, "a restore or a recovery is unfinished on this node")
+        .with_hint("run that command again")
 }
 
 pub(crate) fn in_learners(group: &Group) -> Vec<Finding> {
@@ -90,4 +99,16 @@ fn in_alarms(group: &Group) -> Vec<Finding> {
         Some(Finding::new(Severity::Critical, Area::Quorum, message).with_hint(hint))
     });
     of_one_kind.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_silence_points_to_a_recovery() {
+        let hint = |cause| in_silence(&Error::failed(format!("no etcd member answers ({cause})"))).hint.unwrap();
+        assert!(hint("timed out").contains("ha recover"));
+        assert!(hint("received fatal alert: CertificateExpired").contains("certs check-expiration"));
+    }
 }

@@ -92,6 +92,9 @@ fn not_a_backup(path: &Path) -> Error {
         Some((newest, _)) => {
             format!("name one of those in it; the newest is {}", shell_word(&newest.to_string_lossy()))
         }
+        None if path.join("snap/db").exists() => {
+            "it is a member's data; \"Undoing a restore\" in docs/etcd.md makes a snapshot of it".into()
+        }
         None => "name a backup's own folder, or a snapshot's file".into(),
     })
 }

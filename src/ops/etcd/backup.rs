@@ -55,11 +55,15 @@ impl Cluster {
         let group = session.find(self)?;
         let (source, warning) = group.backup_source()?;
         warning.iter().for_each(|warning| op.warn(warning));
+        if options.keep.is_some() && group.has_found_damage() {
+            op.warn("no older backup is deleted, since this one may have the damage");
+        }
+        let keep = options.keep.filter(|_| !group.has_found_damage());
         let pki = if options.with_keys { signing_files(&op, &session)? } else { SigningFiles::default() };
 
         let directory = (!options.dry_run).then(|| BackupDir::lock(out_dir, options.timeout)).transpose()?;
         let (time, older) = (self.clock.now(), backups::list(out_dir)?);
-        let surplus = |of: &BackupRecord| options.keep.map(|keep| of.surplus(&older, keep)).unwrap_or_default();
+        let surplus = |of: &BackupRecord| keep.map(|keep| of.surplus(&older, keep)).unwrap_or_default();
         let mut record = BackupRecord {
             time,
             of: session.cluster_ids(Some(&group)),

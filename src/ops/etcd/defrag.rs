@@ -57,7 +57,7 @@ impl Cluster {
         let mut session = self.open_etcd(options.cert_dir.clone(), &state)?;
         let group = session.find(self).map(|group| session.with_maintenance(group))?;
         let plan = group.plan_defrag(options.if_wasted)?;
-        if let Some(Restart::Outage(warning)) = plan.members.first().map(|it| judge(&group, it)).transpose()? {
+        if let Some(Restart::Outage(warning)) = plan.members.first().map(|it| group.judge_defrag(it)).transpose()? {
             op.warn(&warning);
         }
         let skip = |(member, reason): &(Member, String)| Skipped { name: member.name_or_id(), reason: reason.clone() };
@@ -112,7 +112,7 @@ impl Defrag<'_> {
         match list(plan.skipped.iter().filter(|(it, _)| it.database.is_none()).map(|(it, _)| it.name_or_id())) {
             none if none.is_empty() => Ok(()),
             down => Err(Error::incomplete(format!("not defragmented, for want of an answer: {down}"))
-                .with_hint("bring every member up, then run the command again")),
+                .with_hint("bring those back and run the command again, or retire them")),
         }
     }
 
@@ -160,7 +160,7 @@ impl Defrag<'_> {
             let group = self.session.with_maintenance(self.session.survey()?);
             let member = group.member(id).ok_or_else(|| Error::conflict(format!("member {id} has been removed")))?;
             let busy = group.members.iter().find(|other| other.id != id && self.is_busy(&group, other));
-            Ok(match (judge(&group, member)?, busy) {
+            Ok(match (group.judge_defrag(member)?, busy) {
                 (Restart::Leaderless, _) => Poll::Pending("a majority answers, but none of them leads".into()),
                 (_, Some(other)) => Poll::Pending(format!("{} answers no read", other.name)),
                 (Restart::Safe { successor }, None) => {
@@ -187,8 +187,4 @@ impl Defrag<'_> {
         }
         Ok(())
     }
-}
-
-fn judge(group: &Group, member: &Member) -> Result<Restart> {
-    group.judge_pause(member, "defragmenting")
 }

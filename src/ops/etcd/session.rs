@@ -30,6 +30,8 @@ pub(super) struct EtcdSession {
     connection: Option<KubernetesConnection>,
     /// This node's way to the cluster, where there is no connection.
     node_api: Option<NodeApi>,
+    /// A restore has stopped a pod on this node.
+    pub(super) is_mid_restore: bool,
     runtime: Runtime,
 }
 
@@ -42,12 +44,15 @@ impl Cluster {
             return EtcdSession::connected(connection);
         }
         let folders = self.node_folders(given, state)?;
-        if let Some(etcd) = StaticPod::find(&folders, &Component::Etcd.into())? {
-            return EtcdSession::of_member(&folders, &etcd.manifest);
+        let stopped = |component| StoppablePod::find(&folders, component).ok()?.filter(StoppablePod::is_stopped);
+        let first_stopped = Component::ALL.into_iter().find(|component| stopped(*component).is_some());
+        if let Some(pod) = first_stopped {
+            self.operator.warn(&format!("a restore or a recovery has stopped {pod} here"));
         }
-        if let Some(stopped) = StoppablePod::find(&folders, Component::Etcd)? {
-            self.operator.warn("a restore or a recovery has stopped etcd here; run that command again to finish it");
-            return EtcdSession::of_member(&folders, &stopped.pod.manifest);
+        let own = StaticPod::find(&folders, &Component::Etcd.into())?.or_else(|| Some(stopped(Component::Etcd)?.pod));
+        if let Some(etcd) = own {
+            let session = EtcdSession::of_member(&folders, &etcd.manifest)?;
+            return Ok(EtcdSession { is_mid_restore: first_stopped.is_some(), ..session });
         }
         match StaticPod::find(&folders, &Component::ApiServer.into()) {
             Ok(Some(api_server)) => EtcdSession::of_api_server(&folders, &api_server.manifest),
@@ -81,7 +86,15 @@ impl EtcdSession {
             etcd = Etcd::new(kubernetes::identify_etcd(connection)?);
         }
         let (endpoints, connection) = (etcd.remembered_endpoints(), Some(connection.clone()));
-        Ok(Self { etcd, endpoints, data_dir: None, connection, node_api: None, runtime: Runtime::start()? })
+        Ok(Self {
+            etcd,
+            endpoints,
+            data_dir: None,
+            connection,
+            node_api: None,
+            is_mid_restore: false,
+            runtime: Runtime::start()?,
+        })
     }
 
     pub(super) fn of_member(folders: &Folders, manifest: &Manifest) -> Result<Self> {
@@ -116,6 +129,7 @@ impl EtcdSession {
             data_dir: None,
             connection: None,
             node_api: Some(NodeApi::of(folders)),
+            is_mid_restore: false,
             runtime: Runtime::start()?,
         })
     }

@@ -76,8 +76,10 @@ impl Cluster {
                 let found = [etcd::in_databases(group), etcd::in_members(group), etcd::in_learners(group)];
                 (EtcdStatus::of(group), found.concat())
             }
+            Err(_) if session.is_mid_restore => Default::default(),
             Err(error) => (EtcdStatus::default(), vec![etcd::in_silence(error)]),
         };
+        findings.extend(session.is_mid_restore.then(etcd::unfinished_restore));
         if let Some(directory) = &state.settings.etcd_backup_dir {
             findings.extend(etcd.add_last_backup(
                 directory,

@@ -71,6 +71,9 @@ fn what_cannot_end_well_is_refused_before_anything_stops() {
     restore("--dry-run --nodes cp1,cp2").exits(0).says("go on without cp3");
     lab.at_login("cp3", "");
 
+    lab.node("cp3").apiserver_ends_in(-1);
+    restore("--yes").exits(4).says("cp3: its control plane could not start again, with apiserver expired");
+
     script(lab.node("cp2"), "bin/etcdutl", "#!/bin/sh\necho an old release");
     restore("--yes").exits(4).says("cp2: it has no program that can restore etcd").says("no such image");
 
@@ -135,6 +138,7 @@ fn the_old_data_is_set_aside_once_however_often_the_command_is_run() {
         assert!(arguments.ends_with("--bump-revision=1000000000 --mark-compacted\n"), "{arguments}");
     }
     lab.ok(&format!("etcd restore {BACKUP} --dry-run")).says("This finishes the restore");
+    lab.node("cp1").run("etcd status").exits(11).says("is unfinished on this node").never_says("ha recover");
 }
 
 #[test]

@@ -49,25 +49,44 @@ fn with_no_scheduler_and_one_api_server_status_is_critical_and_that_server_is_ke
     cluster.keep();
 }
 
+fn set_etcd_flags_on_cp3(cluster: &Cluster, edit: &str) {
+    let cp3 = cluster.on("cp3");
+    let old = cp3.pid_of("etcd");
+    cp3.ok(&format!(
+        "sed '{edit}' {MANIFESTS}/etcd.yaml >{MANIFESTS}/.new && mv {MANIFESTS}/.new {MANIFESTS}/etcd.yaml"
+    ));
+    until("etcd has restarted", || {
+        cp3.probe("pgrep -f '^etcd '").stdout.trim().parse().is_ok_and(|pid: u32| pid != old)
+    });
+    await_status(cluster.on("cp1"), 0, "3 of 3 etcd members");
+}
+
+/// One member's alarm binds them all.
+fn fill_etcd_on_cp3(cluster: &Cluster) {
+    set_etcd_flags_on_cp3(cluster, "s/^\\( *\\)- etcd$/&\\n\\1- --quota-backend-bytes=16777216/");
+    let fill = format!("for n in $(seq 60); do yes | head -c 1000000 | {ETCDCTL} put filler || exit 3; done");
+    cluster.on("cp3").run(&fill).exits(3).says("database space exceeded");
+}
+
+#[test]
+#[ignore = "long"]
+fn a_full_etcd_that_has_lost_a_member_is_freed_so_that_the_member_can_be_retired() {
+    let cluster = Cluster::shared();
+    let cp1 = cluster.on("cp1");
+    fill_etcd_on_cp3(&cluster);
+    cluster.power_off("cp2");
+    await_status(cp1, 11, "2 of 3 etcd members");
+    cp1.run("daytwo etcd defrag").exits(6).says("reads pause too").says("Cleared the alarm NOSPACE");
+    until("cp2 is seen to be down", || cluster.ready_nodes() == ["cp1", "cp3", "w1"]);
+    cp1.ok("daytwo node retire cp2 --yes");
+    assert_eq!(cluster.etcd_members(), ["cp1", "cp3"]);
+}
+
 #[test]
 fn a_full_etcd_is_critical_until_defrag_frees_it_and_a_healthy_one_is_defragmented_under_a_client() {
     let cluster = Cluster::shared();
     let (cp1, cp3) = (cluster.on("cp1"), cluster.on("cp3"));
-    let set_flags = |edit: &str| {
-        let old = cp3.pid_of("etcd");
-        cp3.ok(&format!(
-            "sed '{edit}' {MANIFESTS}/etcd.yaml >{MANIFESTS}/.new && mv {MANIFESTS}/.new {MANIFESTS}/etcd.yaml"
-        ));
-        until("etcd has restarted", || {
-            cp3.probe("pgrep -f '^etcd '").stdout.trim().parse().is_ok_and(|pid: u32| pid != old)
-        });
-        await_status(cp1, 0, "3 of 3 etcd members");
-    };
-    // One member's alarm binds them all.
-    set_flags("s/^\\( *\\)- etcd$/&\\n\\1- --quota-backend-bytes=16777216/");
-    let fill = format!("for n in $(seq 60); do yes | head -c 1000000 | {ETCDCTL} put filler || exit 3; done");
-    cp3.run(&fill).exits(3).says("database space exceeded");
-
+    fill_etcd_on_cp3(&cluster);
     await_status(cp1, 11, "etcd is out of space").says("NOSPACE on cp3").says("daytwo etcd defrag");
     assert_eq!(
         cp1.run("daytwo status -o json").json()["etcd"]["alarms"],
@@ -78,7 +97,7 @@ fn a_full_etcd_is_critical_until_defrag_frees_it_and_a_healthy_one_is_defragment
     cluster.on("cp2").ok("daytwo etcd defrag").says("Cleared the alarm NOSPACE");
     cp3.ok(&format!("{ETCDCTL} del filler"));
     await_status(cp1, 0, "scheduler on");
-    set_flags("/--quota-backend-bytes/d");
+    set_etcd_flags_on_cp3(&cluster, "/--quota-backend-bytes/d");
 
     let admin = cluster.on("admin");
     admin.ok("daytwo --cluster relayed connect kubernetes --via-ssh");

@@ -42,6 +42,10 @@ pub fn etcd_command(holding: &str) -> &'static str {
     command_in(ETCD.split_once("# A drill\n").expect("the section is there").1, holding)
 }
 
+pub fn undoing_a_restore() -> &'static str {
+    first_script(ETCD.split_once("# Undoing a restore\n").expect("the section is there").1).trim_end()
+}
+
 fn first_script(text: &str) -> &str {
     text.split("```").find_map(|block| block.strip_prefix("sh\n")).unwrap()
 }

@@ -114,6 +114,24 @@ fn an_etcdctl_snapshot_is_restored_from_a_node_with_no_connection_after_a_kill_a
 
 #[test]
 #[ignore = "long"]
+fn a_restore_is_undone_from_the_data_that_it_set_aside() {
+    let cluster = Cluster::shared();
+    let cp1 = cluster.on("cp1");
+    let line = format!("daytwo etcd restore {} --yes -o json", back_up(cp1));
+    cluster.kubectl("create configmap precious");
+    cp1.start(&line).runs_until_it_says("Sending").interrupt().never_says("may be down").never_says("finish");
+    assert_eq!(configmaps(&cluster), ["precious"]);
+    let report = cp1.ok(&line).json();
+    assert!(configmaps(&cluster).is_empty());
+    let set_aside = report["setAside"][0]["path"].as_str().unwrap();
+    cp1.run(&format!("daytwo etcd restore {set_aside}")).exits(3).says("Undoing a restore");
+    cp1.ok(&format!("{} --yes", manual::undoing_a_restore().replace("SET_ASIDE", set_aside)));
+    assert_eq!(configmaps(&cluster), ["precious"]);
+    cluster.assert_usable();
+}
+
+#[test]
+#[ignore = "long"]
 fn a_cluster_that_lost_all_its_data_is_restored_and_a_worker_that_joined_later_comes_back() {
     let cluster = Cluster::shared();
     let cp1 = cluster.on("cp1");

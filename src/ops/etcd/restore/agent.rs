@@ -17,6 +17,7 @@ use crate::backends::pki::run;
 use crate::backends::pki::stoppable::StoppablePod;
 use crate::backends::ssh::serve::{Caller, Request};
 use crate::certs::pod::Component;
+use crate::etcd::AlarmKind;
 use crate::etcd::restore::{EtcdHost, Progress, Restore, Source, Stage};
 use crate::etcd::snapshot::Checksum;
 use crate::ops::Cluster;
@@ -84,6 +85,7 @@ impl<'a> NodePart<'a> {
 
     fn try_tools(&self) -> Result<String> {
         self.member.clients()?;
+        self.member.check_certificates(self.cluster.clock.now())?;
         kubelet::check_runs().map_err(|error| {
             error.about("only its kubelet can stop and start its pods").with_kind(ErrorKind::Refused)
         })?;
@@ -154,7 +156,7 @@ impl<'a> NodePart<'a> {
                     Poll::Ready(())
                 }
                 Ok(group) => Poll::Pending(group.describe_members()),
-                Err(_) => Poll::Pending("its member does not answer yet".into()),
+                Err(error) => Poll::Pending(error.to_string()),
             })
         });
         started.map_err(|stop| stop.with_timeout_hint(SEE_KUBELET))
@@ -166,6 +168,10 @@ impl<'a> NodePart<'a> {
         for alarm in group.alarms.iter().filter(|alarm| group.member(alarm.member).is_none()) {
             self.cluster.operator.warn(&format!("clearing the alarm {}, which came with the data", alarm.kind));
             session.call(session.etcd.clear_alarm(&group, alarm))?;
+        }
+        if group.alarms.iter().any(|alarm| alarm.kind == AlarmKind::NoSpace) && group.check_has_space().is_err() {
+            let advice = "run `daytwo etcd defrag` now, in another shell, or the nodes cannot report";
+            self.cluster.operator.warn(&format!("the restored data is still at etcd's quota; {advice}"));
         }
         Ok(NewEtcd { cluster_id: group.cluster_id.to_string(), member_urls: group.client_urls() })
     }

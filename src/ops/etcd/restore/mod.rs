@@ -10,6 +10,7 @@ mod steps;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 pub(in crate::ops) use self::agent::RestoreAgent;
@@ -96,13 +97,18 @@ impl Cluster {
         let remotes: Vec<_> = restore.members.iter().filter_map(|member| remotes.remove(&member.host)).collect();
         let own_nodes = census.surveyed().filter(|(name, _)| report.members.contains(name));
         let control_plane: Vec<_> = own_nodes.map(|(_, host)| host.node.clone()).collect();
-        let (steps, mut outcome) = (Steps { op: &op, restore, remotes: &remotes }, Outcome::Stopped);
+        let has_stopped = (!census.stopped_hosts().is_empty()).into();
+        let (steps, mut outcome) = (Steps { op: &op, restore, remotes: &remotes, has_stopped }, Outcome::Stopped);
         let runbook = || {
             match plan.outset {
                 Outset::Afresh => prepare(&steps).inspect_err(|_| {
                     // After an earlier try's swap, the nodes' old data would not fit together.
-                    if census.half_way().next().is_none() && steps.give_up().is_ok() {
-                        outcome = Outcome::AsBefore;
+                    if census.half_way().next().is_none() {
+                        outcome = match steps.give_up() {
+                            Ok(()) => Outcome::AsBefore,
+                            Err(_) if steps.has_stopped.load(Ordering::SeqCst) => Outcome::StoppedOnOldData,
+                            Err(_) => Outcome::Untouched,
+                        };
                     }
                 })?,
                 Outset::HalfWay => steps.stop()?,
@@ -164,7 +170,9 @@ fn try_tools(found: &Found<'_>, restore: &Restore) -> Result<Vec<String>> {
 /// How the cluster is left when a run stops.
 #[derive(Clone, Copy)]
 enum Outcome {
+    Untouched,
     AsBefore,
+    StoppedOnOldData,
     Stopped,
     Started,
     Ended,
@@ -174,8 +182,15 @@ impl Outcome {
     fn explain(self, error: Error) -> Error {
         let again =
             error.hint().filter(|hint| hint.contains("again")).unwrap_or("fix that, then run the same command again");
+        // Whoever presses Ctrl-C this early may have named the wrong backup, and must not be told to finish.
+        let anew = if again.ends_with("to finish") { "the same command would begin anew" } else { again };
+        let or_back = format!("{anew}; to go back instead, rename each .NAME.daytwo-stopped manifest to NAME");
         let (state, hint) = match self {
-            Self::AsBefore => ("no data was replaced, and no control plane is left stopped", again),
+            Self::Untouched => {
+                ("nothing was stopped or replaced, but etcd's directory may keep a copy in daytwo-restore", anew)
+            }
+            Self::AsBefore => ("no data was replaced, and no control plane is left stopped", anew),
+            Self::StoppedOnOldData => ("no data was replaced, but the control plane may be down", &*or_back),
             Self::Stopped => ("the control plane may be down until the restore is finished", again),
             Self::Started => ("etcd runs with the restored data", again),
             Self::Ended => (

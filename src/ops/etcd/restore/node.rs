@@ -8,8 +8,9 @@ use crate::backends::etcd::data_dir::DataDir;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::pki::stoppable::StoppablePod;
 use crate::backends::pki::{probe, restore};
+use crate::certs::certificate::Certificate;
 use crate::certs::compare::SharedKeys;
-use crate::certs::layout::Folders;
+use crate::certs::layout::{Folders, Leaf, LeafLocation};
 use crate::certs::manifest::Address;
 use crate::certs::pod::Component;
 use crate::etcd::restore::{Data, EtcdHost, Stage};
@@ -20,10 +21,15 @@ use crate::ops::certs::Peers;
 use crate::ops::etcd::session::{EtcdSession, data_dir_of};
 use crate::ops::hosts::side_by_side;
 use crate::support::files::{self, MIB};
+use crate::support::text::list;
+use crate::support::timestamp::Timestamp;
 use crate::{Error, Result};
 
 /// With either, what is restored would not be what runs.
 const UNSUPPORTED_FLAGS: [&str; 2] = ["--force-new-cluster", "--wal-dir"];
+/// A restore ends only once etcd and the API server have started, and answer.
+const NEEDED_TO_START: [Leaf; 5] =
+    [Leaf::EtcdServer, Leaf::EtcdPeer, Leaf::EtcdHealthcheckClient, Leaf::ApiServerEtcdClient, Leaf::ApiServer];
 
 pub(super) struct OwnMember {
     pub(super) folders: Folders,
@@ -64,6 +70,20 @@ impl OwnMember {
     pub(super) fn clients(&self) -> Result<Vec<StoppablePod>> {
         let clients = [Component::ApiServer, Component::ControllerManager, Component::Scheduler];
         clients.into_iter().filter_map(|component| StoppablePod::find(&self.folders, component).transpose()).collect()
+    }
+
+    /// One that cannot be read may be kept elsewhere.
+    pub(super) fn check_certificates(&self, now: Timestamp) -> Result<()> {
+        let has_expired = |leaf: &Leaf| {
+            let LeafLocation::Pair(pair) = leaf.location(&self.folders) else { return false };
+            let file = files::read(&pair.certificate, MIB / 8).ok();
+            file.and_then(|bytes| Certificate::read(&bytes).ok()).is_some_and(|it| it.not_after < now)
+        };
+        match list(NEEDED_TO_START.into_iter().filter(has_expired).map(Leaf::name)) {
+            none if none.is_empty() => Ok(()),
+            names => Err(Error::refused(format!("its control plane could not start again, with {names} expired"))
+                .with_hint("run `daytwo certs renew all` on that node, then the same command again")),
+        }
     }
 
     pub(super) fn survey(&self, cluster: &Cluster) -> Result<EtcdHost> {

@@ -1,6 +1,7 @@
 //! The steps of a restore. Each is over on every node before the next begins on any.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::calls::{Build, Enter, Measure, NewEtcd, ReadPiece, Settle, Step, Stepped, WithoutALeader, WritePiece};
@@ -27,6 +28,8 @@ pub(super) struct Steps<'a> {
     pub(super) restore: &'a Restore,
     /// In the order of the restore's members.
     pub(super) remotes: &'a [Remote<'a>],
+    /// Whether this run or an earlier one may have stopped a pod.
+    pub(super) has_stopped: AtomicBool,
 }
 
 impl Steps<'_> {
@@ -53,6 +56,8 @@ impl Steps<'_> {
     }
 
     pub(super) fn stop(&self) -> Result<()> {
+        self.op.check_may_go_on("stopping the control plane")?;
+        self.has_stopped.store(true, Ordering::SeqCst);
         self.on_each("Stopping the control plane", &Step::Stop).map(drop)
     }
 
