@@ -39,7 +39,8 @@ fn a_host_in_maintenance_counts_as_down_on_another_machine(lab: &CephLab, here: 
         .says("below min_size")
         .says("mon.c is in maintenance")
         .says("lack an MDS");
-    there.run("node reboot host2 --reboot-with false --dry-run").exits(4).says("Ceph has a maintenance of host2");
+    there.ok("snapshot theirs.json");
+    there.run("--state theirs.json node reboot host2 --dry-run").exits(4).says("Ceph has a maintenance of host2");
     there.run("osd upgrade --restart --dry-run").exits(4).says("a host in maintenance counts as down");
     there.run(&format!("osd upgrade {ALL} --dry-run")).exits(4).says("the host of mon.c is in maintenance");
 
