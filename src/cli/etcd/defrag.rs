@@ -11,8 +11,8 @@ use crate::{Error, Result};
 /// Give the free space in etcd's databases back, and clear a NOSPACE alarm
 ///
 /// It takes one member at a time, and the leader last. A member serves nobody while it is defragmented, so
-/// one that the majority depends on is refused. Under NOSPACE it first drops the old revisions, and clears
-/// the alarm once every member is below its quota.
+/// one that the majority depends on is refused, unless etcd is full. Under NOSPACE it first drops the old
+/// revisions, and clears the alarm once every member that answers is below its quota.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  daytwo etcd defrag --dry-run\n  daytwo --quiet etcd defrag --if-wasted 30%")]
 pub(super) struct DefragArgs {
