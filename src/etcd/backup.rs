@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use aws_lc_rs::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 
 use super::alarm::AlarmKind;
 use super::group::{Group, Member};
 use super::snapshot::Snapshot;
+use crate::certs::certificate::sha256_hex;
 use crate::nodes::System;
 use crate::support::document;
 use crate::support::timestamp::Timestamp;
@@ -102,12 +102,8 @@ impl BackupRecord {
     }
 
     fn checksum(&self) -> String {
-        sha256_of(&serde_json::to_vec(self).unwrap_or_default())
+        sha256_hex(&serde_json::to_vec(self).unwrap_or_default())
     }
-}
-
-pub(crate) fn sha256_of(bytes: &[u8]) -> String {
-    hex::encode(digest(&SHA256, bytes))
 }
 
 impl ClusterIds {

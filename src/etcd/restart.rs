@@ -3,11 +3,9 @@
 use super::group::{Group, Member};
 use super::id::Id;
 use crate::nodes::Quorum;
+use crate::nodes::quorum::FEWEST_TO_SPARE_ONE;
 use crate::support::text::list;
 use crate::{Error, Result};
-
-/// With fewer voters than this, no restart leaves a majority.
-const FEWEST_TO_SPARE_ONE: usize = 3;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Restart {

@@ -3,11 +3,10 @@
 use super::verdict::Verdict;
 use crate::Result;
 use crate::nodes::control_plane::{ControlPlane, Readiness};
+use crate::nodes::quorum::FEWEST_TO_SPARE_ONE;
 use crate::nodes::{Fleet, Node, NodeStatus, Quorum, Raft, System, warning};
 use crate::support::text::{count, list};
 
-/// With fewer members than this, none can ever be spared.
-pub(super) const FEWEST_TO_SPARE_ONE: usize = 3;
 const BRING_BACK: &str = "first bring the others back, or end their maintenance";
 
 /// `api` is `None` where the API servers are not asked, as on a snapshot.

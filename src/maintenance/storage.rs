@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::control_plane::FEWEST_TO_SPARE_ONE;
 use super::verdict::Verdict;
 use crate::Error;
+use crate::nodes::quorum::FEWEST_TO_SPARE_ONE;
 use crate::nodes::{Fleet, Node};
 use crate::storage::daemons::{Daemon, DaemonType, Daemons, Duty};
 use crate::storage::layout::Layout;

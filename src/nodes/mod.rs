@@ -12,7 +12,7 @@ pub(crate) mod inventory;
 pub(crate) mod machine;
 pub(crate) mod membership;
 mod node;
-mod quorum;
+pub(crate) mod quorum;
 pub(crate) mod record;
 pub(crate) mod recovery;
 pub(crate) mod selection;

@@ -8,6 +8,9 @@ use super::Node;
 use super::system::System;
 use crate::support::text::count;
 
+/// With fewer members than this, none can ever be spared.
+pub(crate) const FEWEST_TO_SPARE_ONE: usize = 3;
+
 /// How many voting members etcd or a Swarm's raft group has, and how many of them are reachable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quorum {

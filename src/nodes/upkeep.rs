@@ -1,7 +1,6 @@
 //! What daytwo records on a node about its maintenance and its reboots, where every machine sees it.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +47,7 @@ impl Maintenance {
 
     /// `2h: new disk`.
     pub(crate) fn describe(&self, now: Timestamp) -> String {
-        let age = duration::rough(Duration::from_secs(now.seconds_since(self.since).try_into().unwrap_or_default()));
+        let age = duration::rough(now.since(self.since));
         if self.message.is_empty() { age } else { format!("{age}: {}", self.message) }
     }
 }

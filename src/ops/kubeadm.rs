@@ -9,6 +9,7 @@ use super::Cluster;
 use super::certs::Peers;
 use super::hosts::{Hosts, Remote};
 use crate::backends::kubeadm::{self, Invitation};
+use crate::backends::kubernetes::NodeApi;
 use crate::backends::pki::disk::LocalDisk;
 use crate::backends::ssh::call;
 use crate::backends::ssh::serve::Request;
@@ -117,7 +118,7 @@ impl Cluster {
 
     fn run_kubeadm(&self, Run { cert_dir, timeout, task }: Run) -> Result<Option<Invitation>> {
         let folders = self.own_folders(cert_dir)?;
-        let api = Peers::of(self, &folders).api;
+        let api = NodeApi::of(&folders);
         let configuration = || {
             let text = api.cluster_configuration()?.unwrap_or_default();
             let has_endpoint = text.lines().filter_map(|line| line.strip_prefix("controlPlaneEndpoint:"));

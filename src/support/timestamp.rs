@@ -38,6 +38,11 @@ impl Timestamp {
         self.0 - earlier.0
     }
 
+    /// Zero if `earlier` is the later one.
+    pub(crate) fn since(self, earlier: Self) -> Duration {
+        Duration::from_secs(self.seconds_since(earlier).try_into().unwrap_or_default())
+    }
+
     /// `20270131T120000Z`, for a file's name. Colons would lead scp and tar astray.
     pub(crate) fn compact(self) -> String {
         self.to_string().replace(['-', ':'], "")

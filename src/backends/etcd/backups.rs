@@ -10,7 +10,8 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::database;
-use crate::etcd::backup::{Backup, BackupRecord, SIGNING_FILES, sha256_of};
+use crate::certs::certificate::sha256_hex;
+use crate::etcd::backup::{Backup, BackupRecord, SIGNING_FILES};
 use crate::etcd::snapshot::{Hasher, Snapshot};
 use crate::support::files::{self, Access, MIB};
 use crate::support::lock::Lock;
@@ -194,6 +195,6 @@ impl SigningFiles {
     }
 
     pub(crate) fn checksums(&self) -> BTreeMap<String, String> {
-        self.0.iter().map(|(name, text)| (name.clone(), sha256_of(text.as_bytes()))).collect()
+        self.0.iter().map(|(name, text)| (name.clone(), sha256_hex(text.as_bytes()))).collect()
     }
 }

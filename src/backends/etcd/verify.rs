@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::backups::{self, PKI, RECORD, SNAPSHOT};
 use super::database;
-use crate::etcd::backup::{BackupRecord, sha256_of};
+use crate::certs::certificate::sha256_hex;
+use crate::etcd::backup::BackupRecord;
 use crate::etcd::restore::GivenBackup;
 use crate::etcd::snapshot::Snapshot;
 use crate::support::files::{self, MIB};
@@ -63,7 +64,7 @@ fn read_record(folder: &Path, snapshot: &Snapshot) -> Verdict<BackupRecord> {
     };
     for (name, sha256) in &record.pki {
         match read(&format!("{PKI}/{name}"))? {
-            Ok(bytes) if sha256_of(&bytes) == *sha256 => {}
+            Ok(bytes) if sha256_hex(&bytes) == *sha256 => {}
             Ok(_) => return Ok(Err(format!("{PKI}/{name}: it does not match its hash in {RECORD}"))),
             Err(damage) => return Ok(Err(format!("{PKI}/{name}: {damage}"))),
         }

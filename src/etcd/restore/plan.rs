@@ -208,7 +208,7 @@ impl GivenBackup {
 
     fn as_start(&self, parts: &[Part<'_>], newest: Option<u64>, now: Timestamp) -> Start {
         let Snapshot { file, contents } = &self.snapshot;
-        let age = |time| duration::rough(std::time::Duration::from_secs(now.seconds_since(time).max(0).unsigned_abs()));
+        let age = |time| duration::rough(now.since(time));
         let made = self.record.as_ref().map(|it| format!(", made at {}, {} ago", it.time, age(it.time)));
         // An earlier restore has raised the revision by far more than was written.
         let since = newest.and_then(|newest| newest.checked_sub(contents.revision)).filter(|since| *since < MARGIN);

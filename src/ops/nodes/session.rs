@@ -5,11 +5,12 @@ use crate::backends::kubernetes::Roster;
 use crate::backends::local::nodes::StoredNodes;
 use crate::nodes::connection::NodeConnection;
 use crate::nodes::record::NodeRecord;
-use crate::nodes::{EtcdControlPlane, Fleet, NodeSource};
+use crate::nodes::{EtcdControlPlane, Fleet, NodeSource, Spec};
 use crate::ops::{Cluster, Operation, Origin, Source};
 use crate::state::State;
 use crate::state::file::Edit;
 use crate::state::history::Outcome;
+use crate::support::retry::retry_on_conflict;
 use crate::{Error, Result};
 
 pub(crate) struct NodeSession {
@@ -132,6 +133,16 @@ impl NodeSession {
 
     pub(crate) fn observe(&mut self) -> Result<Fleet> {
         self.source().observe()
+    }
+
+    /// Applies `edit` to the node as it is now, and again if another write came between. It is no step of an operation.
+    pub(super) fn rewrite(&mut self, id: &str, edit: impl Fn(&mut Spec)) -> Result<()> {
+        retry_on_conflict(|| {
+            let node = self.observe()?.still_has(id)?.clone();
+            let mut spec = node.spec();
+            edit(&mut spec);
+            self.source().update(&node, &spec).map(drop)
+        })
     }
 
     /// The nodes in the state file, for `what` only they can take.

@@ -151,7 +151,7 @@ impl DaemonUpgrade<'_> {
             return Ok(());
         };
         self.op.say(&format!("Checking {name}, which an earlier run was restarting"));
-        let age = Duration::from_secs(self.op.cluster.clock.now().seconds_since(asked).try_into().unwrap_or_default());
+        let age = self.op.cluster.clock.now().since(asked);
         match self.await_upgraded(&name, EARLIER_RESTART_TIMEOUT.saturating_sub(age)) {
             Ok(daemon) => self.mark_upgraded(&daemon),
             Err(_) => Ok(()),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::nodes::quorum::FEWEST_TO_SPARE_ONE;
 use crate::storage::daemons::{Daemon, DaemonName, DaemonType, Daemons, Duty, FileSystem, MdsSettings};
 use crate::storage::version::CephVersion;
 use crate::support::text::{count, list};
@@ -109,7 +110,7 @@ impl DaemonWork<'_> {
         let (all, serving) =
             (self.seen.of(kind).count(), self.seen.file_systems.iter().filter(|it| it.ranks > 0).count());
         match kind {
-            DaemonType::Mon if all < 3 => {
+            DaemonType::Mon if all < FEWEST_TO_SPARE_ONE => {
                 Some(format!("with {}, Ceph has no quorum during a restart, and new clients wait", count(all, "mon")))
             }
             DaemonType::Mds if all <= serving => {

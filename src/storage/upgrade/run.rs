@@ -48,7 +48,7 @@ impl RunningUpgrade<'_> {
         let Some(mut round) = self.journal.active_round.clone() else { return };
         let osds = names(round.osds.iter().map(|osd| &osd.id));
         self.say(&format!("Checking {osds}, which an earlier run was restarting"));
-        let age = Duration::from_secs(waiter.clock.now().seconds_since(round.started).try_into().unwrap_or_default());
+        let age = waiter.clock.now().since(round.started);
         let restart_timeout = EARLIER_RESTART_TIMEOUT.saturating_sub(age).min(request.timeout);
         let is_same_upgrade = round.is_part_of(self.work.outcome.roll.as_deref(), request.version);
         if is_same_upgrade {

@@ -12,6 +12,7 @@ use super::node::OwnMember;
 use crate::backends::etcd::RestoreProgram;
 use crate::backends::etcd::data_dir::{checksum_of, read_piece};
 use crate::backends::kubelet;
+use crate::backends::kubernetes::NodeApi;
 use crate::backends::pki::restore::{read_progress, save_progress};
 use crate::backends::pki::run;
 use crate::backends::pki::stoppable::StoppablePod;
@@ -21,7 +22,6 @@ use crate::etcd::AlarmKind;
 use crate::etcd::restore::{EtcdHost, Progress, Restore, Source, Stage};
 use crate::etcd::snapshot::Checksum;
 use crate::ops::Cluster;
-use crate::ops::certs::Peers;
 use crate::support::text::list;
 use crate::support::wait::{Poll, Wait};
 use crate::{Error, ErrorKind, Result};
@@ -69,7 +69,7 @@ impl<'a> RestoreAgent<'a> {
 
 impl<'a> NodePart<'a> {
     fn serve(&mut self, request: &Request) -> bool {
-        let (dir, api) = (&self.member.dir, || Peers::of(self.cluster, &self.member.folders).api);
+        let (dir, api) = (&self.member.dir, || NodeApi::of(&self.member.folders));
         request.serve(|TryTools| self.try_tools())
             || request.serve(|Enter(restore)| dir.begin(&restore).and_then(|()| self.reach(restore, Stage::Entered)))
             || request.serve(|Measure| checksum_of(&dir.database()))

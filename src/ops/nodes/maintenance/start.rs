@@ -7,11 +7,10 @@ use crate::maintenance::{Guard, Survey, Verdict};
 use crate::nodes::drain::Drain;
 use crate::nodes::membership::next_leader;
 use crate::nodes::upkeep::{CommandId, Maintenance};
-use crate::nodes::{Availability, Node, NodeStatus, Spec};
+use crate::nodes::{Availability, Node, NodeStatus};
 use crate::ops::nodes::demote::MEMBER_CHANGE_TIMEOUT;
 use crate::storage::maintenance::HostMaintenance;
 use crate::storage::osd::names;
-use crate::support::retry::retry_on_conflict;
 use crate::support::wait::Poll;
 use crate::{Error, Result};
 
@@ -141,10 +140,7 @@ impl Upkeep<'_> {
         let (op, nodes) = (&self.change.op, &mut self.change.nodes);
         op.undo("taking the record back", || match record {
             NewRecord::InStorage(host) => self.storage.iter().try_for_each(|storage| storage.set_record(host, None)),
-            NewRecord::OnNode(id) => retry_on_conflict(|| {
-                let node = nodes.observe()?.still_has(id)?.clone();
-                nodes.source().update(&node, &Spec { maintenance: None, ..node.spec() }).map(drop)
-            }),
+            NewRecord::OnNode(id) => nodes.rewrite(id, |spec| spec.maintenance = None),
         })
     }
 

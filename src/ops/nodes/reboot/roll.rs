@@ -8,7 +8,6 @@ use super::round::Rebooter;
 use crate::maintenance::{Due, Guard, Queue};
 use crate::nodes::{Fleet, Node, Spec};
 use crate::ops::nodes::maintenance::Purpose;
-use crate::support::retry::retry_on_conflict;
 use crate::support::text::list;
 use crate::support::wait::Poll;
 use crate::{Error, ErrorKind, Result};
@@ -139,14 +138,7 @@ impl Rebooter<'_> {
                 let (mut spec, nodes) = (node.spec(), &mut self.upkeep.change.nodes);
                 forget(&mut spec);
                 // As it was listed, which spares a listing for each node.
-                nodes.source().update(&node, &spec).or_else(|_| {
-                    retry_on_conflict(|| {
-                        let node = nodes.observe()?.still_has(&node.id)?.clone();
-                        let mut spec = node.spec();
-                        forget(&mut spec);
-                        nodes.source().update(&node, &spec)
-                    })
-                })?;
+                nodes.source().update(&node, &spec).map(drop).or_else(|_| nodes.rewrite(&node.id, forget))?;
             }
             Ok::<_, Error>(())
         };

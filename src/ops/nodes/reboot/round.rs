@@ -78,9 +78,7 @@ impl Rebooter<'_> {
     fn take_up(&mut self, turn: &mut Turn) -> Result<()> {
         let (node, clock) = (&turn.node, &*self.logins.cluster.clock);
         if let Some(asked) = self.run.reboot_of(node).cloned() {
-            let patience = Duration::from_secs(
-                asked.asked.after(TIME_TO_GO_DOWN).seconds_since(clock.now()).try_into().unwrap_or_default(),
-            );
+            let patience = asked.asked.after(TIME_TO_GO_DOWN).since(clock.now());
             let wait = self
                 .upkeep
                 .op()
